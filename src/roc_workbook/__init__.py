@@ -1,0 +1,28 @@
+"""Excel workbooks that show, in live and checked formulas, how a ROC curve and its AUC come about."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from roc_workbook.errors import CheckError, InputError
+
+if TYPE_CHECKING:
+    from roc_workbook.api import Cases, Result, check_workbook, make_workbook, read_cases, write_workbook
+
+__version__ = "0.1.0"
+__all__ = [
+    "Cases",
+    "CheckError",
+    "InputError",
+    "Result",
+    "check_workbook",
+    "make_workbook",
+    "read_cases",
+    "write_workbook",
+]
+
+
+def __getattr__(name: str) -> object:
+    # Loaded on first use, so that --help does not wait for numpy and openpyxl.
+    if name in __all__:
+        return getattr(import_module("roc_workbook.api"), name)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

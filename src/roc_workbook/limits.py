@@ -1,0 +1,28 @@
+"""The sizes at which the workbook changes its ways, and those past which input is refused."""
+
+# The live sort is quadratic; above this, rank and order are constants from Python.
+LIVE_ROWS = 2_000
+FOLD_ABOVE = 100_000
+SHEET_ROWS = 250_000
+BLANK_ROWS = 1_000
+COMPARED_MODELS = 6
+CLASSES = 20
+
+ROWS_READ = 10_000_000
+COLUMNS = 1_000
+CELL_CHARACTERS = 32_767
+TEXT_BYTES = 1 << 30
+UNPACKED_BYTES = 1 << 29
+WORKBOOK_CELLS = 25_000_000
+
+# Half-pairs must stay exact in a double.
+PAIRS = 1 << 52
+# Leaves room for sums and differences of scores.
+LARGEST_SCORE = 1e290
+
+COUNTS_REMEDY = (
+    "Have your database count the cases per score:\n"
+    "  SELECT ROUND(score, 4) AS score, SUM(label) AS positives, COUNT(*) AS total\n"
+    "  FROM cases GROUP BY ROUND(score, 4)\n"
+    "and read the result with --positives-column positives --total-column total."
+)

@@ -1,0 +1,1 @@
+"""The words and styles of the sheets."""
