@@ -1,0 +1,68 @@
+"""Sorting rows by score, and telling when a spreadsheet could not."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from roc_workbook.arrays import Flags, Floats, Ints
+
+# Saving 15 digits moves each of two scores by up to 5e-15 of its size.
+_RELATIVE_GAP = 2e-14
+# Spreadsheets flush smaller differences to zero.
+_ABSOLUTE_GAP = 1e-300
+
+
+@dataclass(frozen=True)
+class Order:
+    """Rows from the most positive score down. Tied rows share a rank and keep their input order."""
+
+    ranks: Ints
+
+    @classmethod
+    def of(cls, scores: Floats, lower_is_positive: bool) -> "Order":
+        """
+        >>> Order.of(np.array([0.2, 0.9, 0.2, 0.1]), False).ranks.tolist()
+        [2, 1, 2, 4]
+        """
+        keys = scores if lower_is_positive else -scores
+        _, group, sizes = np.unique(keys, return_inverse=True, return_counts=True)
+        return cls((np.cumsum(sizes) - sizes + 1)[group])
+
+    @cached_property
+    def rows(self) -> Ints:
+        """The input row at each sorted place."""
+        return np.argsort(self.ranks, kind="stable")
+
+    @cached_property
+    def positions(self) -> Ints:
+        """The sorted place of each input row, from 1."""
+        positions = np.empty_like(self.rows)
+        positions[self.rows] = np.arange(1, len(positions) + 1)
+        return positions
+
+    @cached_property
+    def ends_tie(self) -> Flags:
+        """Whether each sorted row is the last with its score."""
+        return np.asarray(np.diff(self.ranks[self.rows], append=0) != 0)
+
+    @cached_property
+    def last_rows(self) -> Ints:
+        """The sorted place, from 1, at which each distinct score ends."""
+        return np.flatnonzero(self.ends_tie) + 1
+
+    @cached_property
+    def points(self) -> Ints:
+        """For each input row, the number of its distinct score, from 1."""
+        return np.searchsorted(self.last_rows, self.positions) + 1
+
+
+def has_near_ties(values: Floats) -> bool:
+    """Whether two different values agree to about 14 digits, so that a spreadsheet may confuse them."""
+    distinct = np.unique(values)
+    size = np.maximum(np.abs(distinct[1:]), np.abs(distinct[:-1]))
+    return bool(np.any(np.diff(distinct) <= size * _RELATIVE_GAP + _ABSOLUTE_GAP))
+
+
+def reaches(scores: Floats, threshold: float, lower_is_positive: bool) -> Flags:
+    return scores <= threshold if lower_is_positive else scores >= threshold
