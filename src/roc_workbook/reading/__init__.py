@@ -1,0 +1,1 @@
+"""What users bring, turned into validated `Cases`."""

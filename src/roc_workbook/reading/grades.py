@@ -1,0 +1,45 @@
+"""Scores that are words, such as AAA to C."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from roc_workbook.arrays import Floats
+from roc_workbook.errors import InputError, listing, nearest_hint, quoted
+from roc_workbook.reading.raw import RawColumn, as_text, is_missing
+from roc_workbook.text import printable, text_key
+
+
+def grade_order(order: str | Sequence[str] | None, column: RawColumn | None = None) -> tuple[str, ...]:
+    """The grades, least positive first. A list is split where that gives the grades of the column."""
+    if order is None:
+        return ()
+    if isinstance(order, str):
+        present = {text_key(as_text(cell)) for cell in set(column.cells)} if column else set()
+        splits = [order.split(mark) for mark in ("\n", ";", ",", "<") if mark in order] + [order.split()]
+        order = max(splits, key=lambda words: len(present.intersection(map(text_key, words))))
+    grades = tuple(printable(" ".join(str(word).split())) for word in order if str(word).strip())
+    if len({text_key(grade) for grade in grades}) != len(grades) or len(grades) < 2:
+        raise InputError(
+            "--score-order must list two or more grades, each once, from least to most positive, "
+            'such as "low,medium,high".'
+        )
+    return grades
+
+
+def levels_of(grades: Sequence[str]) -> dict[str, float]:
+    return {text_key(grade): float(level) for level, grade in enumerate(grades, 1)}
+
+
+def read_grades(column: RawColumn, grades: Sequence[str]) -> Floats:
+    """Each cell's place in the order, from 1, with NaN where the grade is missing."""
+    levels = levels_of(grades)
+    found = {
+        cell: levels.get(text_key(printable(as_text(cell))), np.nan) for cell in dict.fromkeys(column.cells)
+    }
+    for cell in (cell for cell, level in found.items() if np.isnan(level) and not is_missing(cell)):
+        hint = nearest_hint(as_text(cell), grades)
+        raise column.error(
+            cell, f"is not in --score-order ({listing(grades)}).{hint} Correct it, or add it there."
+        )
+    return np.array([found[cell] for cell in column.cells], dtype=float)
