@@ -1,0 +1,1 @@
+"""Descriptions to bytes. openpyxl makes the package; `rows` writes the cells."""

@@ -1,0 +1,87 @@
+"""The finished file: openpyxl's package with our rows put in. The same book gives the same bytes."""
+
+import re
+from collections.abc import Iterable
+from concurrent.futures import Future, ThreadPoolExecutor
+from datetime import datetime
+from io import BytesIO
+from itertools import chain
+from zipfile import ZIP_DEFLATED, ZipFile
+
+from openpyxl.utils import get_column_letter
+from openpyxl.writer.excel import ExcelWriter
+
+from roc_workbook.layout import Row
+from roc_workbook.placement import PlacedSheet, Placement
+from roc_workbook.template import Template
+from roc_workbook.xlsx import sizing
+from roc_workbook.xlsx.rows import sheet_rows
+from roc_workbook.xlsx.skeleton import empty_workbook, furnish
+from roc_workbook.xlsx.styles import Styles, in_schema_order
+
+_FIXED_DATE = datetime(2000, 1, 1)
+_CELLS = re.compile(r"<sheetData\s*/>|<sheetData>.*</sheetData>", re.DOTALL)
+_DIMENSION = re.compile(r'(?<=<dimension ref=")[^"]*')
+
+
+def workbook_bytes(placement: Placement, template: Template) -> bytes:
+    workbook = empty_workbook(placement)
+    workbook.properties.created = workbook.properties.modified = _FIXED_DATE
+    styles = Styles(workbook, template)
+    rows = {}
+    for number, (ws, placed) in enumerate(zip(workbook.worksheets, placement.sheets, strict=True), 1):
+        heights = {
+            row: sizing.row_height(block, placed.sheet, template)
+            for row, block in placed.blocks
+            if isinstance(block, Row)
+        }
+        furnish(ws, placed, placement, styles, heights)
+        _register_styles(placed, styles)
+        rows[f"xl/worksheets/sheet{number}.xml"] = placed, sheet_rows(placed, placement, styles, heights)
+
+    skeleton, finished = BytesIO(), BytesIO()
+    ExcelWriter(workbook, ZipFile(skeleton, "w")).save()
+    with ZipFile(skeleton) as parts, ZipFile(finished, "w", ZIP_DEFLATED, compresslevel=2) as package:
+        for name in sorted(parts.namelist()):
+            part = parts.read(name)
+            if name in rows:
+                _write(package, name, _with_rows(part.decode(), *rows[name]))
+            else:
+                _write(package, name, [in_schema_order(part) if name == "xl/styles.xml" else part])
+    return finished.getvalue()
+
+
+def _register_styles(placed: PlacedSheet, styles: Styles) -> None:
+    """The list of styles is saved before the rows that use them are written."""
+    columns = (column for table in placed.tables for column in table.table.columns)
+    for look in chain((cell.cell for cell in placed.cells), columns):
+        styles.id_of(look.style, look.number_format)
+
+
+def _with_rows(skeleton: str, placed: PlacedSheet, rows: Iterable[str]) -> Iterable[bytes]:
+    before, after = _CELLS.split(skeleton)
+    columns = max(len(placed.sheet.widths), *(cell.column for cell in placed.cells))
+    before = _DIMENSION.sub(f"A1:{get_column_letter(columns)}{placed.last_row}", before)
+    return map(str.encode, chain([before, "<sheetData>"], rows, ["</sheetData>", after]))
+
+
+def _write(package: ZipFile, name: str, pieces: Iterable[bytes]) -> None:
+    # Opened by name, a part gets a fixed date. A second thread compresses while the next piece is made.
+    with package.open(name, "w") as part, ThreadPoolExecutor(1) as compressor:
+        writing: Future[int] | None = None
+        for piece in _gathered(pieces):
+            if writing:
+                writing.result()
+            writing = compressor.submit(part.write, piece)
+        if writing:
+            writing.result()
+
+
+def _gathered(pieces: Iterable[bytes], size: int = 1 << 20) -> Iterable[bytes]:
+    gathered = bytearray()
+    for piece in pieces:
+        gathered += piece
+        if len(gathered) >= size:
+            yield bytes(gathered)
+            gathered.clear()
+    yield bytes(gathered)
