@@ -1,0 +1,1 @@
+"""Calculates a written workbook and compares it with the reference."""

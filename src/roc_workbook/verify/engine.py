@@ -1,0 +1,77 @@
+"""The embedded spreadsheet engine. No other module knows which one it is."""
+
+from importlib.metadata import version
+from typing import Any
+
+import formualizer
+
+from roc_workbook.arrays import Value
+
+
+class CellError(str):
+    """An error value in a cell, told apart from a text that looks like one."""
+
+    def __eq__(self, other: object) -> bool:
+        return False
+
+    __hash__ = str.__hash__
+
+
+class EngineError(Exception):
+    """The engine could not load or calculate a file."""
+
+
+_ERRORS = {"Div": "#DIV/0!", "Na": "#N/A", "Name": "#NAME?", "Circ": "a circular reference"}
+
+
+def engine_name() -> str:
+    return f"formualizer {version('formualizer')}"
+
+
+class Calculation:
+    """A workbook calculated from its formulas alone; stored values are ignored."""
+
+    def __init__(self, workbook: bytes) -> None:
+        try:
+            self._book = formualizer.load_workbook_bytes(workbook)
+        except Exception as error:  # The engine's failures share no base class.
+            raise EngineError(str(error)) from None
+        self.recalculate()
+
+    def recalculate(self) -> None:
+        try:
+            self._book.evaluate_all()
+        except Exception as error:
+            raise EngineError(str(error)) from None
+
+    def enter(self, sheet: str, row: int, column: int, value: Value) -> None:
+        self._book.set_value(sheet, row, column, value)
+
+    def value(self, sheet: str, row: int, column: int) -> Value:
+        return _plain(self._book.get_value(sheet, row, column))
+
+    def column(self, sheet: str, column: int, first: int, last: int) -> list[Value]:
+        cells = self._book.sheet(sheet).get_values(
+            formualizer.RangeAddress(sheet, first, column, last, column)
+        )
+        return [_plain(value) if isinstance(value, dict) else value for (value,) in cells]
+
+    def formulas(self, sheet: str, column: int, first: int, last: int) -> list[str]:
+        """In the spelling of `canonical`; empty where a cell has no formula."""
+        cells = self._book.sheet(sheet).get_formulas(
+            formualizer.RangeAddress(sheet, first, column, last, column)
+        )
+        return [formula for (formula,) in cells]
+
+
+def canonical(formula: str) -> str:
+    """One spelling for a formula, whatever spaces, brackets and quotes a program saved it with."""
+    return formualizer.parse("=" + formula).to_formula()
+
+
+def _plain(value: Any) -> Value:
+    if isinstance(value, dict):
+        kind = value.get("kind", "")
+        return CellError(_ERRORS.get(kind, f"#{kind.upper()}!"))
+    result: Value = value
+    return result
