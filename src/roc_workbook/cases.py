@@ -33,9 +33,11 @@ class ScoreTable:
     grades: tuple[str, ...] = ()
     # Folded data only: the most positive score in each band, whose least positive one is in `scores`.
     band_ends: Floats | None = None
-    # What only a reader's edits can bring: each row's flaw ("" for none), and entries under the table.
+    # What only a reader's edits can bring: each row's flaw ("" for none), entries under the table,
+    # and, in fixed order, the rows whose score is no longer the one that was sorted.
     problems: Array | None = None
     typed_below: int = 0
+    changed_rows: tuple[int, ...] = ()
 
     def __len__(self) -> int:
         return len(self.scores)

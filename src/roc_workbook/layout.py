@@ -76,7 +76,7 @@ class Column:
     name: str
     content: Array | Formula[Array]
     style: str = "count"
-    width: float = 9.5
+    width: float = 10
     # What the table's start row holds.
     start: Value | Term = None
     defined_name: str = ""

@@ -25,3 +25,17 @@ def shortened(text: str, most: int = 60) -> str:
 def text_key(text: str) -> str:
     """What is left of a text when letter case and extra spaces do not count."""
     return " ".join(text.split()).casefold()
+
+
+def cell_text(value: object) -> str:
+    """What a spreadsheet makes of a value where a formula needs text."""
+    if isinstance(value, bool):
+        return str(value).upper()
+    if isinstance(value, float):
+        return f"{value:.15g}" if value == value else ""
+    return "" if value is None else str(value)
+
+
+def trimmed(value: object) -> str:
+    """LOWER(TRIM(value)), by which the sheets compare labels and grades."""
+    return " ".join(filter(None, cell_text(value).split(" "))).lower()

@@ -28,9 +28,8 @@ class Analysis:
     @cached_property
     def ready(self) -> bool:
         table = self.table
-        both_classes = table.positives.any() and table.negatives.any()
-        emptied = self.stored_ranks is not None and np.isnan(table.scores).any()
-        return bool(both_classes and not len(self.problem_rows) and not table.typed_below and not emptied)
+        flawed = len(self.problem_rows) or table.typed_below or table.changed_rows
+        return bool(table.positives.any() and table.negatives.any() and not flawed)
 
     @cached_property
     def used(self) -> Flags:

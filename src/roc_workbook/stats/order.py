@@ -8,9 +8,9 @@ import numpy as np
 from roc_workbook.arrays import Flags, Floats, Ints
 
 # Saving 15 digits moves each of two scores by up to 5e-15 of its size.
-_RELATIVE_GAP = 2e-14
+RELATIVE_GAP = 2e-14
 # Spreadsheets flush smaller differences to zero.
-_ABSOLUTE_GAP = 1e-300
+ABSOLUTE_GAP = 1e-300
 
 
 @dataclass(frozen=True)
@@ -61,7 +61,13 @@ def has_near_ties(values: Floats) -> bool:
     """Whether two different values agree to about 14 digits, so that a spreadsheet may confuse them."""
     distinct = np.unique(values)
     size = np.maximum(np.abs(distinct[1:]), np.abs(distinct[:-1]))
-    return bool(np.any(np.diff(distinct) <= size * _RELATIVE_GAP + _ABSOLUTE_GAP))
+    return bool(np.any(np.diff(distinct) <= size * RELATIVE_GAP + ABSOLUTE_GAP))
+
+
+def too_close(cutoffs: Floats, threshold: float) -> bool:
+    """Whether a spreadsheet could put one of the distinct scores on the wrong side of the threshold."""
+    distance = np.abs(cutoffs - threshold)
+    return bool(np.sum(distance <= abs(threshold) * RELATIVE_GAP + ABSOLUTE_GAP) > np.any(distance == 0))
 
 
 def reaches(scores: Floats, threshold: float, lower_is_positive: bool) -> Flags:

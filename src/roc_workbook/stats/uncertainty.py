@@ -10,7 +10,7 @@ import numpy as np
 from roc_workbook.arrays import Floats, Ints
 from roc_workbook.stats.curve import Curve, ratio, ratios
 
-# A paired standard error below this is rounding noise on a true zero.
+# A standard error below this is rounding noise on a true zero.
 NEGLIGIBLE_SE = 1e-14
 
 
@@ -59,6 +59,11 @@ class DeLong:
     def se(self) -> float:
         return math.sqrt(self.positive_variance + self.negative_variance)
 
+    @property
+    def estimable(self) -> bool:
+        """Not with one case in a class, nor where every case has the same placement."""
+        return self.se > NEGLIGIBLE_SE
+
 
 def _variance_of_mean(squares: Floats, cases: int) -> float:
     return ratio(float(squares.sum()), cases * (cases - 1))
@@ -91,6 +96,10 @@ def _expit(value: float) -> float:
 
 def hanley_mcneil_terms(auc: float) -> tuple[float, float]:
     return auc / (2 - auc), 2 * auc**2 / (1 + auc)
+
+
+def hanley_mcneil_applies(curve: Curve) -> bool:
+    return min(curve.total_positives, curve.total_negatives) > 1 and 0 < curve.auc < 1
 
 
 def hanley_mcneil_se(curve: Curve) -> float:
