@@ -6,12 +6,21 @@ from typing import TYPE_CHECKING
 from roc_workbook.errors import CheckError, InputError
 
 if TYPE_CHECKING:
-    from roc_workbook.api import Cases, Result, check_workbook, make_workbook, read_cases, write_workbook
+    from roc_workbook.api import (
+        Cases,
+        CheckReport,
+        Result,
+        check_workbook,
+        make_workbook,
+        read_cases,
+        write_workbook,
+    )
 
 __version__ = "0.1.0"
 __all__ = [
     "Cases",
     "CheckError",
+    "CheckReport",
     "InputError",
     "Result",
     "check_workbook",

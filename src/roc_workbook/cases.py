@@ -7,6 +7,9 @@ import numpy as np
 
 from roc_workbook.arrays import Array, Floats, Ints, Value, padded
 
+COUNT_ROLES = ("count", "given_positives", "given_negatives", "total")
+SCORE_ROLES = ("score", "grade")
+
 
 @dataclass(frozen=True)
 class Classes:

@@ -13,6 +13,7 @@ COLUMNS = 1_000
 CELL_CHARACTERS = 32_767
 TEXT_BYTES = 1 << 30
 UNPACKED_BYTES = 1 << 29
+CHECKED_UNPACKED_BYTES = 1 << 31
 WORKBOOK_CELLS = 25_000_000
 
 # Half-pairs must stay exact in a double.
@@ -26,3 +27,8 @@ COUNTS_REMEDY = (
     "  FROM cases GROUP BY ROUND(score, 4)\n"
     "and read the result with --positives-column positives --total-column total."
 )
+
+LEAST_CONFIDENCE, MOST_CONFIDENCE = 0.5, 0.99999
+CLAIM_DIGITS = 15
+VARIANTS = 1_000
+LEAST_VARIANT_CASES, MOST_VARIANT_CASES = 4, 200

@@ -12,7 +12,7 @@ A name means the sheet's own model first. `[^roc_auc]` skips that, and so means 
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
 from openpyxl.utils import get_column_letter
@@ -24,6 +24,7 @@ LAST_ROW = 1_048_576
 _TOKEN = re.compile(r'"[^"]*"|\[(\^?)(?:(\w+)\.)?(\w+|\.)(?::(\w+))?\]')
 # Encloses the offset from a table formula's own row; no template text can hold this character.
 _ROW = "\x01"
+_FAR_ROW = re.compile(r"(?<=[A-Z])(?:699|700)\d{3}\b")
 
 
 @dataclass(frozen=True)
@@ -83,6 +84,11 @@ class RowFormula:
         pieces = self.pattern.split(_ROW)
         pieces[1::2] = [str(row + int(offset)) for offset in pieces[1::2]]
         return "".join(pieces)
+
+    def rewritten(self, rewrite: Callable[[str], str]) -> "RowFormula":
+        """Apply a change of spelling once for all rows, by way of a row that no table reaches."""
+        far = rewrite(self.at(700_000))
+        return RowFormula(_FAR_ROW.sub(lambda row: f"{_ROW}{int(row[0]) - 700_000}{_ROW}", far))
 
 
 @dataclass

@@ -4,6 +4,7 @@ import json
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
+from zlib import crc32
 
 from roc_workbook.arrays import Value
 from roc_workbook.cases import Classes
@@ -106,11 +107,16 @@ class Record:
     plans: Sequence[Plan]
 
     def to_json(self) -> str:
-        # Without spaces, which a program might trim where the text is split over cells.
-        return json.dumps(asdict(self), separators=(",", ":"), allow_nan=False).replace(" ", r"\u0020")
+        """After a checksum, and without spaces, which a program might trim where the text is split."""
+        text = json.dumps(asdict(self), separators=(",", ":"), allow_nan=False).replace(" ", r"\u0020")
+        return f"{crc32(text.encode()):08x}:{text}"
 
     @classmethod
     def from_json(cls, text: str) -> "Record":
+        """Raises ValueError if the text was changed."""
+        checksum, _, text = text.partition(":")
+        if int(checksum, 16) != crc32(text.encode()):
+            raise ValueError("the record's checksum differs")
         stored = json.loads(text)
         claim = stored["settings"]["claim"]
         return cls(

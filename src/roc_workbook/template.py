@@ -12,12 +12,14 @@ from typing import Any
 
 from roc_workbook.arrays import is_number
 from roc_workbook.errors import InputError, listing, nearest_hint, quoted
-from roc_workbook.text import printable
+from roc_workbook.text import printable, text_key
 
 _FILES = ("workbook.toml", "teaching.toml", "auditing.toml", "styles.toml")
 # Any text may use these, beside the placeholders that it has by default.
 COMMON_FIELDS = frozenset({"sign", "higher", "lower", "highest", "lowest"})
 _LONGEST_TEXT = 1_500
+# Leaves room for a model's number after the name.
+_SHEET_NAME = re.compile(r"(?![' ])(?!.* \d+$)[^][:*?/\\\"{}\x00-\x1f]{1,28}(?<![' ])")
 _BORDERS = ("none", "hair", "thin", "medium", "thick", "dashed", "dotted")
 _CHOICES: Mapping[str, tuple[str, ...]] = {
     "align": ("left", "center", "right"),
@@ -93,7 +95,16 @@ def load_template(path: str | Path | None) -> Template:
 
 
 def template_from(values: Mapping[str, Any]) -> Template:
-    return Template({key: _checked(key, value) for key, value in _flatten(values)})
+    template = Template({key: _checked(key, value) for key, value in _flatten(values)})
+    for keys in (
+        [k for k in defaults() if k.endswith(".sheet")],
+        [k for k in defaults() if k.startswith("marks.")],
+    ):
+        first_with: dict[str, str] = {}
+        for key in keys:
+            if (other := first_with.setdefault(text_key(template.text(key)), key)) != key:
+                raise InputError(f"{other} and {key} must differ: both are {quoted(template.text(key))}.")
+    return template
 
 
 def _flatten(values: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
@@ -125,6 +136,15 @@ def _checked_text(key: str, value: Any) -> str:
         raise InputError(f"{key} must be a text in quotes, of at most {_LONGEST_TEXT:,} characters.")
     if not value.strip() and defaults()[key] and key.startswith("marks."):
         raise InputError(f"{key} cannot be empty: formulas tell it from an empty cell.")
+    if key.startswith("marks.") and (len(value) > 60 or re.search(r"[~*?{}]", value)):
+        raise InputError(
+            f"{key} must be at most 60 characters, without ~ * ? or braces: formulas search for it."
+        )
+    if key.endswith(".sheet") and (not _SHEET_NAME.fullmatch(value) or value.casefold() == "history"):
+        raise InputError(
+            f'{key} must be a sheet name: 1 to 28 characters, without [ ] : * ? / \\ " or braces, '
+            "and not ending in a space and a number."
+        )
     allowed = COMMON_FIELDS | {name for _, name, _, _ in Formatter().parse(defaults()[key]) if name}
     try:
         fields = [(name, spec or how) for _, name, spec, how in Formatter().parse(value) if name is not None]

@@ -7,7 +7,7 @@ import numpy as np
 
 from roc_workbook import limits
 from roc_workbook.arrays import Array, Flags, Floats, Ints, objects
-from roc_workbook.cases import Cases, Classes, ScoreTable, Source
+from roc_workbook.cases import COUNT_ROLES, Cases, Classes, ScoreTable, Source
 from roc_workbook.errors import InputError, listing, quoted
 from roc_workbook.options import ReadOptions, as_typed
 from roc_workbook.reading.grades import grade_order, read_grades
@@ -15,8 +15,6 @@ from roc_workbook.reading.labels import Labels, missing_labels
 from roc_workbook.reading.numbers import read_counts, read_numbers
 from roc_workbook.reading.raw import Origin, RawColumn, as_text
 from roc_workbook.text import printable, shortened
-
-COUNT_ROLES = ("count", "given_positives", "given_negatives", "total")
 
 
 def assemble(

@@ -11,10 +11,10 @@ import numpy as np
 
 from roc_workbook import limits
 from roc_workbook.arrays import Flags
-from roc_workbook.cases import Cases, Source
+from roc_workbook.cases import COUNT_ROLES, Cases, Source
 from roc_workbook.errors import InputError, listing
 from roc_workbook.options import ReadOptions, given, refuse_beside
-from roc_workbook.reading.assemble import COUNT_ROLES, assemble
+from roc_workbook.reading.assemble import assemble
 from roc_workbook.reading.body import Body, Extract
 from roc_workbook.reading.columns import Chosen, choose_columns, columns_by_class, named_columns
 from roc_workbook.reading.delimited import text_grid

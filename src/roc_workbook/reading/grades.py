@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from roc_workbook.arrays import Floats
-from roc_workbook.errors import InputError, listing, nearest_hint, quoted
+from roc_workbook.errors import InputError, listing, nearest_hint
 from roc_workbook.reading.raw import RawColumn, as_text, is_missing
 from roc_workbook.text import printable, text_key
 

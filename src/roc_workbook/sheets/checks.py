@@ -13,6 +13,7 @@ from roc_workbook.sheets.terms import NOTHING, Test, all_of, either, first_of, g
 from roc_workbook.stats.checksums import TOLERANCE as CHECKSUM_TOLERANCE
 from roc_workbook.stats.checksums import checksums
 from roc_workbook.stats.headlines import COUNTS, INTERVALS
+from roc_workbook.stats.order import RELATIVE_GAP
 from roc_workbook.text import trimmed
 
 WIDTHS = (44, 17, 17, 13, 15)
@@ -40,7 +41,11 @@ def declare_checks(page: Page, edits: Page) -> Term:
     if not model.plan.filled_rows:
         empty = Test(
             "COUNTA([data.label],[data.score])+[typed_below]=0",
-            not (np.isfinite(model.table.scores).any() or model.value("problem_rows") or model.table.typed_below),
+            not (
+                np.isfinite(model.table.scores).any()
+                or model.value("problem_rows")
+                or model.table.typed_below
+            ),
         )
         verdict = either(empty, model.mark("no_data"), verdict)
     return Formula(f"IFERROR({verdict.text},{failed.text})", verdict.expected)
@@ -69,7 +74,12 @@ def _edits(page: Page) -> None:
             page.declare(f"{name}_divisor", divisor, "plain", local=True),
         )
         distance = abs(model.value(f"{name}_sum") - generated / divisor)
-        same.append(Test(f"ABS([{name}_sum]-[{name}_generated])<={CHECKSUM_TOLERANCE:G}", distance <= CHECKSUM_TOLERANCE))
+        same.append(
+            Test(
+                f"ABS([{name}_sum]-[{name}_generated])<={CHECKSUM_TOLERANCE:G}",
+                distance <= CHECKSUM_TOLERANCE,
+            )
+        )
     page.figure("data_changed", either(all_of(*same), Formula("0", 0), Formula("1", 1)), "count")
     page.figure("generated_threshold", plan.threshold, "score", local=True)
     page.figure("generated_confidence", model.record.settings.confidence, "percent", local=True)
@@ -77,8 +87,15 @@ def _edits(page: Page) -> None:
 
 def _still(model: Model, name: str) -> Test:
     """Whether an input is as generated, to the digits that a save keeps."""
-    now, generated = model[name].expected, model[f"generated_{name}"].expected
-    return Test(f'IFERROR([{name}]&""=[generated_{name}]&"",1=0)', trimmed(now) == trimmed(generated))
+    now, generated = model[name], model[f"generated_{name}"]
+    if not is_number(generated.expected):
+        same = trimmed(now.expected) == trimmed(generated.expected)
+        return Test(f"LOWER(TRIM({now.text}))=LOWER({generated.text})", same)
+    holds = abs(model.value(name) - generated.expected) <= abs(generated.expected) * RELATIVE_GAP
+    distance = (
+        f"IF(ISNUMBER({now.text}),ABS({now.text}-{generated.text})-ABS({generated.text})*{RELATIVE_GAP:G},1)"
+    )
+    return Test(f"{distance}<=0", holds)
 
 
 def _against_python(page: Page) -> list[str]:
@@ -95,7 +112,9 @@ def _against_python(page: Page) -> list[str]:
             comparable.append(_still(model, "confidence"))
         python = page.declare(f"python_{name}", generated, style, local=True)
         difference, agrees = _difference(model, name, generated)
-        shown = page.declare(f"difference_{name}", either(all_of(*comparable), difference, NOTHING), "difference", local=True)
+        shown = page.declare(
+            f"difference_{name}", either(all_of(*comparable), difference, NOTHING), "difference", local=True
+        )
         skipped = Test(f'[difference_{name}]=""', shown.value == "")
         verdict = either(skipped, model.mark("not_compared"), _pass_if(model, agrees))
         page.add(Cell(name, "label"), Cell(model[name], style), python, shown, _verdict(page, name, verdict))
@@ -111,7 +130,9 @@ def _difference(model: Model, name: str, generated: Value) -> tuple[Term, Test]:
     # Words in a figure's place count as a difference of 1.
     distance = abs(model.value(name) - generated) / (max(1, abs(generated)) if name == "best_cutoff" else 1)
     scale = f"/MAX(1,ABS([python_{name}]))" if name == "best_cutoff" else ""
-    term = either(numeric(figure), Formula(f"ABS([{name}]-[python_{name}]){scale}", distance), Formula("1", 1))
+    term = either(
+        numeric(figure), Formula(f"ABS([{name}]-[python_{name}]){scale}", distance), Formula("1", 1)
+    )
     return term, Test(f"[difference_{name}]<={_TOLERANCE:G}", distance <= _TOLERANCE)
 
 
@@ -128,9 +149,13 @@ def _verdict(page: Page, name: str, verdict: Term) -> Cell:
 def _identities(page: Page) -> list[str]:
     model, curve, analysis = page.model, page.model.curve, page.model.analysis
     ready, cases = model.ready, curve.total_positives + curve.total_negatives
-    in_order = f'SUMPRODUCT(([roc.step:but_first]<>"")*([roc.score:but_last]{model.misses}[roc.score:but_first]))'
+    in_order = (
+        f'SUMPRODUCT(([roc.step:but_first]<>"")*([roc.score:but_last]{model.misses}[roc.score:but_first]))'
+    )
     ranks = analysis.order.ranks
-    mean_rank = float(ranks @ model.table.positives[analysis.used].astype(float)) / max(curve.total_positives, 1)
+    mean_rank = float(ranks @ model.table.positives[analysis.used].astype(float)) / max(
+        curve.total_positives, 1
+    )
     weighted = "SUMPRODUCT([{0}.rank],[{0}.positives])/[total_positives]"
     zero: Term = Formula("0", 0)
     counted = Test(model.threshold_usable.text, model.threshold_usable.holds)
@@ -139,18 +164,27 @@ def _identities(page: Page) -> list[str]:
         "below": (model["typed_below"], zero, None),
         "classes": (one_if(ready.test), Formula("1", 1), None),
         "order": (gated(in_order, 0, ready), zero, ready.test),
-        "same_cases": (*(gated(weighted.format(table), mean_rank, ready) for table in ("roc", "data")), ready.test),
+        "same_cases": (
+            *(gated(weighted.format(table), mean_rank, ready) for table in ("roc", "data")),
+            ready.test,
+        ),
         "areas": (model["roc_auc"], model["pair_auc"], ready.test),
         "ends_tpr": (gated("[roc.tpr:last]", 1, ready), Formula("1", 1), ready.test),
         "ends_fpr": (gated("[roc.fpr:last]", 1, ready), Formula("1", 1), ready.test),
         "matrix": (
-            either(counted, Formula("+".join(f"[{name}]" for name in COUNTS), model.confusion.total), NOTHING),
+            either(
+                counted, Formula("+".join(f"[{name}]" for name in COUNTS), model.confusion.total), NOTHING
+            ),
             gated("[total_positives]+[total_negatives]", cases, ready),
             counted,
         ),
     }
     page.section("identities")
-    page.add(*(Cell(page.word(key), "header") for key in ("identity", "is", "should_be")), Cell(None, "header"), Cell(page.word("verdict"), "header"))
+    page.add(
+        *(Cell(page.word(key), "header") for key in ("identity", "is", "should_be")),
+        Cell(None, "header"),
+        Cell(page.word("verdict"), "header"),
+    )
     for name, (found, wanted, applies) in sides.items():
         style = "exact" if name == "areas" else "plain"
         left = page.declare(f"found_{name}", found, style, local=True)
@@ -160,7 +194,13 @@ def _identities(page: Page) -> list[str]:
         verdict = _pass_if(model, Test(f"ABS([found_{name}]-[wanted_{name}])<={_TOLERANCE:G}{scale}", holds))
         if applies:
             verdict = either(applies, verdict, model.mark("not_compared"))
-        page.add(Cell(page.word(f"identity_{name}"), "label"), left, right, Cell(None, "plain"), _verdict(page, name, verdict))
+        page.add(
+            Cell(page.word(f"identity_{name}"), "label"),
+            left,
+            right,
+            Cell(None, "plain"),
+            _verdict(page, name, verdict),
+        )
     return [f"verdict_{name}" for name in sides]
 
 

@@ -35,10 +35,14 @@ def cost_columns(model: Model) -> list[Column]:
     """The working that the Cutoffs sheet holds for the cheapest cutoff."""
     costs, rows = _costs(model), model.point_rows
     usable = costs.gate.test.text
-    cost = model.per_point(f'IF({usable},[fp]*[false_positive_cost]+[fn]*[false_negative_cost],"")', costs.by_point)
+    cost = model.per_point(
+        f'IF({usable},[fp]*[false_positive_cost]+[fn]*[false_negative_cost],"")', costs.by_point
+    )
     nobody = costs.by_point[0] if costs.gate.test.holds else ""
     start = Formula(f'IF({usable},[total_positives]*[false_negative_cost],"")', nobody)
-    cheapest = np.where(cutoffs.cheapest_points(model.curve, costs.by_point), np.arange(len(costs.by_point)), np.nan)
+    cheapest = np.where(
+        cutoffs.cheapest_points(model.curve, costs.by_point), np.arange(len(costs.by_point)), np.nan
+    )
     lowest = f"[cost]<=[lowest_cost]*(1+{cutoffs.COST_TOLERANCE:G})"
     text = f'IF([cost]="","",IF(AND({lowest},[positives]+[negatives]>0),[number],""))'
     return [
@@ -87,7 +91,11 @@ def _find_points(page: Page) -> None:
     prices = ",".join(f"[{name}]" for name in _COSTS)
     sound = f"IF(COUNT({prices})=2,IF(AND([rows_used]>0,MIN({prices})>=0,MAX({prices})<={_HIGHEST_COST:G}),1,0),0)"
     page.figure("costs_usable", Formula(sound, int(costs.gate.test.holds)), "count")
-    page.figure("lowest_cost", gated("MIN([cutoffs.cost:with_start])", costs.by_point.min(), ready, costs.gate), "plain")
+    page.figure(
+        "lowest_cost",
+        gated("MIN([cutoffs.cost:with_start])", costs.by_point.min(), ready, costs.gate),
+        "plain",
+    )
     cheapest = cutoffs.most_sensitive(cutoffs.cheapest_points(curve, costs.by_point))
     point("cost", "MAX([cutoffs.cheapest])", cheapest, ready, costs.gate)
 
@@ -117,16 +125,26 @@ def _rule_row(page: Page, rule: str) -> None:
 
     def lookup(column: str, values: Array | list[object], *gates: Gate) -> Term:
         value = np.asarray(values[at]).item()
-        return behind(Formula(f"INDEX([cutoffs.{column}:with_start],{point.text}+1)", value), needs(point), *gates)
+        return behind(
+            Formula(f"INDEX([cutoffs.{column}:with_start],{point.text}+1)", value), needs(point), *gates
+        )
 
     page.add(
         Cell(page.word(f"rules.{rule}"), "label"),
         page.declare(
-            f"{rule}_cutoff", lookup("cutoff", [*model.cutoffs]), "score figure", number_format=model.cutoff_format
+            f"{rule}_cutoff",
+            lookup("cutoff", [*model.cutoffs]),
+            "score figure",
+            number_format=model.cutoff_format,
         ),
-        page.declare(f"{rule}_cutoff_sensitivity", lookup("sensitivity", curve.tpr), "percent", local=rule != "best"),
         page.declare(
-            f"{rule}_cutoff_specificity", lookup("specificity", curve.specificity), "percent", local=rule != "best"
+            f"{rule}_cutoff_sensitivity", lookup("sensitivity", curve.tpr), "percent", local=rule != "best"
+        ),
+        page.declare(
+            f"{rule}_cutoff_specificity",
+            lookup("specificity", curve.specificity),
+            "percent",
+            local=rule != "best",
         ),
         Cell(lookup("fp", curve.fp), "count"),
         Cell(lookup("fn", curve.fn), "count"),

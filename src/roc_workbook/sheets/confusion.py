@@ -1,6 +1,6 @@
 """The confusion matrix at a threshold that the reader types, and the measures that follow from it."""
 
-from roc_workbook.layout import Cell, Formula, Sheet, Validation
+from roc_workbook.layout import Cell, Sheet, Validation
 from roc_workbook.sheets.cutoffs import cutoff_in_effect, in_effect
 from roc_workbook.sheets.grades import score_validation
 from roc_workbook.sheets.model import Model
@@ -37,9 +37,13 @@ def confusion_sheet(model: Model) -> Sheet:
     page.blocks.append(roc_chart(model, 6))
     rule = f"{page.word('threshold')} {page.word(f'starts_{model.plan.threshold_reason}')}".strip()
     page.entry("threshold", model.plan.threshold, score_validation(model), "score key", rule=rule)
-    usable = Gate(model.threshold_usable, either(model.ready.test, model.mark("unusable"), model.mark("not_ready")))
+    usable = Gate(
+        model.threshold_usable, either(model.ready.test, model.mark("unusable"), model.mark("not_ready"))
+    )
     if model.table.folded:
-        snapped = gated(in_effect(model, model.threshold_reference), cutoff_in_effect(model, model.threshold), usable)
+        snapped = gated(
+            in_effect(model, model.threshold_reference), cutoff_in_effect(model, model.threshold), usable
+        )
         page.figure("threshold_in_effect", snapped, "score")
     page.repeat("roc_auc", rule=page.word("auc_stays"))
     _matrix(page, usable)
@@ -106,7 +110,9 @@ def _measures(page: Page) -> None:
 def _wilson_intervals(page: Page) -> None:
     model, matrix = page.model, page.model.confusion
     page.section("wilson")
-    page.add(Cell(None, "header"), *(Cell(page.word(key), "header") for key in ("estimate", "lower", "upper")))
+    page.add(
+        Cell(None, "header"), *(Cell(page.word(key), "header") for key in ("estimate", "lower", "upper"))
+    )
     rows = (
         ("sensitivity", "recall", "[total_positives]", matrix.tp, matrix.tp + matrix.fn),
         ("specificity", "specificity", "[total_negatives]", matrix.tn, matrix.tn + matrix.fp),
@@ -114,14 +120,18 @@ def _wilson_intervals(page: Page) -> None:
     for name, figure, cases, hits, total in rows:
         share, weight = f"[{figure}]", f"[z_value]^2/{cases}"
         reach = f"[z_value]*SQRT({share}*(1-{share})/{cases}+([z_value]/{cases})^2/4)"
-        ends = zip(("lower", "upper"), "-+", wilson_interval(hits, total, model.value("z_value")), strict=True)
+        ends = zip(
+            ("lower", "upper"), "-+", wilson_interval(hits, total, model.value("z_value")), strict=True
+        )
         gates = needs(model[figure]), needs(model["z_value"])
         page.add(
             Cell(model.word(f"figures.{figure}.label"), "label"),
             Cell(model[figure], "percent"),
             *(
                 page.declare(
-                    f"{name}_{end}", gated(f"({share}+{weight}/2{sign}{reach})/(1+{weight})", value, *gates), "percent"
+                    f"{name}_{end}",
+                    gated(f"({share}+{weight}/2{sign}{reach})/(1+{weight})", value, *gates),
+                    "percent",
                 )
                 for end, sign, value in ends
             ),
@@ -131,12 +141,18 @@ def _wilson_intervals(page: Page) -> None:
 def _at_prevalence(page: Page) -> None:
     model = page.model
     page.section("population")
-    page.entry("prevalence", _PREVALENCE, Validation(model.word("validation.share"), low=0, high=1), "percent")
+    page.entry(
+        "prevalence", _PREVALENCE, Validation(model.word("validation.share"), low=0, high=1), "percent"
+    )
     parts = {
         "ppv_at_prevalence": ("[prevalence]*[recall]", "(1-[prevalence])*[false_positive_rate]"),
         "npv_at_prevalence": ("(1-[prevalence])*[specificity]", "[prevalence]*(1-[recall])"),
     }
     values = model.confusion.at_prevalence(model.value("prevalence"))
     for (name, (right, wrong)), value in zip(parts.items(), values, strict=True):
-        gates = needs(model["recall"]), model.share_gate("prevalence"), model.gate(f"{right}+{wrong}>0", value == value)
+        gates = (
+            needs(model["recall"]),
+            model.share_gate("prevalence"),
+            model.gate(f"{right}+{wrong}>0", value == value),
+        )
         page.figure(name, gated(f"{right}/({right}+{wrong})", value, *gates), "percent")

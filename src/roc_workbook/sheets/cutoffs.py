@@ -48,10 +48,14 @@ def _rate_text(model: Model, name: str) -> str:
 
 def _shown_columns(model: Model) -> list[Column]:
     plan, curve, column = model.plan, model.curve, model.per_point
-    cutoff = column(f"INDEX([roc.{'grade' if plan.grades else 'score'}],[roc_row])", model.shown(curve.cutoffs))
+    cutoff = column(
+        f"INDEX([roc.{'grade' if plan.grades else 'score'}],[roc_row])", model.shown(curve.cutoffs)
+    )
     best = model.mark("best")
     marks = np.where(best_points(curve), objects([best.expected]), "")
-    precision = or_undefined(model, curve.precision) if np.isnan(curve.precision[1:]).any() else curve.precision
+    precision = (
+        or_undefined(model, curve.precision) if np.isnan(curve.precision[1:]).any() else curve.precision
+    )
     rates = {
         "sensitivity": (curve.tpr, 0),
         "specificity": (curve.specificity, 1),
@@ -59,7 +63,9 @@ def _shown_columns(model: Model) -> list[Column]:
         "j": (curve.j, 0),
     }
     return [
-        Column("cutoff", cutoff, "score", score_width(model), model.cutoffs[0], number_format=plan.score_format),
+        Column(
+            "cutoff", cutoff, "score", score_width(model), model.cutoffs[0], number_format=plan.score_format
+        ),
         Column("tp", column("INDEX([roc.tp],[roc_row])", curve.tp), start=0),
         Column("fp", column("INDEX([roc.fp],[roc_row])", curve.fp), start=0),
         Column("fn", column("[total_positives]-[tp]", curve.fn), start=model["total_positives"]),
@@ -75,7 +81,9 @@ def _shown_columns(model: Model) -> list[Column]:
 def _working_columns(model: Model) -> list[Column]:
     curve, column, rows = model.curve, model.per_point, model.point_rows
     points = np.arange(curve.distinct_scores + 1)
-    number = Formula('IF([number:above]<[roc.point:last],[number:above]+1,"")', padded(points[1 : rows + 1], rows))
+    number = Formula(
+        'IF([number:above]<[roc.point:last],[number:above]+1,"")', padded(points[1 : rows + 1], rows)
+    )
     roc_row: Array | Formula[Array] = padded(model.fixed_order.last_rows[:rows], rows)
     if not model.plan.fixed:
         roc_row = column("MATCH([number],[roc.point],0)", np.append(0, model.analysis.order.last_rows))
@@ -88,7 +96,9 @@ def _working_columns(model: Model) -> list[Column]:
         Column("best", column(best, np.where(best_points(curve), points, np.nan)), "count working", 8),
     ]
     if model.plan.grades:
-        columns.append(Column("level", column("INDEX([roc.score],[roc_row])", curve.cutoffs), "count working", 8))
+        columns.append(
+            Column("level", column("INDEX([roc.score],[roc_row])", curve.cutoffs), "count working", 8)
+        )
     return columns
 
 
@@ -98,7 +108,10 @@ def _own_columns(model: Model) -> list[Column]:
     matrices = [model.analysis.confusion(level) if model.is_usable(level) else None for level in levels]
 
     def column(name: str, text: str, style: str, value: Callable[..., float]) -> Column:
-        values = [None if matrix is None else or_undefined(model, np.array([value(matrix)]))[0] for matrix in matrices]
+        values = [
+            None if matrix is None else or_undefined(model, np.array([value(matrix)]))[0]
+            for matrix in matrices
+        ]
         return Column(name, Formula(f'IF([level]="","",{text})', objects(values)), style)
 
     def count(name: str, operator: str, side: str) -> Column:
@@ -111,9 +124,13 @@ def _own_columns(model: Model) -> list[Column]:
     level = grade_level("[cutoff]")
     if not model.plan.grades:
         level = f'IF(ISNUMBER([cutoff]),IF({close_scores(model, "[cutoff]")}=0,[cutoff],""),"")'
-    usable = np.array([np.nan if matrix is None else level for level, matrix in zip(levels, matrices, strict=True)])
+    usable = np.array(
+        [np.nan if matrix is None else level for level, matrix in zip(levels, matrices, strict=True)]
+    )
     return [
-        Column("cutoff", typed, "score input", defined_name="own_thresholds", validation=score_validation(model)),
+        Column(
+            "cutoff", typed, "score input", defined_name="own_thresholds", validation=score_validation(model)
+        ),
         count("tp", model.reaches, "positives"),
         count("fp", model.reaches, "negatives"),
         count("fn", model.misses, "positives"),

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from roc_workbook.arrays import Array, Flags, objects
+from roc_workbook.cases import COUNT_ROLES, SCORE_ROLES
 from roc_workbook.layout import Cell, Column, Formula, Highlight, Sheet, Validation
 from roc_workbook.sheets.grades import grade_level, score_validation
 from roc_workbook.sheets.model import Model
@@ -21,8 +22,6 @@ INPUT_NAMES = {
     "score": "input_scores",
     "grade": "input_scores",
 }
-COUNT_ROLES = ("count", "given_positives", "given_negatives", "total")
-SCORE_ROLES = ("score", "grade")
 
 
 def input_columns(model: Model) -> list[str]:
@@ -42,9 +41,19 @@ def data_sheet(model: Model) -> Sheet:
     columns = [Column("number", np.arange(1, plan.rows + 1), "count working", 8)]
     if table.ids is not None:
         style = "word" if plan.id_name else "line working"
-        columns.append(Column("id", table.ids, style, text_width(table.ids, 8) if plan.id_name else 9))
+        columns.append(
+            Column(
+                "id",
+                table.ids,
+                style,
+                text_width(table.ids, 8) if plan.id_name else 9,
+                defined_name="case_ids",
+            )
+        )
     if table.band_ends is not None:
-        columns.append(Column("band_end", model.shown(table.band_ends), "score", 13))
+        columns.append(
+            Column("band_end", model.shown(table.band_ends), "score", 13, defined_name="band_ends")
+        )
     columns += [_entry(model, role) for role in plan.roles]
     if plan.grades:
         columns.append(Column("score", Formula(grade_level("[grade]"), _levels(model))))
@@ -57,7 +66,7 @@ def data_sheet(model: Model) -> Sheet:
         _class_labels(page)
     printed = page.print_limit(plan.rows, plan.filled_rows)
     names = {} if table.folded else dict(model.record.provenance.columns)
-    page.headers(columns, **names | {"grade" if plan.grades else "score": plan.name})
+    page.headers(columns, names=names | {"grade" if plan.grades else "score": plan.name})
     wrong = Highlight(f'AND([check]<>"",[check]<>{model.mark("ok").text})', "alerted", ("check",))
     page.table("data", columns, highlights=(wrong,), printed_rows=printed)
     return page.sheet(freeze=True)
@@ -82,7 +91,9 @@ def _entry(model: Model, role: str) -> Column:
         validation = Validation(
             model.word("validation.label"), "list", choices="[labels.label]" if plan.known_labels else choices
         )
-        column = Column(role, values, "word", text_width(values, 11), validation=validation if known else None)
+        column = Column(
+            role, values, "word", text_width(values, 11), validation=validation if known else None
+        )
         if any(isinstance(label, str) and label[:1] in "0123456789=+-#" for label in set(values.tolist())):
             # Typing 007 into such a column must not give 7.
             column = replace(column, number_format="@")
@@ -91,7 +102,9 @@ def _entry(model: Model, role: str) -> Column:
         column = Column(role, values, width=13, validation=validation)
     if role not in input_columns(model):
         first = f"[^data.{role}:same]"
-        return replace(column, content=Formula(f'IF({first}="","",{first})', values), validation=None, number_format="")
+        return replace(
+            column, content=Formula(f'IF({first}="","",{first})', values), validation=None, number_format=""
+        )
     editable = not (plan.fixed and role in SCORE_ROLES)
     return replace(column, style=column.style + " input" * editable, defined_name=INPUT_NAMES[role])
 
@@ -164,7 +177,10 @@ def _counted(model: Model) -> list[Column]:
 def _ranked(model: Model) -> list[Column]:
     if model.plan.fixed:
         order = model.fixed_order
-        return [Column("rank", order.ranks, width=12), Column("position", order.positions, width=12)]
+        return [
+            Column("rank", order.ranks, width=12, defined_name="fixed_ranks"),
+            Column("position", order.positions, width=12),
+        ]
     analysis = model.analysis
     ahead = "<" if model.lower else ">"
     # A subtraction sees every digit of a score, where a comparison sees about 15.

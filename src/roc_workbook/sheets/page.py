@@ -1,13 +1,13 @@
 """Builds a sheet from the top down, out of the few kinds of row that all sheets use."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
 from roc_workbook.arrays import Value
 from roc_workbook.layout import Block, Cell, Column, Formula, Highlight, Row, Sheet, Table, Term, Validation
 from roc_workbook.sheets.model import Model
-from roc_workbook.sheets.terms import room_of
+from roc_workbook.sheets.terms import Worded, room_of
 
 # A printout stops after the filled rows of a table, but has room for at least this many.
 PRINTED_ROWS = 50
@@ -26,7 +26,9 @@ class Page:
         self.blocks: list[Block] = []
 
     @classmethod
-    def over(cls, model: Model, key: str, columns: Sequence[Column], label: int = 2, figure: int = 1) -> "Page":
+    def over(
+        cls, model: Model, key: str, columns: Sequence[Column], label: int = 2, figure: int = 1
+    ) -> "Page":
         """A page as wide as its table."""
         widths = [column.width for column in columns]
         return cls(model, key, widths, (label, figure, len(widths) - label - figure))
@@ -45,6 +47,10 @@ class Page:
 
     def line(self, content: str | Term, style: str = "text", span: int = 0, **more: Any) -> None:
         self.add(Cell(content, style, span or sum(self.spans), room_for=room_of(content), **more))
+
+    def named_line(self, name: str, text: Term, style: str) -> None:
+        self.line(text, style, name=name)
+        self.model.figures[name] = Worded(f"[{name}]", text.expected, room_of(text))
 
     def section(self, key: str) -> None:
         self.gap()
@@ -80,7 +86,12 @@ class Page:
         )
 
     def figure(
-        self, name: str, content: Value | Term, style: str = "rate", rule: str | Term | None = None, **more: Any
+        self,
+        name: str,
+        content: Value | Term,
+        style: str = "rate",
+        rule: str | Term | None = None,
+        **more: Any,
     ) -> None:
         self.labelled(name, self.declare(name, content, style, **more), rule)
 
@@ -88,15 +99,24 @@ class Page:
         """Show a figure that another sheet works out."""
         self.labelled(name, Cell(self.model[name], style, **more), rule)
 
-    def entry(self, name: str, default: Value, validation: Validation, style: str = "plain", **more: Any) -> None:
+    def entry(
+        self, name: str, default: Value, validation: Validation, style: str = "plain", **more: Any
+    ) -> None:
         self.figure(name, self.model.typed(name, default), f"{style} input", validation=validation, **more)
 
-    def headers(self, columns: Sequence[Column], key: str = "", **names: str) -> None:
+    def headers(self, columns: Sequence[Column], key: str = "", names: Mapping[str, str] = {}) -> None:
         """Each column's rule in words, over its name. `names` replaces names by the user's own."""
-        words = [(f"{key or self.key}.columns.{column.name}", column.name) for column in columns]
-        self.add(*(Cell(self.model.word(f"{at}.rule"), "column_rule") for at, _ in words), heading=True)
-        labels = (names.get(name) or self.model.word(f"{at}.label") for at, name in words)
-        self.add(*(Cell(label, "header") for label in labels), heading=True)
+        rules = (self.model.word(f"{key or self.key}.columns.{column.name}.rule") for column in columns)
+        self.add(*(Cell(rule, "column_rule") for rule in rules), heading=True)
+        self.add(*self.header_cells(columns, key, names), heading=True)
+
+    def header_cells(
+        self, columns: Sequence[Column], key: str = "", names: Mapping[str, str] = {}
+    ) -> list[Cell]:
+        part = f"{key or self.key}.columns"
+        return [
+            Cell(names.get(c.name) or self.model.word(f"{part}.{c.name}.label"), "header") for c in columns
+        ]
 
     def header_row(self, *keys: str) -> None:
         self.add(*(Cell(self.word(key), "header") for key in keys))

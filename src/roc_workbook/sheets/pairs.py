@@ -23,7 +23,9 @@ def pairs_sheet(model: Model) -> Sheet:
         ("total_negatives", "negatives", curve.total_negatives),
     ):
         page.figure(name, gated(f"SUM([data.{side_name}])", total, ready), "count")
-    page.figure("total_pairs", gated("[total_positives]*[total_negatives]", curve.total_pairs, ready), "count")
+    page.figure(
+        "total_pairs", gated("[total_positives]*[total_negatives]", curve.total_pairs, ready), "count"
+    )
     won, tied = (f"SUMPRODUCT([cutoffs.positives],[cutoffs.{other}])" for other in ("tn", "negatives"))
     page.figure("pairs_won", gated(won, curve.pairs_won, ready), "count")
     page.figure("pairs_tied", gated(tied, curve.pairs_tied, ready), "count")
@@ -52,10 +54,14 @@ def points_of_cases(counts: Ints, cases: Array) -> Ints:
 def _grid(page: Page, side: int) -> None:
     model, curve = page.model, page.model.curve
     largest = max(curve.total_positives, curve.total_negatives)
-    fits = all_of(model.ready.test, Test(f"MAX([total_positives],[total_negatives])<={side}", largest <= side))
+    fits = all_of(
+        model.ready.test, Test(f"MAX([total_positives],[total_negatives])<={side}", largest <= side)
+    )
     shown = Test("[grid_shown]=1", fits.holds)
     page.section("grid")
-    note = first_of((shown, page.say("grid_note")), (model.ready.test, page.say("grid_too_small")), otherwise=NOTHING)
+    note = first_of(
+        (shown, page.say("grid_note")), (model.ready.test, page.say("grid_too_small")), otherwise=NOTHING
+    )
     page.line(note, "note")
 
     def points(counts: Ints) -> Ints:
@@ -64,20 +70,35 @@ def _grid(page: Page, side: int) -> None:
     # The best positive is at the bottom and the best negative at the left, as on the ROC chart.
     down, across = padded(points(curve.tp)[::-1], side), padded(points(curve.fp), side)
     places, scores = [], []
-    for number, (point, score) in enumerate(zip(across.tolist(), _cutoffs(model, across).tolist(), strict=True), 1):
+    for number, (point, score) in enumerate(
+        zip(across.tolist(), _cutoffs(model, across).tolist(), strict=True), 1
+    ):
         exists = all_of(shown, Test(f"{number}<=[total_negatives]", point == point))
         place = either(exists, Formula(point_of_case("fp", str(number)), point), NOTHING)
         places.append(page.declare(f"across{number}", place, "count grid_place", local=True))
-        score_term = either(Test(f'[across{number}]=""', point != point), NOTHING, Formula(f"INDEX([cutoffs.cutoff],[across{number}])", score))
+        score_term = either(
+            Test(f'[across{number}]=""', point != point),
+            NOTHING,
+            Formula(f"INDEX([cutoffs.cutoff],[across{number}])", score),
+        )
         scores.append(Cell(score_term, "score grid_score", number_format=model.plan.score_format))
     switch = page.declare("grid_shown", one_if(fits), "count unused", local=True)
     page.add(switch, Cell(page.word("negative_place"), "grid_place caption"), *places)
-    page.add(Cell(page.word("place"), "grid_place"), Cell(page.word("corner"), "grid_score"), *scores)
+    page.add(Cell(page.word("place"), "grid_place"), Cell(page.word("corner"), "grid_corner"), *scores)
 
     case = "[total_positives]-ROWS([place:so_far])+1"
     columns = [
-        Column("place", Formula(f'IF({shown.text},IF({case}>0,{point_of_case("tp", case)},""),"")', down), "count grid_place"),
-        Column("score", Formula('IF([place]="","",INDEX([cutoffs.cutoff],[place]))', _cutoffs(model, down)), "score grid_score", number_format=model.plan.score_format),
+        Column(
+            "place",
+            Formula(f'IF({shown.text},IF({case}>0,{point_of_case("tp", case)},""),"")', down),
+            "count grid_place",
+        ),
+        Column(
+            "score",
+            Formula('IF([place]="","",INDEX([cutoffs.cutoff],[place]))', _cutoffs(model, down)),
+            "score grid_score",
+            number_format=model.plan.score_format,
+        ),
     ]
     for number, point in enumerate(across, 1):
         other = f"[across{number}]"

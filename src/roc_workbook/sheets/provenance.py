@@ -6,12 +6,12 @@ import numpy as np
 from openpyxl.utils import get_column_letter
 
 from roc_workbook.arrays import objects
-from roc_workbook.layout import Cell, Column, PrintEnd, Sheet, Term
+from roc_workbook.layout import Cell, Column, Sheet, Term
 from roc_workbook.placement import place
 from roc_workbook.record import FORMAT_VERSION
 from roc_workbook.sheets.page import Page
-from roc_workbook.sheets.uncertainty import confidence_level
 from roc_workbook.sheets.terms import NOTHING, either, fixed, joined, literal, numeric, whole
+from roc_workbook.sheets.uncertainty import confidence_level
 
 _RECORD_CELL = 8_000
 _LISTED_LINES = 20
@@ -92,16 +92,26 @@ def _snippets(page: Page, data: Sheet) -> dict[str, list[str]]:
 
 def declare_record(page: Page, dropped_lines: Mapping[str, Sequence[int]]) -> None:
     """Last on the sheet, since its length varies."""
-    page.blocks.append(PrintEnd())
     page.section("record")
     page.figure("format_version", FORMAT_VERSION, "count")
     text = page.model.record.to_json()
     pieces = [text[start : start + _RECORD_CELL] for start in range(0, len(text), _RECORD_CELL)]
     # The space beside each piece keeps it from running across the sheet.
-    columns = Column("text", objects(pieces), "record", defined_name="workbook_record"), Column("stop", objects([" "] * len(pieces)), "record")
+    columns = (
+        Column("text", objects(pieces), "record", defined_name="workbook_record"),
+        Column("stop", objects([" "] * len(pieces)), "record"),
+    )
     page.table("record", columns)
     if long := {reason: lines for reason, lines in dropped_lines.items() if len(lines) > _LISTED_LINES}:
         page.section("all_dropped")
-        reasons = np.repeat(objects([page.word(f"dropped.{reason}") for reason in long]), [*map(len, long.values())])
+        reasons = np.repeat(
+            objects([page.word(f"dropped.{reason}") for reason in long]), [*map(len, long.values())]
+        )
         lines = np.concatenate([*long.values()])
-        page.table("dropped", (Column("reason", reasons[:_MOST_DROPPED], "word"), Column("line", lines[:_MOST_DROPPED], "line")))
+        page.table(
+            "dropped",
+            (
+                Column("reason", reasons[:_MOST_DROPPED], "word"),
+                Column("line", lines[:_MOST_DROPPED], "line"),
+            ),
+        )

@@ -35,11 +35,15 @@ def _data_state(page: Page) -> None:
         page.figure(name, term, "count", local=True)
     places = ",".join(f"IFERROR(MATCH({model.mark(p).text},[data.check],0),[table_rows])" for p in PROBLEMS)
     first = Formula(f"MIN({places})", int(problems[0]) + 1 if len(problems) else None)
-    page.figure("first_problem", either(_any(model, "problem_rows"), first, Formula("0", 0)), "count", local=True)
+    page.figure(
+        "first_problem", either(_any(model, "problem_rows"), first, Formula("0", 0)), "count", local=True
+    )
 
     positives = Test("SUM([data.positives])>0", bool(table.positives.any()))
     negatives = Test("SUM([data.negatives])>0", bool(table.negatives.any()))
-    flawless = Test("+".join(f"[{name}]" for name in flaws) + "=0", not any(t.expected for t in flaws.values()))
+    flawless = Test(
+        "+".join(f"[{name}]" for name in flaws) + "=0", not any(t.expected for t in flaws.values())
+    )
     used = Formula("COUNT([data.positives])", model.analysis.rows_used)
     page.figure("rows_used", either(all_of(flawless, positives, negatives), used, Formula("0", 0)), "count")
 
@@ -52,8 +56,7 @@ def _data_state(page: Page) -> None:
         (negatives, model.say("status.no_positives")),
         otherwise=model.say("status.no_cases"),
     )
-    page.line(status, "alert", name="data_status")
-    model.figures["data_status"] = Formula("[data_status]", status.expected)
+    page.named_line("data_status", status, "alert")
 
 
 def _any(model: Model, name: str) -> Test:
@@ -81,15 +84,18 @@ def _threshold_state(page: Page) -> None:
         "count",
     )
     problem = either(typed, model.say("status.threshold_too_close"), model.say("status.no_threshold"))
-    status = first_of((model.threshold_usable, NOTHING), (model.ready.test, problem), otherwise=model["data_status"])
-    page.line(status, "alert", name="threshold_status")
-    model.figures["threshold_status"] = Formula("[threshold_status]", status.expected)
+    status = first_of(
+        (model.threshold_usable, NOTHING), (model.ready.test, problem), otherwise=model["data_status"]
+    )
+    page.named_line("threshold_status", status, "alert")
 
 
 def close_scores(model: Model, cell: str) -> str:
     """A formula that gives 1 if `>=` cannot be trusted between a cell and some score. Subtraction is exact."""
     scores, gap = "[data.score]", f"ABS({cell})*{RELATIVE_GAP:G}+{ABSOLUTE_GAP:G}"
-    near = f'SUMPRODUCT(({scores}<>"")*({scores}-{cell}<>0)*({scores}-{cell}<={gap})*({cell}-{scores}<={gap}))'
+    near = (
+        f'SUMPRODUCT(({scores}<>"")*({scores}-{cell}<>0)*({scores}-{cell}<={gap})*({cell}-{scores}<={gap}))'
+    )
     if model.plan.fixed:
         # A save to 15 digits can make different scores equal; their ranks still tell them apart.
         near += f"+MAX(0,SUMPRODUCT(--([cutoffs.cutoff]-{cell}=0))-1)"

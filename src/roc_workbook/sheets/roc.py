@@ -7,7 +7,7 @@ from roc_workbook.layout import Column, Formula, Highlight, Sheet
 from roc_workbook.sheets.data import score_width, text_width
 from roc_workbook.sheets.model import Model
 from roc_workbook.sheets.page import Page
-from roc_workbook.sheets.terms import Test, either, gated, NOTHING
+from roc_workbook.sheets.terms import NOTHING, Test, either, gated
 from roc_workbook.text import cell_text
 
 
@@ -19,12 +19,14 @@ def roc_sheet(model: Model) -> Sheet:
     page.figure("roc_auc", gated("SUM([roc.area])", curve.auc, model.ready), "rate key", page.word("sum"))
     printed = page.print_limit(plan.rows, plan.filled_rows)
     names = {role: name for role, name in model.record.provenance.columns.items() if role in ("id", "label")}
-    page.headers(columns, **names | {"grade" if plan.grades else "score": plan.name})
+    page.headers(columns, names=names | {"grade" if plan.grades else "score": plan.name})
     highlights = (
         Highlight('[step]=""', "unused"),
         Highlight("[step]=[rows_flagged]", "threshold_row"),
-        Highlight(f'AND([step]<>"",OR([rank]=[rank:above],[rank]=[rank:below]),MOD([point:above],2)=0)', "tie"),
-        Highlight(f'AND([step]<>"",OR([rank]=[rank:above],[rank]=[rank:below]))', "other_tie"),
+        Highlight(
+            'AND([step]<>"",OR([rank]=[rank:above],[rank]=[rank:below]),MOD([point:above],2)=0)', "tie"
+        ),
+        Highlight('AND([step]<>"",OR([rank]=[rank:above],[rank]=[rank:below]))', "other_tie"),
     )
     page.table("roc", columns, has_start_row=True, highlights=highlights, printed_rows=printed)
     return page.sheet(freeze=True)
@@ -68,7 +70,9 @@ def _sorted_rows(model: Model) -> list[Column]:
     width = 8 if plan.grades else score_width(model)
     return [
         *columns,
-        Column("score", score, "score", width, start, number_format="" if plan.grades else plan.score_format),
+        Column(
+            "score", score, "score", width, start, "sorted_scores" if plan.fixed else "", plan.score_format
+        ),
         Column("rank", rank, width=8),
         Column("positives", _fetched(model, "positives", table.positives, 0), width=9.5),
         Column("negatives", _fetched(model, "negatives", table.negatives, 0), width=9.5),
@@ -98,12 +102,20 @@ def _walk(model: Model) -> list[Column]:
     return [
         cumulative("tp", "positives", model.table.positives),
         cumulative("fp", "negatives", model.table.negatives),
-        Column("last", Formula(f'IF([step]="","",IF([rank]=[rank:below],{no.text},{yes.text}))', ends), "word"),
+        Column(
+            "last", Formula(f'IF([step]="","",IF([rank]=[rank:below],{no.text},{yes.text}))', ends), "word"
+        ),
         rate("tpr", "tp", "total_positives", tpr),
         rate("fpr", "fp", "total_negatives", fpr),
         Column("d_fpr", Formula("[fpr]-[fpr:above]", widths), "rate", number_format=_fine_format(model)),
         Column("average_tpr", Formula("([tpr]+[tpr:above])/2", average), "rate"),
-        Column("area", Formula("[d_fpr]*[average_tpr]", widths * average), "fine strong", 11, number_format=_fine_format(model)),
+        Column(
+            "area",
+            Formula("[d_fpr]*[average_tpr]", widths * average),
+            "fine strong",
+            11,
+            number_format=_fine_format(model),
+        ),
     ]
 
 
@@ -118,7 +130,9 @@ def _working(model: Model) -> list[Column]:
     at_start = either(Test("[rows_flagged]=0", model.rows_flagged == 0), here, NOTHING)
     point = Formula(f"[point:above]+IF([last]={model.mark('yes').text},1,0)", _points(model)[1:])
     columns = [
-        Column("marker", Formula(f'IF([step]=[rows_flagged],{here.text},"")', marks), "word strong", 12, at_start),
+        Column(
+            "marker", Formula(f'IF([step]=[rows_flagged],{here.text},"")', marks), "word strong", 12, at_start
+        ),
         Column("point", point, "count working", 8, start=0),
     ]
     if plan.fixed:

@@ -43,7 +43,10 @@ def line_table(page: Page, name: str, *corners: tuple[float, float]) -> None:
     """A fixed line for a chart to plot."""
     x, y = np.array(corners, dtype=float).T
     labels = objects([page.model.word(f"chart.lines.{name}")] * len(corners))
-    page.table(name, (Column("what", labels, "note"), Column("x", x, "plain working"), Column("y", y, "plain working")))
+    page.table(
+        name,
+        (Column("what", labels, "note"), Column("x", x, "plain working"), Column("y", y, "plain working")),
+    )
 
 
 def start_chart_cells(page: Page) -> None:
@@ -57,7 +60,10 @@ def declare_chart_cells(page: Page) -> None:
 
     def marker(name: str, specificity: Term, sensitivity: Term) -> None:
         known, waiting = numeric(sensitivity), Formula(str(OFF_CHART), OFF_CHART)
-        x = Formula(f"1-{specificity.text}", 1 - specificity.expected if isinstance(specificity.expected, float) else None)
+        x = Formula(
+            f"1-{specificity.text}",
+            1 - specificity.expected if isinstance(specificity.expected, float) else None,
+        )
         page.add(
             Cell(model.word(f"chart.{name}"), "note"),
             page.declare(f"{name}_x", either(known, x, waiting), "rate working", local=True),

@@ -7,13 +7,23 @@ from roc_workbook.limits import LIVE_ROWS
 from roc_workbook.sheets.model import Model
 from roc_workbook.sheets.page import Page
 from roc_workbook.sheets.roc_chart import roc_chart
-from roc_workbook.sheets.uncertainty import confidence_level
-from roc_workbook.sheets.terms import NOTHING, Test, either, first_of, fixed, joined, literal, numeric, percent, whole
+from roc_workbook.sheets.terms import (
+    NOTHING,
+    Test,
+    either,
+    first_of,
+    fixed,
+    joined,
+    literal,
+    numeric,
+    percent,
+    whole,
+)
+from roc_workbook.sheets.uncertainty import SIGNIFICANT, confidence_level
 
 # The least AUC of each band, in tenths.
 _BANDS = (("excellent", 9), ("good", 8), ("fair", 7), ("poor", 6), ("chance", 5))
 FEW_CASES = 30
-_SIGNIFICANT = 0.05
 
 
 def summary_sheet(model: Model, links: Sequence[tuple[str, str]], verdict: Term) -> Sheet:
@@ -54,14 +64,19 @@ def heading(page: Page, scores: str) -> None:
     page.line(title_of(model), "title", whole_width)
     source = model.record.provenance.input_name
     blank = model.word("summary.blank", rows=f"{model.plan.rows:,}")
-    page.line(model.word("summary.source", scores=scores, input=source) if source else blank, "intro", whole_width)
+    page.line(
+        model.word("summary.source", scores=scores, input=source) if source else blank, "intro", whole_width
+    )
 
 
 def _band(page: Page) -> Cell:
     model, curve = page.model, page.model.curve
     half_pairs = 2 * curve.pairs_won + curve.pairs_tied
     bands = [
-        (Test(f"[pair_auc]>={tenths / 10}", 5 * half_pairs >= tenths * curve.total_pairs), page.say(f"bands.{name}"))
+        (
+            Test(f"[pair_auc]>={tenths / 10}", 5 * half_pairs >= tenths * curve.total_pairs),
+            page.say(f"bands.{name}"),
+        )
         for name, tenths in _BANDS
     ]
     reverse = fixed(Formula("1-[roc_auc]", 1 - curve.auc))
@@ -82,13 +97,18 @@ def _interval(page: Page) -> Term:
     level = confidence_level(model)
     ends = {end: fixed(model[f"logit_{end}"]) for end in ("lower", "upper")}
     interval = first_of(
-        (numeric(model["logit_lower"]), page.say("interval", level=level, low=ends["lower"], high=ends["upper"])),
+        (
+            numeric(model["logit_lower"]),
+            page.say("interval", level=level, low=ends["lower"], high=ends["upper"]),
+        ),
         (numeric(model["z_value"]), page.say("no_interval")),
         otherwise=page.say("no_confidence"),
     )
     few = min(curve.total_positives, curve.total_negatives) < FEW_CASES
     caution = joined(literal(" "), page.say("few_cases", cases=str(FEW_CASES)))
-    return joined(interval, either(Test(f"MIN([total_positives],[total_negatives])<{FEW_CASES}", few), caution, NOTHING))
+    return joined(
+        interval, either(Test(f"MIN([total_positives],[total_negatives])<{FEW_CASES}", few), caution, NOTHING)
+    )
 
 
 def _requested_lines(page: Page) -> None:
@@ -97,7 +117,7 @@ def _requested_lines(page: Page) -> None:
         page.line(model["claim_verdict"], "text strong")
     if "baseline_p_value" in model.figures:
         p_value = model["baseline_p_value"]
-        fallen = Test(f"{p_value.text}<{_SIGNIFICANT}", model.value("baseline_p_value") < _SIGNIFICANT)
+        fallen = Test(f"{p_value.text}<{SIGNIFICANT}", model.value("baseline_p_value") < SIGNIFICANT)
         fields = {"baseline": fixed(model["baseline_auc"])}
         verdict = either(fallen, page.say("fallen", **fields), page.say("not_fallen", **fields))
         page.repeat("baseline_p_value", "p_value", either(numeric(p_value), verdict, NOTHING))
@@ -114,9 +134,21 @@ def _figures(page: Page, verdict: Term) -> None:
     page.repeat("best_cutoff_specificity", "percent")
     page.repeat("youden_j")
     counts = {key: whole(model[name]) for key, name in (("tp", "true_positives"), ("fp", "false_positives"))}
-    flagged = either(model.threshold_usable, page.say("flagged", **counts), either(model.ready.test, model["threshold_status"], NOTHING))
+    flagged = either(
+        model.threshold_usable,
+        page.say("flagged", **counts),
+        either(model.ready.test, model["threshold_status"], NOTHING),
+    )
     shown = model.figures.get("threshold_in_effect", model["threshold"])
-    page.labelled("threshold", Cell(either(model.threshold_usable, shown, model["true_positives"]), "score", number_format=model.cutoff_format), flagged)
+    page.labelled(
+        "threshold",
+        Cell(
+            either(model.threshold_usable, shown, model["true_positives"]),
+            "score",
+            number_format=model.cutoff_format,
+        ),
+        flagged,
+    )
     for side, name in (("positive", classes.positive_name), ("negative", classes.negative_name)):
         page.add(
             Cell(page.word(f"{side}s"), "label"),

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 
 from roc_workbook.arrays import Array, is_number
 from roc_workbook.layout import Column, Formula, Sheet, Term, Validation
+from roc_workbook.limits import LEAST_CONFIDENCE, MOST_CONFIDENCE
 from roc_workbook.sheets.data import score_width
 from roc_workbook.sheets.model import Model
 from roc_workbook.sheets.page import Page
@@ -12,7 +13,7 @@ from roc_workbook.stats import uncertainty
 from roc_workbook.stats.curve import ratio
 from roc_workbook.stats.uncertainty import NEGLIGIBLE_SE, DeLong
 
-LEAST_CONFIDENCE, MOST_CONFIDENCE = 0.5, 0.99999
+SIGNIFICANT = 0.05
 
 
 def uncertainty_sheet(model: Model) -> Sheet:
@@ -48,10 +49,16 @@ def _placements(model: Model) -> list[Column]:
     ]
 
 
-def square_columns(mean: str, column: Callable[[str, Array], Formula[Array]], delong: DeLong) -> Sequence[Column]:
+def square_columns(
+    mean: str, column: Callable[[str, Array], Formula[Array]], delong: DeLong
+) -> Sequence[Column]:
     return [
-        Column("positive_squares", column(f"[positives]*([v10]-{mean})^2", delong.positive_squares), "tiny", 15),
-        Column("negative_squares", column(f"[negatives]*([v01]-{mean})^2", delong.negative_squares), "tiny", 15),
+        Column(
+            "positive_squares", column(f"[positives]*([v10]-{mean})^2", delong.positive_squares), "tiny", 15
+        ),
+        Column(
+            "negative_squares", column(f"[negatives]*([v01]-{mean})^2", delong.negative_squares), "tiny", 15
+        ),
     ]
 
 
@@ -59,7 +66,9 @@ def declare_standard_error(page: Page, delong: DeLong, table: str, name: str, re
     """From a table's squared deviations. It serves one AUC, and the difference between two."""
     model, curve = page.model, page.model.curve
     enough = model.gate(
-        "MIN([total_positives],[total_negatives])>1", min(curve.total_positives, curve.total_negatives) > 1, "not_estimable"
+        "MIN([total_positives],[total_negatives])>1",
+        min(curve.total_positives, curve.total_negatives) > 1,
+        "not_estimable",
     )
     parts = []
     for side, variance in (("positive", delong.positive_variance), ("negative", delong.negative_variance)):
@@ -79,7 +88,11 @@ def _confidence(page: Page) -> None:
         page.entry("confidence", model.record.settings.confidence, levels, "percent")
     else:
         shared = model.entered.get("confidence", model.record.settings.confidence)
-        page.figure("confidence", Formula('IF(ISNUMBER([^confidence]),[^confidence],"")', shared if is_number(shared) else ""), "percent")
+        page.figure(
+            "confidence",
+            Formula('IF(ISNUMBER([^confidence]),[^confidence],"")', shared if is_number(shared) else ""),
+            "percent",
+        )
     level = model.value("confidence")
     sound = model.share_gate("confidence", LEAST_CONFIDENCE, MOST_CONFIDENCE)
     page.figure("z_value", gated("NORMSINV((1+[confidence])/2)", uncertainty.z_value(level), sound))
@@ -121,7 +134,9 @@ def _hanley_mcneil(page: Page) -> None:
     page.figure("hanley_q1", gated("[pair_auc]/(2-[pair_auc])", q1, model.ready), "fine")
     page.figure("hanley_q2", gated("2*[pair_auc]^2/(1+[pair_auc])", q2, model.ready), "fine")
     applies = uncertainty.hanley_mcneil_applies(curve)
-    gate = model.gate("AND(MIN([total_positives],[total_negatives])>1,[pair_auc]>0,[pair_auc]<1)", applies, "not_estimable")
+    gate = model.gate(
+        "AND(MIN([total_positives],[total_negatives])>1,[pair_auc]>0,[pair_auc]<1)", applies, "not_estimable"
+    )
     text = (
         "SQRT(([pair_auc]*(1-[pair_auc])+([total_positives]-1)*([hanley_q1]-[pair_auc]^2)"
         "+([total_negatives]-1)*([hanley_q2]-[pair_auc]^2))/[total_pairs])"
@@ -142,5 +157,9 @@ def _baseline(page: Page) -> None:
     statistic = ratio(model.value("baseline_auc") - model.curve.auc, model.value("delong_se"))
     gates = needs(model["delong_se"]), model.share_gate("baseline_auc")
     page.figure("baseline_statistic", gated("([baseline_auc]-[roc_auc])/[delong_se]", statistic, *gates))
-    p_value = gated("NORMSDIST(-[baseline_statistic])", uncertainty.upper_tail(statistic), needs(model["baseline_statistic"]))
+    p_value = gated(
+        "NORMSDIST(-[baseline_statistic])",
+        uncertainty.upper_tail(statistic),
+        needs(model["baseline_statistic"]),
+    )
     page.figure("baseline_p_value", p_value, "p_value key")

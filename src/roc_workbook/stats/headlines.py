@@ -3,7 +3,13 @@
 from dataclasses import astuple
 
 from roc_workbook.stats.analysis import Analysis
-from roc_workbook.stats.uncertainty import hanley_mcneil_applies, hanley_mcneil_se, logit_interval, plain_interval, z_value
+from roc_workbook.stats.uncertainty import (
+    hanley_mcneil_applies,
+    hanley_mcneil_se,
+    logit_interval,
+    plain_interval,
+    z_value,
+)
 
 COUNTS = ("true_positives", "false_positives", "false_negatives", "true_negatives")
 INTERVALS = ("delong_lower", "delong_upper", "logit_lower", "logit_upper")

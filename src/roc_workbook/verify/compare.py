@@ -55,6 +55,8 @@ class Run:
 class Finding:
     cell: str
     problem: str
+    # A wrong value in a cell whose own formula is intact.
+    is_effect: bool = False
 
     def __str__(self) -> str:
         return f"{self.cell}: {self.problem}"

@@ -1,0 +1,1 @@
+"""`--check`: is a workbook of ours still sound, after edits and saves by other programs?"""

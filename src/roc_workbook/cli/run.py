@@ -1,0 +1,130 @@
+"""Does what the options ask, and turns failures into a message and an exit code."""
+
+import json
+import sys
+from collections.abc import Mapping
+from dataclasses import fields, replace
+from importlib.resources import as_file, files
+from pathlib import Path
+from typing import Any
+
+import typer
+
+from roc_workbook import limits
+from roc_workbook.audit.check import check_saved
+from roc_workbook.build import deliver, destinations
+from roc_workbook.cases import Cases, no_cases
+from roc_workbook.cli import report
+from roc_workbook.cli.terminal import Terminal
+from roc_workbook.errors import CheckError, InputError, option_name
+from roc_workbook.examples import EXAMPLES, example_name
+from roc_workbook.options import Options, ReadOptions, refuse_beside
+from roc_workbook.reading.files import STANDARD_INPUT, read_file
+from roc_workbook.reading.lists import read_pasted
+from roc_workbook.text import printable
+from roc_workbook.variants import Homework, write_variants
+
+_READING = [field.name for field in fields(ReadOptions)]
+_INTERRUPTED = 130
+
+
+def run(typed: Mapping[str, Any]) -> int:
+    """`typed` holds only the options that were given."""
+    try:
+        with Terminal() as terminal:
+            action = _check if "check" in typed else _variants if "variants" in typed else _workbook
+            code, values, text = action(typed, terminal)
+    except (InputError, CheckError) as error:
+        _say(f"Error: {error}", err=True)
+        return 2 if isinstance(error, InputError) else 1
+    except MemoryError:
+        _say(f"Error: there is not enough memory for these cases. {limits.COUNTS_REMEDY}", err=True)
+        return 2
+    except KeyboardInterrupt:
+        return _INTERRUPTED
+    _say(json.dumps(values, allow_nan=False) if "json" in typed else text)
+    return code
+
+
+def _say(text: str, err: bool = False) -> None:
+    # A Windows pipe may lack ≥, or the letters of a class name.
+    encoding = (sys.stderr if err else sys.stdout).encoding or "utf-8"
+    typer.echo(printable(text).encode(encoding, "backslashreplace").decode(encoding), err=err)
+
+
+def _pick(kind: Any, typed: Mapping[str, Any]) -> Any:
+    return kind(**{field.name: typed[field.name] for field in fields(kind) if field.name in typed})
+
+
+def _check(typed: Mapping[str, Any], terminal: Terminal) -> tuple[int, Mapping[str, Any], str]:
+    if "file" in typed:
+        raise InputError("--check takes one workbook and no input file: make-workbook --check book.xlsx")
+    refuse_beside("--check", typed, sorted(typed.keys() - {"check", "json"}))
+    found = check_saved(typed["check"], terminal.stage)
+    return int(not found.sound), found.as_dict(), report.check_text(typed["check"], found)
+
+
+def _variants(typed: Mapping[str, Any], terminal: Terminal) -> tuple[int, Mapping[str, Any], str]:
+    refuse_beside("--variants", typed, ["blank"])
+    homework, source = _pick(Homework, typed), _source(typed, optional=True)
+    if source is None:
+        refuse_beside("--variants without an input file", typed, _READING)
+    pool = _read(typed, source) if source else None
+    folder = Path(typed.get("output", _default_path(typed, source, "variants")))
+    terminal.count("Writing variants", homework.variants)
+    values = write_variants(
+        pool, homework, folder, _pick(Options, typed), "force" in typed, terminal.advance, terminal.stage
+    )
+    return 0, values, report.variants_text(values)
+
+
+def _workbook(typed: Mapping[str, Any], terminal: Terminal) -> tuple[int, Mapping[str, Any], str]:
+    if stray := [option_name(name) for name in ("seed", "cases") if name in typed]:
+        raise InputError(f"{' and '.join(stray)} can be used only with --variants.")
+    source, options, force = _source(typed), _pick(Options, typed), "force" in typed
+    path = typed.get("output", _default_path(typed, source, "roc.xlsx"))
+    if source == "blank":
+        options = replace(options, spare_rows=options.spare_rows or limits.BLANK_ROWS)
+    if source != "file" or Path(typed["file"]).exists():
+        # Before the reading, which may take a while.
+        destinations(path, options, typed.get("file"), force)
+    terminal.stage("Reading")
+    example = example_name(typed["example"]) if source == "example" else ""
+    result = deliver(_read(typed, source), path, options, force, example, terminal.stage)
+    return 0, result.as_dict(), report.workbook_text(result)
+
+
+def _source(typed: Mapping[str, Any], optional: bool = False) -> str | None:
+    if ("labels" in typed) != ("scores" in typed):
+        raise InputError("--labels and --scores go together. Give both.")
+    sources = [name for name in ("file", "labels", "example", "blank") if name in typed]
+    if len(sources) > 1:
+        first = "An input file" if sources[0] == "file" else option_name(sources[0])
+        refuse_beside(first, typed, sources[1:])
+    if not sources and not optional:
+        raise InputError(
+            "Name an input file, or use --labels and --scores, --example or --blank. See --help."
+        )
+    return sources[0] if sources else None
+
+
+def _read(typed: Mapping[str, Any], source: str | None) -> Cases:
+    if source == "file":
+        return read_file(typed["file"], _pick(ReadOptions, typed))
+    if source == "labels":
+        return read_pasted(typed["labels"], typed["scores"], _pick(ReadOptions, typed))
+    refuse_beside(f"--{source}", typed, _READING)
+    if source == "blank":
+        return no_cases()
+    name = example_name(typed["example"])
+    with as_file(files("roc_workbook.sample_data") / f"{name}.csv") as path:
+        return read_file(path, EXAMPLES[name])
+
+
+def _default_path(typed: Mapping[str, Any], source: str | None, ending: str) -> Path:
+    if source == "file" and typed["file"] != STANDARD_INPUT:
+        file = Path(typed["file"])
+        return file.parent / f"{file.stem}-{ending}"
+    if source == "example":
+        return Path(f"{example_name(typed['example'])}-{ending}")
+    return Path(f"blank-{ending}" if source == "blank" else ending)

@@ -1,0 +1,27 @@
+"""The ready lessons. Their data is in `sample_data`, and their words are in the template."""
+
+from roc_workbook.errors import InputError, listing, nearest_hint, quoted
+from roc_workbook.options import ReadOptions
+
+_PLAIN = ReadOptions()
+EXAMPLES = {
+    "basic": _PLAIN,
+    "pairs": _PLAIN,
+    "strict-threshold": _PLAIN,
+    "perfect": _PLAIN,
+    "random": _PLAIN,
+    "inverted": _PLAIN,
+    "ties": _PLAIN,
+    "any-scale": _PLAIN,
+    "two-values": _PLAIN,
+    "imbalanced": _PLAIN,
+    "breast-cancer": ReadOptions(label_column="diagnosis", positive="malignant", score_column="logistic"),
+}
+
+
+def example_name(typed: str) -> str:
+    if (name := typed.strip().lower().replace("_", "-")) not in EXAMPLES:
+        raise InputError(
+            f"There is no example {quoted(typed)}.{nearest_hint(typed, EXAMPLES)} The examples are {listing([*EXAMPLES])}."
+        )
+    return name

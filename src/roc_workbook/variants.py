@@ -1,0 +1,134 @@
+"""Homework: many exercises of equal difficulty, with the keys in a folder apart."""
+
+import csv
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from io import StringIO
+from pathlib import Path
+
+import numpy as np
+
+from roc_workbook import limits
+from roc_workbook.build import build
+from roc_workbook.cases import Cases, ScoreTable, Source
+from roc_workbook.drawing import draw_tables, made_up_pool
+from roc_workbook.errors import InputError
+from roc_workbook.options import Options, given, refuse_beside
+from roc_workbook.output import key_path, refuse_unsafe, write_all
+from roc_workbook.progress import SAVING, Progress
+from roc_workbook.stats.analysis import Analysis
+from roc_workbook.stats.cutoffs import best_points
+from roc_workbook.stats.headlines import COUNTS
+from roc_workbook.stats.shrinking import round_scores
+from roc_workbook.template import load_template
+
+_ANSWERS = ("roc_auc", "threshold", *COUNTS, "best_cutoff", "youden_j")
+
+
+@dataclass(frozen=True)
+class Homework:
+    variants: int
+    seed: int = 0
+    cases: int = 20
+
+    def __post_init__(self) -> None:
+        if not 1 <= self.variants <= limits.VARIANTS:
+            raise InputError(f"--variants must be from 1 to {limits.VARIANTS:,}.")
+        if not limits.LEAST_VARIANT_CASES <= self.cases <= limits.MOST_VARIANT_CASES:
+            raise InputError(
+                f"--cases must be from {limits.LEAST_VARIANT_CASES} to {limits.MOST_VARIANT_CASES}."
+            )
+        if self.seed < 0:
+            raise InputError("--seed cannot be negative.")
+
+
+def write_variants(
+    pool: Cases | None,
+    homework: Homework,
+    folder: Path,
+    options: Options,
+    force: bool,
+    advance: Callable[[], None],
+    progress: Progress,
+) -> dict[str, object]:
+    unfit = ["fold", "spare_rows", "baseline_auc", "claimed_auc", "claimed_gini"]
+    refuse_beside("--variants", given(options), unfit)
+    if pool and len(pool.tables) > 1:
+        raise InputError("--variants cannot go together with --one-vs-rest or more than one --score-column.")
+    digits = max(2, len(str(homework.variants)))
+    names = [f"variant-{number:0{digits}}.xlsx" for number in range(1, homework.variants + 1)]
+    students, keys = folder / "students", folder / "keys"
+    targets = [
+        *(students / name for name in names),
+        *(key_path(keys / name) for name in names),
+        keys / "answers.csv",
+    ]
+    refuse_unsafe(targets, [pool and pool.source.path, options.template], force)
+
+    template, rng = load_template(options.template), np.random.default_rng(homework.seed)
+    table = pool.tables[0] if pool else made_up_pool(homework.cases, rng, options.lower_is_positive)
+    if options.round_scores is not None and not table.grades:
+        table = table.with_scores(round_scores(table.scores, options.round_scores))
+    source = _drawn_source(pool, homework)
+    title = template.text("tasks.title") if options.title is None else options.title
+    files, answers = {}, []
+    drawn = draw_tables(table, homework.variants, homework.cases, options.lower_is_positive, rng)
+    for number, (name, cases) in enumerate(zip(names, drawn, strict=True), 1):
+        numbered = template.text("variants.title").format_map(defaultdict(str, title=title, number=number))
+        checked = build(Cases((cases,), source), replace(options, exercise=True, title=numbered), template)
+        assert checked.students_copy
+        files |= {students / name: checked.students_copy, key_path(keys / name): checked.workbook}
+        answers.append([number, name, *(checked.values[key] for key in _ANSWERS), _all_best(cases, options)])
+        advance()
+    files[keys / "answers.csv"] = _csv([["variant", "file", *_ANSWERS, "accepted_cutoffs"], *answers])
+    progress(SAVING)
+    _write_in_folders(files, [folder, students, keys])
+    aucs = [row[2] for row in answers]
+    return {
+        "variants": homework.variants,
+        "cases": homework.cases,
+        "seed": homework.seed,
+        "lowest_auc": min(aucs),
+        "highest_auc": max(aucs),
+        "students": str(students),
+        "keys": str(keys),
+    }
+
+
+def _drawn_source(pool: Cases | None, homework: Homework) -> Source:
+    source = pool.source if pool else Source(name="made-up cases")
+    typed = f"--variants {homework.variants} --seed {homework.seed} --cases {homework.cases}"
+    return replace(source, rows_read=homework.cases, dropped={}, options=(*source.options, typed), notes=())
+
+
+def _all_best(table: ScoreTable, options: Options) -> str:
+    curve = Analysis(table, options.lower_is_positive).curve
+    best = curve.cutoffs[best_points(curve)].tolist()
+    return " or ".join(table.grades[int(score) - 1] if table.grades else repr(score) for score in best)
+
+
+def _csv(rows: Sequence[Sequence[object]]) -> bytes:
+    text = StringIO()
+    csv.writer(text).writerows(rows)
+    return text.getvalue().encode()
+
+
+def _write_in_folders(files: dict[Path, bytes], folders: Sequence[Path]) -> None:
+    made = []
+    try:
+        for folder in (folder for folder in folders if not folder.is_dir()):
+            try:
+                folder.mkdir()
+            except OSError as error:
+                raise InputError(
+                    f"{folder} cannot be made: {error.strerror}. Choose another folder with -o."
+                ) from None
+            made.append(folder)
+        write_all(files)
+    except BaseException:
+        for folder in reversed(made):
+            with suppress(OSError):
+                folder.rmdir()
+        raise
