@@ -58,7 +58,8 @@ def _typed_over(run: Run, formulas: list[str], values: list[Any]) -> Iterator[tu
     wanted = run.formula.rewritten(canonical)
     for row, (formula, value) in enumerate(zip(formulas, values, strict=True), run.first):
         if formula != wanted.at(row) and _spelling(formula) != _spelling(wanted.at(row)):
-            yield row, f"the formula ={run.formula.at(row)} was typed over with {formula or _shown(value)}"
+            entry = f"={formula}" if formula else _shown(value)
+            yield row, f"the formula ={run.formula.at(row)} was typed over with {entry}"
 
 
 def _spelling(formula: str) -> str:

@@ -48,14 +48,14 @@ def _differences(first: Model, model: Model, difference: DeLong, both: Gate) -> 
         return f"INDEX([^placements.{name}],[first_point])-INDEX([placements.{name}],[point])"
 
     first_point = (
-        f'IF(AND({both.test.text},[data.position:same]<>""),INDEX([^roc.point],[^data.position:same]),"")'
+        f'IF(AND({both.test.text},[data.rank:same]<>""),1+INDEX([^roc.point:with_start],[^data.rank:same]),"")'
     )
     return [
         Column("number", np.arange(1, model.plan.rows + 1), "count working"),
         Column("positives", column("[data.positives:same]", difference.positives), width=11),
         Column("negatives", column("[data.negatives:same]", difference.negatives), width=11),
         Column("first_point", Formula(first_point, by_row(first.analysis.order.points)), width=14),
-        Column("point", column("INDEX([roc.point],[data.position:same])", analysis.order.points), width=14),
+        Column("point", column("1+INDEX([roc.point:with_start],[data.rank:same])", analysis.order.points), width=14),
         Column("v10", column(less("v10"), difference.v10), "fine", 14),
         Column("v01", column(less("v01"), difference.v01), "fine", 14),
         *square_columns("[auc_difference]", column, difference),

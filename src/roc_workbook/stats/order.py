@@ -11,6 +11,8 @@ from roc_workbook.arrays import Flags, Floats, Ints
 RELATIVE_GAP = 2e-14
 # Spreadsheets flush smaller differences to zero.
 ABSOLUTE_GAP = 1e-300
+# Just above the 2^-48 within which LibreOffice calls two numbers equal.
+_COMPARED_AS_EQUAL = 4e-15
 
 
 @dataclass(frozen=True)
@@ -58,10 +60,16 @@ class Order:
 
 
 def has_near_ties(values: Floats) -> bool:
-    """Whether two different values agree to about 14 digits, so that a spreadsheet may confuse them."""
+    """Whether a spreadsheet may take two different values for equal, now or after saving 15 digits."""
     distinct = np.unique(values)
-    size = np.maximum(np.abs(distinct[1:]), np.abs(distinct[:-1]))
-    return bool(np.any(np.diff(distinct) <= size * RELATIVE_GAP + ABSOLUTE_GAP))
+    lows, highs = distinct[:-1], distinct[1:]
+    size = np.maximum(np.abs(lows), np.abs(highs))
+    for pair in np.flatnonzero(highs - lows <= size * RELATIVE_GAP + ABSOLUTE_GAP):
+        low, high = lows[pair], highs[pair]
+        saved_gap = float(f"{high:.15g}") - float(f"{low:.15g}")
+        if min(high - low, saved_gap) <= size[pair] * _COMPARED_AS_EQUAL + ABSOLUTE_GAP:
+            return True
+    return False
 
 
 def too_close(cutoffs: Floats, threshold: float) -> bool:

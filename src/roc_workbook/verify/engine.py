@@ -66,7 +66,7 @@ class Calculation:
 
 def canonical(formula: str) -> str:
     """One spelling for a formula, whatever spaces, brackets and quotes a program saved it with."""
-    return formualizer.parse("=" + formula).to_formula()
+    return formualizer.parse("=" + formula).to_formula().removeprefix("=")
 
 
 def _plain(value: Any) -> Value:
