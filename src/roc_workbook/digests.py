@@ -30,7 +30,7 @@ def numbers_hash(numbers: Ints) -> str:
 
 
 def restored(scores: Floats, digest: Digest) -> Floats:
-    """The nearest numbers that end in the recorded bytes. Saving 15 digits moves a score by under 50 steps."""
+    """The nearest numbers that end in the recorded bytes. A save moves a score by under 50 steps."""
     bits, tails = _bits(scores), np.frombuffer(b64decode(digest.score_tails), dtype=np.uint8)
     return np.asarray(bits + (tails - (bits & 0xFF) + 128) % 256 - 128).view(np.float64)
 

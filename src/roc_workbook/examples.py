@@ -22,6 +22,7 @@ EXAMPLES = {
 def example_name(typed: str) -> str:
     if (name := typed.strip().lower().replace("_", "-")) not in EXAMPLES:
         raise InputError(
-            f"There is no example {quoted(typed)}.{nearest_hint(typed, EXAMPLES)} The examples are {listing([*EXAMPLES])}."
+            f"There is no example {quoted(typed)}.{nearest_hint(typed, EXAMPLES)} The examples are "
+            f"{listing([*EXAMPLES])}."
         )
     return name

@@ -96,7 +96,8 @@ def _threshold(analysis: Analysis, options: Options) -> tuple[float, str]:
     if options.threshold is not None and table.grades:
         if (level := levels_of(table.grades).get(text_key(str(options.threshold)))) is None:
             raise InputError(
-                f"--threshold must be one of the grades ({listing(table.grades)}), not {quoted(options.threshold)}."
+                f"--threshold must be one of the grades ({listing(table.grades)}), not "
+                f"{quoted(options.threshold)}."
             )
         return level, "given"
     if options.threshold is not None:
@@ -139,7 +140,8 @@ def _refuse_spare_rows(table: ScoreTable, reasons: Sequence[str], spare_rows: in
     if any(reasons) or len(table) + spare_rows > limits.LIVE_ROWS:
         room = 0 if any(reasons) else limits.LIVE_ROWS - len(table)
         raise InputError(
-            f"--spare-rows needs a live sort, which holds {limits.LIVE_ROWS:,} rows. There is room for {room:,} more."
+            f"--spare-rows needs a live sort, which holds {limits.LIVE_ROWS:,} rows. "
+            f"There is room for {room:,} more."
         )
 
 

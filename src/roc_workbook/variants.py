@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from io import StringIO
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -65,7 +66,7 @@ def write_variants(
         *(key_path(keys / name) for name in names),
         keys / "answers.csv",
     ]
-    refuse_unsafe(targets, [pool and pool.source.path, options.template], force)
+    refuse_unsafe(targets, [pool.source.path if pool else None, options.template], force)
 
     template, rng = load_template(options.template), np.random.default_rng(homework.seed)
     table = pool.tables[0] if pool else made_up_pool(homework.cases, rng, options.lower_is_positive)
@@ -73,7 +74,8 @@ def write_variants(
         table = table.with_scores(round_scores(table.scores, options.round_scores))
     source = _drawn_source(pool, homework)
     title = template.text("tasks.title") if options.title is None else options.title
-    files, answers = {}, []
+    files: dict[Path, bytes] = {}
+    answers: list[list[Any]] = []
     drawn = draw_tables(table, homework.variants, homework.cases, options.lower_is_positive, rng)
     for number, (name, cases) in enumerate(zip(names, drawn, strict=True), 1):
         numbered = template.text("variants.title").format_map(defaultdict(str, title=title, number=number))

@@ -35,9 +35,9 @@ def assemble(
     counts = {role: read_counts(columns[role], options.decimal) for role in COUNT_ROLES if role in columns}
 
     gaps = {"label": missing_labels(columns["label"], options.positive)} if "label" in columns else {}
-    gaps["score"] = np.isnan(scores).any(axis=0)
+    gaps["score"] = np.asarray(np.isnan(scores).any(axis=0))
     if counts:
-        gaps["count"] = np.isnan(list(counts.values())).any(axis=0)
+        gaps["count"] = np.asarray(np.isnan(list(counts.values())).any(axis=0))
     keep, dropped = _complete_rows(gaps, lines, origin, options.drop_missing)
     columns = {role: column.keep(keep) for role, column in columns.items()}
     whole = _whole({role: values[keep] for role, values in counts.items()}, origin)
@@ -141,7 +141,8 @@ def _split_by_counts(
     total, negatives = columns["total"], counts["total"] - positives
     for row in np.flatnonzero(negatives < 0)[:1]:
         raise total.origin.error(
-            f"{positives[row]} in {quoted(name)} is more than the {counts['total'][row]} in {quoted(total.name)}. "
+            f"{positives[row]} in {quoted(name)} is more than the {counts['total'][row]} in "
+            f"{quoted(total.name)}. "
             "Correct it, or use --negatives-column if that column counts only negatives.",
             int(total.lines[row]),
         )

@@ -87,7 +87,8 @@ class Body:
             return [*known, *[""] * (width - len(known))]
         if any(map(as_text, cells[width:])):
             raise self.origin.error(
-                f"{len(cells)} cells where the table has {width}. Put quotes around cells that hold the delimiter, "
+                f"{len(cells)} cells where the table has {width}. "
+                "Put quotes around cells that hold the delimiter, "
                 "such as numbers with a decimal comma, or name another with --delimiter.",
                 line,
             )

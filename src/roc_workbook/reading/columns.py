@@ -88,8 +88,10 @@ def columns_by_class(body: Body, candidates: Sequence[int], classes: Sequence[st
                 else f"none of {_titles(body, candidates)} fits"
             )
             raise body.origin.error(
-                f"--one-vs-rest needs one score column for the class {quoted(key)}, named like {quoted(key)} or "
-                f"{quoted('prob_' + key)}, but {seen}. Rename it, or give each class's column with --score-column."
+                f"--one-vs-rest needs one score column for the class {quoted(key)}, named like "
+                f"{quoted(key)} or "
+                f"{quoted('prob_' + key)}, but {seen}. "
+                "Rename it, or give each class's column with --score-column."
             )
         chosen[key] = columns[0]
     return dict(sorted(chosen.items(), key=lambda item: item[1]))
@@ -150,7 +152,8 @@ def _only(body: Body, candidates: Sequence[int], role: str) -> int:
         return candidates[0]
     if candidates:
         raise body.origin.error(
-            f"several columns could hold the {role}s: {_titles(body, candidates)}. Choose with --{role}-column."
+            f"several columns could hold the {role}s: {_titles(body, candidates)}. "
+            f"Choose with --{role}-column."
         )
     if len(body.names) < 2:
         raise body.origin.error(
@@ -245,7 +248,8 @@ def _unused_counts(
             "--label-column and --score-column to read each row as one case."
         )
     return (
-        f"Each row counts as one case; the column {title} is not used. If it counts cases, give --count-column.",
+        f"Each row counts as one case; the column {title} is not used. "
+        "If it counts cases, give --count-column.",
     )
 
 

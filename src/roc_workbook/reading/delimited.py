@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from functools import partial
 from itertools import chain, islice
+from typing import TYPE_CHECKING
 
 from charset_normalizer import from_bytes
 
@@ -14,6 +15,9 @@ from roc_workbook import limits
 from roc_workbook.errors import InputError, quoted
 from roc_workbook.reading.numbers import looks_numeric
 from roc_workbook.reading.raw import Grid, Line, Origin
+
+if TYPE_CHECKING:
+    from _csv import Reader
 
 DELIMITERS = {"tab": "\t", "semicolon": ";", "pipe": "|", "comma": ",", "space": " "}
 _SEP_LINE = re.compile(r'"?sep=(.)"?[,;\t]*\s*', re.IGNORECASE)
@@ -70,7 +74,7 @@ def _lines(data: bytes, encoding: str, origin: Origin) -> Iterator[str]:
         raise origin.error(f"this is not text in {encoding}. Name its encoding with --encoding.") from None
 
 
-def _reader(lines: Iterable[str], delimiter: str, strict: bool = False) -> "csv._reader":
+def _reader(lines: Iterable[str], delimiter: str, strict: bool = False) -> "Reader":
     if delimiter == " ":
         lines = (line.replace("\t", " ").strip() + "\n" for line in lines)
     return csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=strict)

@@ -95,7 +95,8 @@ def _bounded(stream: BinaryIO, name: str) -> bytes:
 
 def _too_large(name: str) -> InputError:
     return InputError(
-        f"{name}: larger than {limits.TEXT_BYTES >> 30} GB. Export only the labels and scores. Or: {limits.COUNTS_REMEDY}"
+        f"{name}: larger than {limits.TEXT_BYTES >> 30} GB. Export only the labels and scores. Or: "
+        f"{limits.COUNTS_REMEDY}"
     )
 
 

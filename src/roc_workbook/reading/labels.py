@@ -94,7 +94,8 @@ class Labels:
         if wanted is not None:
             hint = nearest_hint(wanted, map(self.name_of, list(self.classes)[:100]))
             raise origin.error(
-                f"--positive {quoted(positive)} is not a label in {name}.{hint} It holds {self.census(counts)}."
+                f"--positive {quoted(positive)} is not a label in {name}.{hint} It holds "
+                f"{self.census(counts)}."
             )
         for pair in KNOWN_PAIRS:
             if set(pair) == set(self.classes):
@@ -106,7 +107,8 @@ class Labels:
         rarest = int(np.argmax(self.codes == np.bincount(self.codes).argmin()))
         raise origin.error(
             f"{name} holds {len(self.classes):,} classes: {self.census(counts)}; the rarest is first seen in "
-            f"{origin.unit} {self.column.lines[rarest]}. Correct any slip, set one class against the rest with "
+            f"{origin.unit} {self.column.lines[rarest]}. "
+            "Correct any slip, set one class against the rest with "
             "--positive, or use --one-vs-rest."
         )
 

@@ -24,7 +24,7 @@ def read_pasted(labels: str, scores: str, options: ReadOptions) -> Cases:
     # "1,2,3" is three scores, and so is "1,2" two, where that many labels were given.
     if len(score_items) == 1 and len(label_items) > 1:
         score_items = _items(score_items[0], ",")
-        if any(re.fullmatch(r"0\d+", item) for item in score_items):
+        if any(re.fullmatch(r"0\d+", str(item)) for item in score_items):
             raise InputError(
                 f"--scores {quoted(scores)} can be read in several ways. Separate them with semicolons."
             )
@@ -44,9 +44,8 @@ def read_sequences(
         name = getattr(scores, "name", None)
         models = {name if isinstance(name, str) and name else "score": scores}
     columns = {"label": labels, **{role: values for role, values in extras.items() if values is not None}}
-    indexes = [
-        v.index for v in (*columns.values(), *models.values()) if hasattr(getattr(v, "index", None), "equals")
-    ]  # type: ignore[attr-defined]
+    candidates: list[Any] = [getattr(v, "index", None) for v in (*columns.values(), *models.values())]
+    indexes = [index for index in candidates if hasattr(index, "equals")]
     if any(not index.equals(indexes[0]) for index in indexes):
         raise origin.error(
             "the Series have different indexes, so it is unclear which values belong together. "

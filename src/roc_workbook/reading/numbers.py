@@ -16,7 +16,8 @@ _SPACES = " '’\u00a0\u202f\u2009"
 
 def _notation(decimal: str, thousands: str) -> re.Pattern[str]:
     # Groups of two before the last three are the Indian way.
-    whole = rf"\d+|[1-9]\d{{0,2}}(?:[{thousands}{_SPACES}]\d{{3}})+|[1-9]\d?(?:[{thousands}]\d\d)+[{thousands}]\d{{3}}"
+    in_twos = rf"[1-9]\d?(?:[{thousands}]\d\d)+[{thousands}]\d{{3}}"
+    whole = rf"\d+|[1-9]\d{{0,2}}(?:[{thousands}{_SPACES}]\d{{3}})+|{in_twos}"
     return re.compile(
         rf"[-+]?(?:(?:{whole})(?:[{decimal}]\d*)?|[{decimal}]\d+)(?:[eE][-+]?\d{{1,4}})?", re.ASCII
     )

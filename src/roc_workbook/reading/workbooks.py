@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from functools import partial
 from io import BytesIO
 from itertools import islice
+from typing import Any
 
 from openpyxl.utils import column_index_from_string
 from python_calamine import CalamineSheet, CalamineWorkbook, CellError, SheetTypeEnum, SheetVisibleEnum
@@ -80,7 +81,8 @@ def _refuse_oversized(name: str, data: bytes, unpacked_bytes: int) -> None:
     with zipfile.ZipFile(BytesIO(data)) as package:
         if sum(part.file_size for part in package.infolist()) > unpacked_bytes:
             raise InputError(
-                f"{name}: unpacks to more than {unpacked_bytes >> 20:,} MB. Save the labels and scores as CSV."
+                f"{name}: unpacks to more than {unpacked_bytes >> 20:,} MB. "
+                "Save the labels and scores as CSV."
             )
         for part in package.infolist():
             # The reader sets aside room for the whole rectangle up to the furthest cell.
@@ -93,7 +95,8 @@ def _refuse_oversized(name: str, data: bytes, unpacked_bytes: int) -> None:
             if rows * columns > limits.WORKBOOK_CELLS:
                 raise InputError(
                     f"{name}: a sheet spans {rows:,} rows by {columns:,} columns, more than "
-                    f"{limits.WORKBOOK_CELLS:,} cells. Clear stray cells, or save the labels and scores as CSV."
+                    f"{limits.WORKBOOK_CELLS:,} cells. "
+                    "Clear stray cells, or save the labels and scores as CSV."
                 )
 
 
@@ -107,7 +110,7 @@ def _rows(name: str, sheet: CalamineSheet) -> Iterator[Line]:
     if sheet.start is None:
         return
     with readable(name):
-        rows = sheet.to_python(preserve_errors=True)
+        rows: list[Any] = sheet.to_python(preserve_errors=True)
     for number, row in enumerate(rows, sheet.start[0] + 1):
         cells = list(map(plain_cell, row))
         if any(map(as_text, cells)):

@@ -16,7 +16,7 @@ from roc_workbook.stats.headlines import COUNTS, INTERVALS
 from roc_workbook.stats.order import RELATIVE_GAP
 from roc_workbook.text import trimmed
 
-WIDTHS = (44, 17, 17, 13, 15)
+WIDTHS = (44, 18, 18, 16, 22)
 _TOLERANCE = 1e-9
 _WHOLE = ("total_positives", "total_negatives", "pairs_won", "pairs_tied", *COUNTS)
 
@@ -165,7 +165,8 @@ def _identities(page: Page) -> list[str]:
         "classes": (one_if(ready.test), Formula("1", 1), None),
         "order": (gated(in_order, 0, ready), zero, ready.test),
         "same_cases": (
-            *(gated(weighted.format(table), mean_rank, ready) for table in ("roc", "data")),
+            gated(weighted.format("roc"), mean_rank, ready),
+            gated(weighted.format("data"), mean_rank, ready),
             ready.test,
         ),
         "areas": (model["roc_auc"], model["pair_auc"], ready.test),

@@ -52,7 +52,7 @@ def cost_columns(model: Model) -> list[Column]:
 
 
 def choosing_sheet(model: Model) -> Sheet:
-    page = Page(model, "choosing", (34, 14, 12, 12, 11, 11, 13), (1, 1, 5))
+    page = Page(model, "choosing", (34, 21, 12, 12, 11, 11, 13), (1, 1, 5))
     page.open()
     price = Validation(model.word("validation.cost"), low=0, high=_HIGHEST_COST)
     share = Validation(model.word("validation.share"), low=0, high=1)
@@ -89,7 +89,8 @@ def _find_points(page: Page) -> None:
     page.section("working")
     point("best", "MAX([cutoffs.best])", model.analysis.best_point, ready)
     prices = ",".join(f"[{name}]" for name in _COSTS)
-    sound = f"IF(COUNT({prices})=2,IF(AND([rows_used]>0,MIN({prices})>=0,MAX({prices})<={_HIGHEST_COST:G}),1,0),0)"
+    in_range = f"MIN({prices})>=0,MAX({prices})<={_HIGHEST_COST:G}"
+    sound = f"IF(COUNT({prices})=2,IF(AND([rows_used]>0,{in_range}),1,0),0)"
     page.figure("costs_usable", Formula(sound, int(costs.gate.test.holds)), "count")
     page.figure(
         "lowest_cost",
@@ -101,7 +102,8 @@ def _find_points(page: Page) -> None:
 
     least = model.value("least_sensitivity")
     gates = ready, model.share_gate("least_sensitivity")
-    allowed = "INDEX([cutoffs.fp:with_start],1+SUMPRODUCT(--([cutoffs.sensitivity:with_start]<[least_sensitivity])))"
+    too_few = "SUMPRODUCT(--([cutoffs.sensitivity:with_start]<[least_sensitivity]))"
+    allowed = f"INDEX([cutoffs.fp:with_start],1+{too_few})"
     chosen = cutoffs.point_for_sensitivity(curve, least)
     page.figure("false_positives_needed", gated(allowed, int(curve.fp[chosen]), *gates), "count", local=True)
     within = "[cutoffs.fp:with_start]<=[false_positives_needed]"
@@ -134,7 +136,7 @@ def _rule_row(page: Page, rule: str) -> None:
         page.declare(
             f"{rule}_cutoff",
             lookup("cutoff", [*model.cutoffs]),
-            "score figure",
+            "score",
             number_format=model.cutoff_format,
         ),
         page.declare(

@@ -64,7 +64,7 @@ def _matrix(page: Page, usable: Gate) -> None:
         return page.declare(name, gated(text, value, usable), style, number_format=f'"{prefix} = "#,##0')
 
     def total(text: str, value: int) -> Cell:
-        return Cell(gated(text, value, needs(model["true_positives"])), "count matrix_total")
+        return Cell(gated(text, value, needs(model["true_positives"])), "count")
 
     page.gap()
     page.add(

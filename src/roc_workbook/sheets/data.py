@@ -134,7 +134,8 @@ def _check(model: Model) -> Column:
             sound.append("[given_positives]<=[total]")
         if table.folded and not plan.grades:
             sound.append("OR([given_positives]=0,[band_end]=[score])")
-        text = f"IF(COUNT({','.join(counts)})={len(counts)},IF(AND({','.join(sound)}),{ok},{bad_count}),{bad_count})"
+        numbers = f"COUNT({','.join(counts)})={len(counts)}"
+        text = f"IF({numbers},IF(AND({','.join(sound)}),{ok},{bad_count}),{bad_count})"
     if "label" in plan.roles:
         if plan.known_labels:
             known = "SUMPRODUCT(--([labels.key]=LOWER(TRIM([label]))))>0"

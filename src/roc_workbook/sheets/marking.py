@@ -29,7 +29,8 @@ def _fingerprint(thousandths: Array, salts: Ints) -> Ints:
 
 def _fingerprint_text(cell: str, salt: str) -> str:
     thousandths = f"ROUND(ROUND({cell}*1000,6),0)"
-    return f"IF(ISNUMBER({cell}),IFERROR({_OFFSET}+MOD(MOD({thousandths},{_PRIME})*{_FACTOR}+{salt},{_PRIME}),0),0)"
+    scrambled = f"{_OFFSET}+MOD(MOD({thousandths},{_PRIME})*{_FACTOR}+{salt},{_PRIME})"
+    return f"IF(ISNUMBER({cell}),IFERROR({scrambled},0),0)"
 
 
 def _accepted(answers: Floats, salts: Ints) -> tuple[Ints, Ints]:

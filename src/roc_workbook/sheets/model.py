@@ -160,7 +160,7 @@ class Model:
         """Scores as the sheets show them: grades in words."""
         if not self.plan.grades:
             return scores
-        return objects([None, *self.plan.grades])[np.nan_to_num(scores).astype(int)]
+        return objects([None, *self.plan.grades]).take(np.nan_to_num(scores).astype(int))
 
     @cached_property
     def cutoffs(self) -> list[Value]:

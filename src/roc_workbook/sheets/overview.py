@@ -1,4 +1,4 @@
-"""The first sheet where there are several curves: models compared, or one class at a time against the rest."""
+"""The first sheet where there are several curves: models compared, or each class against the rest."""
 
 from collections.abc import Sequence
 

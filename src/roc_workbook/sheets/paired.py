@@ -47,15 +47,19 @@ def _differences(first: Model, model: Model, difference: DeLong, both: Gate) -> 
     def less(name: str) -> str:
         return f"INDEX([^placements.{name}],[first_point])-INDEX([placements.{name}],[point])"
 
-    first_point = (
-        f'IF(AND({both.test.text},[data.rank:same]<>""),1+INDEX([^roc.point:with_start],[^data.rank:same]),"")'
-    )
+    # A row's point is the one after that of the row above its tie.
+    lookup = "1+INDEX([^roc.point:with_start],[^data.rank:same])"
+    first_point = f'IF(AND({both.test.text},[data.rank:same]<>""),{lookup},"")'
     return [
         Column("number", np.arange(1, model.plan.rows + 1), "count working"),
         Column("positives", column("[data.positives:same]", difference.positives), width=11),
         Column("negatives", column("[data.negatives:same]", difference.negatives), width=11),
         Column("first_point", Formula(first_point, by_row(first.analysis.order.points)), width=14),
-        Column("point", column("1+INDEX([roc.point:with_start],[data.rank:same])", analysis.order.points), width=14),
+        Column(
+            "point",
+            column("1+INDEX([roc.point:with_start],[data.rank:same])", analysis.order.points),
+            width=14,
+        ),
         Column("v10", column(less("v10"), difference.v10), "fine", 14),
         Column("v01", column(less("v01"), difference.v01), "fine", 14),
         *square_columns("[auc_difference]", column, difference),

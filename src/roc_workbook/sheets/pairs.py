@@ -106,7 +106,8 @@ def _grid(page: Page, side: int) -> None:
         columns.append(Column(f"cell{number}", Formula(text, (np.sign(point - down) + 1) / 2), "grid_cell"))
     cells = ("cell1", f"cell{side}")
     shades = (("[.]=1", "win"), ("[.]=1/2", "draw"), ("ISNUMBER([.])", "loss"))
-    page.table("grid", columns, highlights=tuple(Highlight(test, style, cells) for test, style in shades))
+    highlights = tuple(Highlight(test, style, cells) for test, style in shades)
+    page.table("grid", columns, highlights=highlights, printed_rows=side)
 
 
 def _cutoffs(model: Model, points: Floats) -> Array:

@@ -78,14 +78,17 @@ def _snippets(page: Page, data: Sheet) -> dict[str, list[str]]:
     return {
         "python": [
             "import pandas as pd; from sklearn.metrics import roc_auc_score",
-            f'd = pd.read_excel("book.xlsx", {sheet}, header=None, skiprows={placed.first - 1}, usecols="{letters}")',
+            f'd = pd.read_excel("book.xlsx", {sheet}, header=None, skiprows={placed.first - 1}, '
+            f'usecols="{letters}")',
             "s, p, n = d.dropna().to_numpy(float).T",
-            f"print(roc_auc_score([1] * len(s) + [0] * len(s), [*{sign}s, *{sign}s], sample_weight=[*p, *n]))",
+            f"print(roc_auc_score([1] * len(s) + [0] * len(s), [*{sign}s, *{sign}s], sample_weight=[*p, "
+            "*n]))",
         ],
         "r": [
             f'd <- readxl::read_excel("book.xlsx", {sheet}, range = "{cells}", col_names = FALSE)',
             f"d <- na.omit(d[c(1, {positives - score + 1}, {negatives - score + 1})]); s <- d[[1]]",
-            f'pROC::roc(cases = rep(s, d[[2]]), controls = rep(s, d[[3]]), direction = "{direction}", ci = TRUE)',
+            f'pROC::roc(cases = rep(s, d[[2]]), controls = rep(s, d[[3]]), direction = "{direction}", ci '
+            "= TRUE)",
         ],
     }
 

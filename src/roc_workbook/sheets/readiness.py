@@ -91,7 +91,7 @@ def _threshold_state(page: Page) -> None:
 
 
 def close_scores(model: Model, cell: str) -> str:
-    """A formula that gives 1 if `>=` cannot be trusted between a cell and some score. Subtraction is exact."""
+    """A formula that gives 1 if `>=` cannot compare a cell with some score. Subtraction is exact."""
     scores, gap = "[data.score]", f"ABS({cell})*{RELATIVE_GAP:G}+{ABSOLUTE_GAP:G}"
     near = (
         f'SUMPRODUCT(({scores}<>"")*({scores}-{cell}<>0)*({scores}-{cell}<={gap})*({cell}-{scores}<={gap}))'

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from roc_workbook.arrays import objects
-from roc_workbook.layout import Axis, Cell, Chart, Column, Formula, PrintEnd, Series, Term
+from roc_workbook.layout import Axis, Chart, Column, Formula, PrintEnd, Series
 from roc_workbook.sheets.model import Model
 from roc_workbook.sheets.page import Page
-from roc_workbook.sheets.terms import either, numeric
+from roc_workbook.sheets.terms import numeric
 
 # Beyond the axes: where a marker waits while it has nothing to mark. An empty text would plot at 0.
 OFF_CHART = -9
@@ -33,8 +33,8 @@ def roc_chart(model: Model, column: int, side: int = 330) -> Chart:
     series = [
         curve_series(model, model.word("chart.curve")),
         chance_series(model),
-        Series(model.word("chart.best"), "[best_x]", "[best_y]", "best"),
-        Series(model.word("chart.threshold"), "[threshold_x]", "[threshold_y]", "threshold"),
+        Series(model.word("chart.best"), "[best_marker.x]", "[best_marker.y]", "best"),
+        Series(model.word("chart.threshold"), "[threshold_marker.x]", "[threshold_marker.y]", "threshold"),
     ]
     return square_chart(model, model.word("chart.title"), series, column, side)
 
@@ -58,21 +58,30 @@ def start_chart_cells(page: Page) -> None:
 def declare_chart_cells(page: Page) -> None:
     model = page.model
 
-    def marker(name: str, specificity: Term, sensitivity: Term) -> None:
-        known, waiting = numeric(sensitivity), Formula(str(OFF_CHART), OFF_CHART)
-        x = Formula(
-            f"1-{specificity.text}",
-            1 - specificity.expected if isinstance(specificity.expected, float) else None,
-        )
-        page.add(
-            Cell(model.word(f"chart.{name}"), "note"),
-            page.declare(f"{name}_x", either(known, x, waiting), "rate working", local=True),
-            page.declare(f"{name}_y", either(known, sensitivity, waiting), "rate working", local=True),
+    def marker(name: str, specificity: str, sensitivity: str) -> None:
+        """Twice the same point: LibreOffice does not draw a series of one cell."""
+        known = numeric(model[sensitivity])
+        places = {
+            "x": (f"1-[{specificity}]", 1 - model.value(specificity)),
+            "y": (f"[{sensitivity}]", model.value(sensitivity)),
+        }
+        columns = [
+            Column(
+                axis,
+                Formula(
+                    f"IF({known.text},{text},{OFF_CHART})", np.full(2, value if known.holds else OFF_CHART)
+                ),
+                "rate working",
+            )
+            for axis, (text, value) in places.items()
+        ]
+        page.table(
+            f"{name}_marker", [Column("what", objects([model.word(f"chart.{name}")] * 2), "note"), *columns]
         )
 
     start_chart_cells(page)
-    marker("threshold", model["specificity"], model["recall"])
-    marker("best", model["best_cutoff_specificity"], model["best_cutoff_sensitivity"])
+    marker("threshold", "specificity", "recall")
+    marker("best", "best_cutoff_specificity", "best_cutoff_sensitivity")
     line_table(page, "diagonal", (0, 0), (1, 1))
     if model.plan.chart_points:
         _thinned_points(page)

@@ -28,7 +28,7 @@ FEW_CASES = 30
 
 def summary_sheet(model: Model, links: Sequence[tuple[str, str]], verdict: Term) -> Sheet:
     """`links` has the template key and name of each sheet to point to."""
-    page = Page(model, "summary", (25, 15, 54, 2, 64))
+    page = Page(model, "summary", (19, 21, 56, 2, 64))
     heading(page, model.plan.name)
     page.alert(model["data_status"], len(page.widths))
     page.blocks.append(roc_chart(model, 4, 360))
@@ -153,10 +153,15 @@ def _figures(page: Page, verdict: Term) -> None:
         page.add(
             Cell(page.word(f"{side}s"), "label"),
             Cell(model[f"total_{side}s"], "count figure"),
-            page.declare(f"{side}_name", name, "rule"),
+            page.declare(f"{side}_name", name, "rule", number_format=_after(page.word("class"))),
         )
     page.labelled("direction", Cell(model.word("summary.direction"), "plain"))
     page.labelled("all_checks", verdict_cell(model, verdict))
+
+
+def _after(prefix: str) -> str:
+    """Shows words before a cell's text, and leaves the text itself for formulas."""
+    return '"' + prefix.replace('"', "") + ' "@'
 
 
 def verdict_cell(model: Model, verdict: Term, name: str = "") -> Cell:

@@ -9,7 +9,7 @@ TOLERANCE = 1e-12
 
 
 def checksums(analysis: Analysis) -> dict[str, tuple[float, float]]:
-    """For each column of Data, its sum and its sum of sizes. Square roots give each row a weight of its own."""
+    """For each column of Data, its sum and its sum of sizes. Each row has a weight of its own."""
     table, used = analysis.table, analysis.used
     weights = np.sqrt(np.flatnonzero(used) + 1)
     columns = {

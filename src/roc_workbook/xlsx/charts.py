@@ -8,8 +8,8 @@ from openpyxl.chart.data_source import AxDataSource, NumData, NumDataSource, Num
 from openpyxl.chart.layout import Layout, ManualLayout
 from openpyxl.chart.legend import Legend
 from openpyxl.chart.marker import Marker
-from openpyxl.chart.series import XYSeries as ChartSeries
 from openpyxl.chart.series import SeriesLabel
+from openpyxl.chart.series import XYSeries as ChartSeries
 from openpyxl.chart.shapes import GraphicalProperties
 from openpyxl.chart.text import RichText, Text
 from openpyxl.chart.title import Title
@@ -17,7 +17,6 @@ from openpyxl.drawing.line import LineProperties
 from openpyxl.drawing.spreadsheet_drawing import AnchorMarker, OneCellAnchor
 from openpyxl.drawing.text import CharacterProperties, Paragraph, ParagraphProperties, RegularTextRun
 from openpyxl.drawing.xdr import XDRPositiveSize2D
-from openpyxl.utils.units import pixels_to_EMU, points_to_pixels
 
 from roc_workbook.layout import Axis, Chart, Series, Sheet
 from roc_workbook.placement import Placement
@@ -25,6 +24,7 @@ from roc_workbook.template import Template
 from roc_workbook.xlsx import sizing
 
 _EMU_PER_POINT = 12_700
+_EMU_PER_PIXEL = 9_525
 
 
 def native_chart(
@@ -53,8 +53,8 @@ def native_chart(
         _series(series, number, sheet, placement, template) for number, series in enumerate(chart.series)
     ]
     native.anchor = OneCellAnchor(
-        AnchorMarker(col=chart.column, row=row - 1, rowOff=pixels_to_EMU(points_to_pixels(1))),
-        XDRPositiveSize2D(pixels_to_EMU(width), pixels_to_EMU(height)),
+        AnchorMarker(col=chart.column, row=row - 1, rowOff=_EMU_PER_POINT),
+        XDRPositiveSize2D(width * _EMU_PER_PIXEL, height * _EMU_PER_PIXEL),
     )
     result: ScatterChart = native
     return result
@@ -110,6 +110,9 @@ def _series(
         marker.size = int(style["marker_size"])
         outline = LineProperties(w=int(1.5 * _EMU_PER_POINT), solidFill=style["color"])
         marker.spPr = GraphicalProperties(solidFill=style.get("fill", style["color"]), ln=outline)
+        if style["marker"] in ("x", "plus"):
+            # Excel would fill the square behind the cross.
+            marker.spPr = GraphicalProperties(noFill=True, ln=outline)
     return ChartSeries(
         idx=number,
         order=number,

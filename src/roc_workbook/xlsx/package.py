@@ -11,7 +11,7 @@ from zipfile import ZIP_DEFLATED, ZipFile
 from openpyxl.utils import get_column_letter
 from openpyxl.writer.excel import ExcelWriter
 
-from roc_workbook.layout import Row
+from roc_workbook.layout import Cell, Column, Row
 from roc_workbook.placement import PlacedSheet, Placement
 from roc_workbook.template import Template
 from roc_workbook.xlsx import sizing
@@ -53,8 +53,9 @@ def workbook_bytes(placement: Placement, template: Template) -> bytes:
 
 def _register_styles(placed: PlacedSheet, styles: Styles) -> None:
     """The list of styles is saved before the rows that use them are written."""
-    columns = (column for table in placed.tables for column in table.table.columns)
-    for look in chain((cell.cell for cell in placed.cells), columns):
+    looks: list[Cell | Column] = [cell.cell for cell in placed.cells]
+    looks += [column for table in placed.tables for column in table.table.columns]
+    for look in looks:
         styles.id_of(look.style, look.number_format)
 
 
