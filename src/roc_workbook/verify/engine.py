@@ -6,6 +6,7 @@ from typing import Any
 import formualizer
 
 from roc_workbook.arrays import Value
+from roc_workbook.limits import CHECKED_UNPACKED_BYTES
 
 
 class CellError(str):
@@ -21,6 +22,8 @@ class EngineError(Exception):
     """The engine could not load or calculate a file."""
 
 
+# The engine's own limits stop short of 100,000 cases.
+_LOAD_LIMITS = dict.fromkeys(("max_input_bytes", "max_expanded_bytes", "max_part_bytes"), CHECKED_UNPACKED_BYTES)
 _ERRORS = {"Div": "#DIV/0!", "Na": "#N/A", "Name": "#NAME?", "Circ": "a circular reference"}
 
 
@@ -33,7 +36,7 @@ class Calculation:
 
     def __init__(self, workbook: bytes) -> None:
         try:
-            self._book = formualizer.load_workbook_bytes(workbook)
+            self._book = formualizer.load_workbook_bytes(workbook, load_limits=_LOAD_LIMITS)
         except Exception as error:  # The engine's failures share no base class.
             raise EngineError(str(error)) from None
         self.recalculate()
