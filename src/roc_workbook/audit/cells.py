@@ -20,6 +20,8 @@ def cell_findings(saved: SavedWorkbook, calculation: Calculation, placement: Pla
     """Causes come first: cells that were typed over, and then the values that are wrong."""
     causes: list[Finding] = []
     effects: list[Finding] = []
+    # A program that does not calculate stores no values.
+    has_values = saved.stored(saved.names["all_checks"]) != [""]
     for run in runs(placement, constants=True):
         if run.formula is None and not _is_working(run):
             continue
@@ -34,7 +36,7 @@ def cell_findings(saved: SavedWorkbook, calculation: Calculation, placement: Pla
             continue
         typed_over = dict(_typed_over(run, calculation.formulas(*where), values))
         causes += [Finding(run.address(row), problem) for row, problem in typed_over.items()]
-        wrong = _wrong_values(run, values, saved.stored(Span(*where)))
+        wrong = _wrong_values(run, values, saved.stored(Span(*where)) if has_values else run.expected)
         effects += [
             Finding(run.address(row), problem, is_effect=True)
             for row, problem in wrong.items()
@@ -63,17 +65,18 @@ def _typed_over(run: Run, formulas: list[str], values: list[Any]) -> Iterator[tu
 
 
 def _spelling(formula: str) -> str:
-    return _ONE_CELL_RANGE.sub(r"\1", formula or "")
+    # Gnumeric saves this function under its newer name.
+    return _ONE_CELL_RANGE.sub(r"\1", formula or "").replace("_XLFN.NORM.S.INV(", "NORMSINV(")
 
 
 def _wrong_values(run: Run, values: list[Any], stored: list[Any]) -> dict[int, str]:
     agree = _same_to_saved_digits if run.exact else _close
 
     def as_stored(value: Any, expected: Any) -> bool:
-        # A program that does not calculate stores nothing, and another locale writes 0,96.
         if isinstance(value, str) and isinstance(expected, str):
-            return not value or _NUMBER_MARKS.sub("", value) == _NUMBER_MARKS.sub("", expected)
-        return value == "" or agree(value, expected)
+            # Another locale writes 0,96.
+            return _NUMBER_MARKS.sub("", value) == _NUMBER_MARKS.sub("", expected)
+        return agree(value, expected)
 
     shown = {
         row: f"shows {value!r} until it is recalculated, and Python gives {expected!r}"

@@ -34,15 +34,15 @@ def step_values(model: Model) -> dict[str, Array]:
 def answers_sheet(model: Model) -> Sheet:
     curve, values = model.curve, step_values(model)
     texts = {
-        "tp": "[cutoffs.tp:same]",
-        "fp": "[cutoffs.fp:same]",
+        "tp": "INDEX([cutoffs.tp],[number])",
+        "fp": "INDEX([cutoffs.fp],[number])",
         "tpr": "[tp]/[total_positives]",
         "fpr": "[fp]/[total_negatives]",
         "d_fpr": "[fpr]-[fpr:above]",
         "average_tpr": "([tpr]+[tpr:above])/2",
         "area": "[d_fpr]*[average_tpr]",
     }
-    score = model.per_point("[cutoffs.cutoff:same]", model.shown(curve.cutoffs))
+    score = model.per_point("INDEX([cutoffs.cutoff],[number])", model.shown(curve.cutoffs))
     best = np.where(best_points(curve), objects([model.mark("best").expected]), "")
     columns = [
         Column(
@@ -53,13 +53,18 @@ def answers_sheet(model: Model) -> Sheet:
             model.word("roc.start"),
             number_format=model.plan.score_format,
         ),
-        Column("positives", model.per_point("[cutoffs.positives:same]", curve.positives), width=11),
-        Column("negatives", model.per_point("[cutoffs.negatives:same]", curve.negatives), width=11),
+        Column(
+            "positives", model.per_point("INDEX([cutoffs.positives],[number])", curve.positives), width=11
+        ),
+        Column(
+            "negatives", model.per_point("INDEX([cutoffs.negatives],[number])", curve.negatives), width=11
+        ),
         *(
             Column(name, model.per_point(texts[name], values[name]), style, 12, 0)
             for name, style in STEPS.items()
         ),
-        Column("best", model.per_point("[cutoffs.mark:same]", best), "word strong", 11),
+        Column("best", model.per_point("INDEX([cutoffs.mark],[number])", best), "word strong", 11),
+        model.point_numbers(),
     ]
     page = Page.over(model, "answers", columns)
     page.open()

@@ -81,15 +81,12 @@ def _shown_columns(model: Model) -> list[Column]:
 def _working_columns(model: Model) -> list[Column]:
     curve, column, rows = model.curve, model.per_point, model.point_rows
     points = np.arange(curve.distinct_scores + 1)
-    number = Formula(
-        'IF([number:above]<[roc.point:last],[number:above]+1,"")', padded(points[1 : rows + 1], rows)
-    )
     roc_row: Array | Formula[Array] = padded(model.fixed_order.last_rows[:rows], rows)
     if not model.plan.fixed:
         roc_row = column("MATCH([number],[roc.point],0)", np.append(0, model.analysis.order.last_rows))
     best = 'IF(AND([j]=[youden_j],[positives]+[negatives]>0),[number],"")'
     columns = [
-        Column("number", number, "count working", 8, start=0),
+        model.point_numbers('IF([number:above]<[roc.point:last],[number:above]+1,"")'),
         Column("roc_row", roc_row, "count working", 8),
         Column("positives", column("[tp]-[tp:above]", curve.positives), "count working"),
         Column("negatives", column("[fp]-[fp:above]", curve.negatives), "count working"),

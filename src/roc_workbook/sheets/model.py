@@ -9,7 +9,7 @@ import numpy as np
 
 from roc_workbook.arrays import Array, Floats, Value, is_number, number_or_nan, objects, padded
 from roc_workbook.cases import ScoreTable
-from roc_workbook.layout import Formula, Term
+from roc_workbook.layout import Column, Formula, Term
 from roc_workbook.record import Plan, Record
 from roc_workbook.sheets.terms import Gate, Test, literal, sentence
 from roc_workbook.stats.analysis import Analysis
@@ -180,7 +180,12 @@ class Model:
     def per_point(self, text: str, values: Array) -> Formula[Array]:
         """A column of such a table, from values that begin at point 0. Rows in reserve look empty."""
         rows = self.point_rows
-        return Formula(f'IF([cutoffs.number:same]="","",{text})', padded(values[1 : rows + 1], rows))
+        return Formula(f'IF([number]="","",{text})', padded(values[1 : rows + 1], rows))
+
+    def point_numbers(self, text: str = "[cutoffs.number:same]") -> Column:
+        rows = self.point_rows
+        numbers = padded(np.arange(1, min(rows, self.curve.distinct_scores) + 1), rows)
+        return Column("number", Formula(text, numbers), "count working", 8, start=0)
 
     @property
     def cutoff_format(self) -> str:

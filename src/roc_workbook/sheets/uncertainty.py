@@ -18,7 +18,7 @@ SIGNIFICANT = 0.05
 
 def uncertainty_sheet(model: Model) -> Sheet:
     columns = _placements(model)
-    page = Page.over(model, "uncertainty", columns)
+    page = Page.over(model, "uncertainty", columns, label=3)
     page.open()
     _confidence(page)
     page.section("delong")
@@ -36,15 +36,16 @@ def uncertainty_sheet(model: Model) -> Sheet:
 
 def _placements(model: Model) -> list[Column]:
     curve, delong, column = model.curve, model.analysis.delong, model.per_point
-    cutoff = column("[cutoffs.cutoff:same]", model.shown(curve.cutoffs))
-    v10 = column("([cutoffs.tn:same]+[negatives]/2)/[total_negatives]", delong.v10)
-    v01 = column("([cutoffs.tp:same]-[positives]/2)/[total_positives]", delong.v01)
+    cutoff = column("INDEX([cutoffs.cutoff],[number])", model.shown(curve.cutoffs))
+    v10 = column("(INDEX([cutoffs.tn],[number])+[negatives]/2)/[total_negatives]", delong.v10)
+    v01 = column("(INDEX([cutoffs.tp],[number])-[positives]/2)/[total_positives]", delong.v01)
     return [
-        Column("cutoff", cutoff, "score", max(17, score_width(model)), number_format=model.plan.score_format),
-        Column("positives", column("[cutoffs.positives:same]", curve.positives), width=15),
-        Column("negatives", column("[cutoffs.negatives:same]", curve.negatives), width=15),
-        Column("v10", v10, "fine", 16),
-        Column("v01", v01, "fine", 16),
+        model.point_numbers(),
+        Column("cutoff", cutoff, "score", score_width(model), number_format=model.plan.score_format),
+        Column("positives", column("INDEX([cutoffs.positives],[number])", curve.positives), width=11),
+        Column("negatives", column("INDEX([cutoffs.negatives],[number])", curve.negatives), width=14),
+        Column("v10", v10, "fine", 17),
+        Column("v01", v01, "fine", 17),
         *square_columns("[pair_auc]", column, delong),
     ]
 
@@ -54,10 +55,10 @@ def square_columns(
 ) -> Sequence[Column]:
     return [
         Column(
-            "positive_squares", column(f"[positives]*([v10]-{mean})^2", delong.positive_squares), "tiny", 15
+            "positive_squares", column(f"[positives]*([v10]-{mean})^2", delong.positive_squares), "tiny", 17
         ),
         Column(
-            "negative_squares", column(f"[negatives]*([v01]-{mean})^2", delong.negative_squares), "tiny", 15
+            "negative_squares", column(f"[negatives]*([v01]-{mean})^2", delong.negative_squares), "tiny", 17
         ),
     ]
 

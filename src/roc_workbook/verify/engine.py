@@ -23,7 +23,9 @@ class EngineError(Exception):
 
 
 # The engine's own limits stop short of 100,000 cases.
-_LOAD_LIMITS = dict.fromkeys(("max_input_bytes", "max_expanded_bytes", "max_part_bytes"), CHECKED_UNPACKED_BYTES)
+_LOAD_LIMITS = dict.fromkeys(
+    ("max_input_bytes", "max_expanded_bytes", "max_part_bytes"), CHECKED_UNPACKED_BYTES
+)
 _ERRORS = {"Div": "#DIV/0!", "Na": "#N/A", "Name": "#NAME?", "Circ": "a circular reference"}
 
 

@@ -1,0 +1,180 @@
+"""One data set in many ordinary forms, and damaged ones."""
+
+import csv
+import io
+import random
+from zipfile import ZIP_DEFLATED, ZipFile
+
+import openpyxl
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from support import DATA, command, libreoffice, make, refusal
+
+from roc_workbook import InputError, read_cases
+from roc_workbook.reading.workbooks import open_workbook
+
+LABELS, SCORES = [1, 0, 1, 0, 0, 1], [0.91, 0.625, 0.5, 0.0375, 0.5, 0.75]
+
+
+def cases_in(path, **options):
+    table = read_cases(path, **options).tables[0]
+    return table.positives.tolist(), table.scores.tolist()
+
+
+@pytest.fixture
+def file(tmp_path):
+    def write(content, name="data.csv"):
+        (path := tmp_path / name).write_bytes(content if isinstance(content, bytes) else content.encode())
+        return path
+
+    return write
+
+
+def ordinary_form(rng):
+    delimiter = rng.choice(",;\t| ")
+    yes, no = rng.choice(
+        [
+            ("1", "0"),
+            ("1.0", "0.0"),
+            ("1", "-1"),
+            ("TRUE", "false"),
+            ("Yes", "NO"),
+            ("y", "n"),
+            ("Positive", "negative"),
+        ]
+    )
+    number = rng.choice(["{}", "{:e}", "{:.2%}", "{:.5f}"])
+    mark = rng.choice(".,")
+    header = [
+        rng.choice(["label", "Y_TRUE", "Actual", "outcome"]),
+        rng.choice(["score", "y_score", "Prob", "PD"]),
+    ]
+    rows = [
+        [yes if label else no, number.format(score).replace(".", mark)]
+        for label, score in zip(LABELS, SCORES, strict=True)
+    ]
+    has_header = rng.random() < 0.8
+    rows = [header] * has_header + rows
+    if rng.random() < 0.5:
+        rows = [row[::-1] for row in rows]
+    if delimiter != " " and has_header:
+        if rng.random() < 0.3:
+            rows = [[*row, "café, né" if place else "remarque"] for place, row in enumerate(rows)]
+        if rng.random() < 0.3:
+            rows = [[str(place - 1) if place else "", *row] for place, row in enumerate(rows)]
+        if rng.random() < 0.3:
+            rows = [[f" {cell} " for cell in row] + [""] for row in rows]
+    if rng.random() < 0.4:
+        rows.insert(rng.randrange(1, len(rows)), [])
+    if has_header and rng.random() < 0.4:
+        rows = [["Results"], [], *rows]
+    text = io.StringIO()
+    quoting = rng.choice([csv.QUOTE_MINIMAL, csv.QUOTE_ALL])
+    csv.writer(
+        text, delimiter=delimiter, quoting=quoting, lineterminator=rng.choice(["\n", "\r\n", "\r"])
+    ).writerows(rows)
+    return text.getvalue().encode(rng.choice(["utf-8", "utf-8-sig", "utf-16", "cp1252"]))
+
+
+@settings(max_examples=400)
+@given(st.integers(0, 10**6))
+def test_every_ordinary_form_gives_the_same_cases(file, seed):
+    assert cases_in(file(ordinary_form(random.Random(seed)))) == (LABELS, SCORES)
+
+
+@settings(max_examples=500)
+@given(st.integers(0, 10**6))
+def test_damaged_input_gives_cases_or_a_refusal(file, seed):
+    rng = random.Random(seed)
+    content = bytearray(
+        (DATA / "inputs" / "workbook.xlsx").read_bytes() if seed % 5 == 0 else ordinary_form(rng)
+    )
+    for _ in range(rng.randint(1, 4)):
+        at = rng.randrange(len(content) + 1)
+        pieces = [b"", b'"', b"\0", b",", b"\n", b"1e999", b"\xff", b"nan", b"-", b"Total", rng.randbytes(3)]
+        content[at : at + rng.choice([0, 1, 9])] = rng.choice(pieces)
+    try:
+        table = read_cases(file(bytes(content))).tables[0]
+    except InputError as error:
+        message = str(error)
+    else:
+        assert table.positives.any()
+        assert table.negatives.any()
+        return
+    assert "data.csv" in message
+
+
+def test_workbooks_of_each_kind_with_the_table_anywhere(tmp_path):
+    workbook = openpyxl.Workbook()
+    workbook.active["B2"] = "Results"
+    for row, values in enumerate([("label", "score"), *zip(LABELS, SCORES, strict=True)], 5):
+        workbook.active.cell(row, 3, values[0])
+        workbook.active.cell(row, 4, str(values[1]) if row == 7 else values[1])
+    workbook.copy_worksheet(workbook.active).title = "Other"
+    workbook.save(path := tmp_path / "data.xlsx")
+    assert "--sheet" in refusal(path)
+    for kind in (path, *libreoffice([path], tmp_path, to="xls"), *libreoffice([path], tmp_path, to="ods")):
+        assert cases_in(kind, sheet="other") == (LABELS, SCORES)
+
+
+@pytest.mark.parametrize(
+    ("labels", "scores"),
+    [
+        ("1 0 1", "0,9; 0,4; 0,3"),
+        ("1,0,1", "0.9,0.4,0.3"),
+        ("1\n0\n1\n", "0,9\n0,4\n0,3\n"),
+        ("[1, 0, 1]", "90% 40% 30%"),
+    ],
+)
+def test_pasted_lists(out, labels, scores):
+    printed = make(out, "--labels", labels, "--scores", scores)
+    assert (printed["roc_auc"], printed["best_cutoff"]) == (0.5, 0.9)
+
+
+@pytest.mark.parametrize(
+    ("text", "scores"),
+    [
+        ("label;score\n1;1.234,5\n0;987\n", [1234.5, 987]),
+        ('label,score\n1,"1,234.5"\n0,987\n', [1234.5, 987]),
+        ("label;score\n1;1,234\n0;0,5\n", [1.234, 0.5]),
+        ("label,score\n1,3\n0,2\nTotal,5\n", [3, 2]),
+    ],
+)
+def test_notation_is_decided_per_column_and_totals_are_no_case(file, text, scores):
+    assert cases_in(file(text)) == ([1, 0], scores)
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "words"),
+    [
+        ("label,score\n1,0.9\n0,high\n", [], ["data.csv", "line 3", "'high'"]),
+        ("label,score\n1,0.9\n0,\n,0.4\n0,0.1\n", [], ["line 3", "line 4", "--drop-missing"]),
+        ("label,a,b\n1,0.9,0.3\n0,0.2,0.4\n", [], ["'a'", "'b'", "--score-column"]),
+        ("label,score\n1,0.9\n0,0.2\n", ["--score-column", "scor"], ["Did you mean 'score'"]),
+        ("label,score\na,0.9\nb,0.2\nc,0.1\n", [], ["'a'", "'c'", "--positive"]),
+        ("label,score,n\n1,0.9,-1\n0,0.2,3\n", ["--count-column", "n"], ["line 2", "-1"]),
+        ("label,score,n\n1,0.9,1.5\n0,0.2,3\n", ["--count-column", "n"], ["line 2", "1.5"]),
+        ("label,score\n1,AA\n0,B\n", ["--score-order", "B,A"], ["'AA'", "--score-order"]),
+    ],
+)
+def test_refusals_name_the_cause_and_the_remedy(file, text, options, words):
+    message = refusal(file(text), *options)
+    assert [word for word in words if word not in message] == [], message
+
+
+def test_notes_on_the_rest_and_on_predictions(file):
+    printed = command(file("label,score\ncat,1\ndog,0\nbird,0\nDOG ,1\n"), "--positive", "cat").stdout
+    assert all(words in printed for words in ("'dog' (2", "'bird' (1", "look like predictions"))
+
+
+def test_another_encoding_is_named(file):
+    path = file("label,score\nболен,2\nздоров,1\n".encode("koi8-r"))
+    assert cases_in(path, encoding="koi8-r", positive="болен") == ([1, 0], [2, 1])
+
+
+def test_a_workbook_that_unpacks_too_far_is_refused():
+    with ZipFile(packed := io.BytesIO(), "w", ZIP_DEFLATED) as package:
+        package.writestr("xl/worksheets/sheet1.xml", " " * 3_000_000)
+    with pytest.raises(InputError, match="unpacks to more than 2 MB"):
+        open_workbook("big.xlsx", packed.getvalue(), 2 << 20)

@@ -1,0 +1,187 @@
+"""Edits followed by recalculation."""
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from sklearn.metrics import roc_auc_score
+from support import BASIC, CANCER, GRADES, RATINGS, WINE, Book, after, cells_of, edited, make, random_cases
+
+from roc_workbook import check_workbook, limits, make_workbook
+
+
+def test_a_new_score_sorts_the_rows_again(basic):
+    book = after(basic, input_scores={5: 0.72})
+    assert book.pick(["roc_auc", "best_cutoff", "all_checks"]) == {
+        "roc_auc": 1,
+        "best_cutoff": 0.72,
+        "all_checks": "EDITED",
+    }
+
+
+def test_a_new_threshold_moves_the_matrix_and_still_passes(basic):
+    book = after(basic, threshold=0.8, confidence=0.9)
+    assert (book["true_positives"], book["false_positives"], book["all_checks"]) == (3, 0, "PASS")
+    assert book["roc_auc"] == pytest.approx(0.96)
+
+
+@pytest.mark.parametrize("entries", [{"input_scores": {0: 0.9001}}, {"input_labels": {4: 1, 5: 0}}])
+def test_small_edits_are_noticed(basic, entries):
+    assert after(basic, **entries)["all_checks"] == "EDITED"
+
+
+@pytest.mark.parametrize(
+    ("entries", "words"),
+    [
+        ({"input_labels": {2: 2}}, "The first is no. 3"),
+        ({"input_labels": {2: None}}, "The first is no. 3"),
+        ({"input_labels": {2: "#N/A"}}, "The first is no. 3"),
+        ({"input_scores": {1: "0.5", 4: None}}, "Data sheet: 2. The first is no. 2"),
+        ({"input_scores": {1: "=1/0"}}, "The first is no. 2"),
+        ({"input_labels": [1] * 10}, "no negative cases"),
+        ({"input_labels": {10: 1}, "input_scores": {10: 0.05}}, "below the Data table"),
+        ({"input_scores": {5000: 0.05}}, "below the Data table"),
+    ],
+)
+def test_a_message_stands_in_place_of_the_figures(basic, entries, words):
+    book = after(basic, **entries)
+    assert words in book["data_status"]
+    assert set(book.pick(["roc_auc", "gini", "best_cutoff", "true_positives", "delong_se"]).values()) == {
+        "not ready"
+    }
+    assert book["all_checks"] == "FAIL"
+
+
+def test_an_inserted_row_is_noticed(basic):
+    def insert(workbook):
+        name = workbook.defined_names["input_scores"]
+        name.attr_text = name.attr_text.replace("$16", "$17")
+
+    assert "inserted or deleted" in Book(edited(basic, insert), calculate=True)["data_status"]
+
+
+def test_a_cleared_row_no_longer_counts(basic):
+    assert after(basic, input_labels={4: None}, input_scores={4: None})["roc_auc"] == 1
+
+
+def test_a_mistyped_label_does_not_join_the_rest(out):
+    make(out, "--labels", "cat dog bird cat", "--scores", "4 3 2 1", "--positive", "cat")
+    assert after(out, input_labels={0: "catt"})["roc_auc"] == "not ready"
+    assert after(out, input_labels={0: " BIRD "})["roc_auc"] == 0
+
+
+def test_a_threshold_too_close_to_a_score_gives_a_message(basic):
+    book = after(basic, threshold=float(np.nextafter(0.6, 1)))
+    assert "too close" in book["threshold_status"]
+    assert (book["true_positives"], book["all_checks"]) == ("unusable", "PASS")
+
+
+def test_python_still_counts_at_such_a_threshold(out):
+    printed = make(out, *CANCER, "--score-column", "naive_bayes", "--threshold", "1")
+    assert printed["true_positives"] + printed["false_positives"] == 142
+    assert Book(out)["true_positives"] == "unusable"
+
+
+def test_typed_scores_one_bit_apart_are_told_apart(basic):
+    assert after(basic, input_scores={4: 0.3, 5: 0.1 + 0.2, 6: 0.25})["roc_auc"] == 1
+
+
+def test_in_fixed_order_labels_are_live_and_scores_are_guarded(out, monkeypatch):
+    monkeypatch.setattr(limits, "LIVE_ROWS", 20)
+    labels, scores = random_cases(60, decimals=2)
+    assert make_workbook(labels, scores, out).fixed_order == "size"
+    labels[:9] = 1 - labels[:9]
+    assert after(out, input_labels=labels.tolist())["roc_auc"] == pytest.approx(roc_auc_score(labels, scores))
+    for moved in ({3: 0.999}, {3: float(scores[4])}, sorted(scores.tolist())):
+        book = after(out, input_scores=moved)
+        assert (book["roc_auc"], book["all_checks"]) == ("not ready", "FAIL")
+        assert "order is fixed" in book["data_status"]
+
+
+def test_counts_are_live(out):
+    make(out, *RATINGS)
+    expected = roc_auc_score(
+        [1] * 5 + [0] * 5, [1, 2, 3, 4, 5] * 2, sample_weight=[0, 2, 2, 11, 33, 33, 6, 6, 11, 2]
+    )
+    assert after(out, input_positives={0: 0})["roc_auc"] == pytest.approx(expected)
+    assert [after(out, input_negatives={0: count})["roc_auc"] for count in (-1, 1.5)] == ["not ready"] * 2
+
+
+def test_grades_are_typed_as_words_and_are_no_patterns(out):
+    assert make(out, *GRADES)["best_cutoff"] == "B"
+    book = after(out, input_scores={4: "a"}, threshold="A*")
+    assert (book["roc_auc"], book["true_positives"]) == (1, 1)
+    assert after(out, input_scores={4: "AA"})["roc_auc"] == "not ready"
+
+
+def test_a_label_edit_reaches_every_model(out):
+    make(out, *WINE)
+    book = after(out, input_labels={0: "cultivar_3"})
+    assert (book["total_positives"], book["total_positives_3"], book["all_checks"]) == (58, 49, "EDITED")
+
+
+@pytest.mark.parametrize("name", ["pairs_won", "true_positives", "rows_used"])
+def test_a_typed_over_formula_fails_the_live_checks(basic, name):
+    def plant(workbook):
+        cells_of(workbook, name)[0].value = 7
+
+    assert Book(edited(basic, plant), calculate=True)["all_checks"] == "FAIL"
+
+
+def test_the_readers_own_inputs(basic):
+    book = after(
+        basic,
+        false_positive_cost=9,
+        false_negative_cost=1,
+        least_sensitivity=0.5,
+        least_specificity=0.5,
+        prevalence=0.2,
+    )
+    assert book.pick(["cost_cutoff", "sensitivity_cutoff", "specificity_cutoff"]) == {
+        "cost_cutoff": 0.75,
+        "sensitivity_cutoff": 0.75,
+        "specificity_cutoff": 0.6,
+    }
+    assert book["ppv_at_prevalence"] == pytest.approx(0.2 / (0.2 + 0.8 * 0.2))
+    assert after(basic, input_labels={0: 0}, false_negative_cost=0)["cost_cutoff"] == "flag nobody"
+
+
+_NUMBERS = st.sampled_from([0, 1, 2, 3, 0.5, 0.6, 0.75, -2, 40])
+_ANYTHING = _NUMBERS | st.sampled_from([None, "x", " ", "B", "a*"])
+_SINGLE = [
+    "threshold",
+    "confidence",
+    "prevalence",
+    "false_positive_cost",
+    "least_sensitivity",
+    "least_specificity",
+]
+_EXTRAS = ["--lesson", "--curves", "--claimed-auc", "0.5", "--baseline-auc", "0.9"]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "columns"),
+    [
+        ([BASIC, "--spare-rows", "2"], {"input_labels": st.sampled_from([0, 1]), "input_scores": _NUMBERS}),
+        ([BASIC, "--lower-is-positive"], {"input_labels": _ANYTHING, "input_scores": _ANYTHING}),
+        (RATINGS, {"input_positives": _NUMBERS, "input_negatives": st.just(0), "input_scores": _NUMBERS}),
+        ([BASIC, "--fold"], {"input_positives": _ANYTHING, "input_negatives": _NUMBERS}),
+        (GRADES, {"input_labels": st.sampled_from([0, 1]), "input_scores": _ANYTHING}),
+    ],
+    ids=["valid", "invalid", "counts", "folded", "grades"],
+)
+def test_after_any_edit_every_formula_still_gives_pythons_value(out, arguments, columns):
+    make(out, *arguments, *_EXTRAS)
+    ranges = {
+        name: st.dictionaries(st.integers(0, 4), values, max_size=3) for name, values in columns.items()
+    }
+    singles = dict.fromkeys([*_SINGLE, "claimed_auc", "baseline_auc", "own_thresholds"], _ANYTHING)
+
+    @settings(max_examples=15)
+    @given(st.fixed_dictionaries({}, optional=ranges | singles))
+    def check(entries):
+        report = check_workbook(edited(out, **entries))
+        assert report.formulas_checked
+        assert [str(finding) for finding in report.findings if finding.is_effect] == []
+
+    check()

@@ -1,0 +1,171 @@
+"""What many tests share: running the command, reading and editing workbooks, and real spreadsheet programs."""
+
+import json
+import os
+import shlex
+import shutil
+import subprocess
+from pathlib import Path
+from zipfile import ZipFile
+
+import numpy as np
+import openpyxl
+import pytest
+from typer.testing import CliRunner
+
+from roc_workbook.audit.saved import SavedWorkbook
+from roc_workbook.cli.command import app
+from roc_workbook.verify.engine import Calculation
+
+ROOT = Path(__file__).parent.parent
+SAMPLES, DATA = ROOT / "sample_data", ROOT / "tests" / "data"
+BASIC = SAMPLES / "basic.csv"
+CANCER = [SAMPLES / "breast-cancer.csv", "--label-column", "diagnosis", "--positive", "malignant"]
+RATINGS = [
+    SAMPLES / "ct-ratings.csv",
+    *shlex.split("--score-column rating --positives-column abnormal --negatives-column normal"),
+]
+GRADES = ["--labels", "1 0 1 0 1 0", "--scores", "A B A* C B C", "--score-order", "C,B,A,A*"]
+WINE = [SAMPLES / "wine.csv", "--label-column", "class", "--one-vs-rest"]
+
+
+def command(*arguments, stdin=None):
+    return CliRunner().invoke(app, [*map(str, arguments)], input=stdin, catch_exceptions=False)
+
+
+def make(path, *arguments):
+    """Run the command, and give its JSON."""
+    done = command(*arguments, "-o", path, "--json")
+    assert done.exit_code == 0, done.stderr
+    return json.loads(done.stdout)
+
+
+def refusal(*arguments):
+    done = command(*arguments)
+    assert (done.exit_code, done.stdout) == (2, "")
+    return done.stderr
+
+
+def listed_cases(name, folder):
+    """The entries of a list of cases, each with its command line."""
+    cases = json.loads((DATA / name).read_text("utf-8"))
+    for case in cases:
+        case["arguments"] = [folder / case["file"].replace("calculator", "basic"), *shlex.split(case["args"])]
+    return cases
+
+
+def case_id(case):
+    return f"{case['file']} {case['args']}".strip()
+
+
+def random_cases(count, seed=0, decimals=None, share=0.4):
+    rng = np.random.default_rng(seed)
+    labels = np.append([0, 1], rng.random(count - 2) < share).astype(int)
+    scores = 1 / (1 + np.exp(-rng.normal(labels - 0.5)))
+    return labels, scores if decimals is None else scores.round(decimals)
+
+
+class Book:
+    """Values by defined name: as stored in the file, or calculated by the embedded engine."""
+
+    def __init__(self, path, calculate=False):
+        self.saved = SavedWorkbook(path)
+        self.calculation = Calculation(self.saved.data) if calculate else None
+
+    def __getitem__(self, name):
+        span = self.saved.names[name]
+        if self.calculation:
+            values = self.calculation.column(span.sheet, span.column, span.first, span.last)
+        else:
+            values = self.saved.stored(span)
+        return values if span.last > span.first else values[0]
+
+    def pick(self, names):
+        return {name: self[name] for name in names}
+
+
+def cells_of(workbook, name):
+    ((sheet, address),) = workbook.defined_names[name].destinations
+    found = workbook[sheet][address]
+    return [row[0] for row in found] if isinstance(found, tuple) else [found]
+
+
+def edited(path, change=None, to="edited.xlsx", **entries):
+    """A copy with entries typed in. For a range, give a list from the top, or a mapping by row from 0."""
+    workbook = openpyxl.load_workbook(path)
+    for name, entry in entries.items():
+        cells = cells_of(workbook, name)
+        rows = (
+            entry.items()
+            if isinstance(entry, dict)
+            else enumerate(entry if isinstance(entry, list) else [entry])
+        )
+        for row, value in rows:
+            cells[0].offset(row).value = value
+    if change:
+        change(workbook)
+    # openpyxl would cut the seventeenth digit.
+    for cell in (cell for sheet in workbook for row in sheet.iter_rows() for cell in row):
+        if isinstance(cell.value, float):
+            cell.value, cell.data_type = repr(float(cell.value)), "n"
+    workbook.save(copy := path.with_name(to))
+    return copy
+
+
+def after(path, **entries):
+    return Book(edited(path, **entries), calculate=True)
+
+
+def shown_cells(path):
+    workbook = openpyxl.load_workbook(path, data_only=True)
+    return [cell for sheet in workbook for row in sheet.iter_rows() for cell in row if cell.value is not None]
+
+
+def sheet_text(path, sheet):
+    return "\n".join(str(cell.value) for cell in shown_cells(path) if cell.parent.title == sheet)
+
+
+def parts(path):
+    with ZipFile(path) as package:
+        return {name: package.read(name).decode() for name in package.namelist()}
+
+
+def program(name):
+    if found := shutil.which(name):
+        return found
+    if os.environ.get("CI"):
+        pytest.fail(f"{name} is not installed")
+    pytest.skip(f"{name} is not installed")
+
+
+_SETTINGS = """<?xml version="1.0"?>
+<oor:items xmlns:oor="http://openoffice.org/2001/registry">
+<item oor:path="/org.openoffice.Office.Calc/Formula/Load">
+<prop oor:name="OOXMLRecalcMode" oor:op="fuse"><value>0</value></prop></item>
+<item oor:path="/org.openoffice.Setup/L10N">
+<prop oor:name="ooSetupSystemLocale" oor:op="fuse"><value>{locale}</value></prop></item>
+</oor:items>"""
+
+
+def libreoffice(paths, folder, locale="en-US", to="xlsx"):
+    """Copies that LibreOffice was forced to recalculate. Left alone, it hands back the stored values."""
+    profile = folder / "profile"
+    (profile / "user").mkdir(parents=True, exist_ok=True)
+    (profile / "user" / "registrymodifications.xcu").write_text(_SETTINGS.format(locale=locale))
+    arguments = [
+        f"-env:UserInstallation={profile.as_uri()}",
+        "--headless",
+        "--convert-to",
+        to,
+        "--outdir",
+        folder,
+    ]
+    subprocess.run([program("soffice"), *arguments, *paths], check=True, capture_output=True)
+    return [folder / f"{path.stem}.{to}" for path in paths]
+
+
+def gnumeric(paths, folder):
+    for path in paths:
+        arguments = ["--recalc", "--export-type=Gnumeric_Excel:xlsx2", path, folder / path.name]
+        subprocess.run([program("ssconvert"), *arguments], check=True, capture_output=True)
+    return [folder / path.name for path in paths]

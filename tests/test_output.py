@@ -1,0 +1,73 @@
+"""Nothing is lost."""
+
+import shutil
+from pathlib import Path
+
+import pytest
+from support import BASIC, DATA, Book, command, make, refusal
+
+
+def names(folder):
+    return sorted(path.name for path in folder.iterdir())
+
+
+def test_a_new_file_has_normal_permissions(basic):
+    (plain := basic.with_name("plain")).touch()
+    assert basic.stat().st_mode == plain.stat().st_mode
+
+
+def test_an_existing_file_is_replaced_only_with_force_and_keeps_its_permissions(out):
+    out.write_text("mine")
+    out.chmod(0o600)
+    assert "--force" in refusal(BASIC, "-o", out)
+    assert out.read_text() == "mine"
+    make(out, BASIC, "--force")
+    assert (Book(out)["total_positives"], out.stat().st_mode & 0o777) == (5, 0o600)
+
+
+def test_an_existing_key_is_protected_too(out):
+    out.with_name("book-key.xlsx").write_text("mine")
+    assert "book-key.xlsx already exists" in refusal(BASIC, "--exercise", "-o", out)
+    assert not out.exists()
+
+
+def test_the_input_is_never_replaced_even_through_a_link(out):
+    shutil.copyfile(DATA / "inputs" / "workbook.xlsx", out)
+    (link := out.with_name("link.xlsx")).symlink_to(out)
+    for target in (out, link):
+        assert "is the input" in refusal(out, "-o", target, "--force")
+
+
+@pytest.mark.parametrize(
+    ("target", "words"),
+    [(".", "is a folder"), ("no/b.xlsx", "no folder"), ("b.csv", ".xlsx"), ("x" * 300 + ".xlsx", "too long")],
+)
+def test_unusable_targets(target, words):
+    assert words in refusal(BASIC, "-o", target)
+
+
+def test_a_target_that_is_open_in_excel(basic, monkeypatch):
+    def locked(self, target):
+        raise PermissionError(13, "Permission denied")
+
+    before = basic.read_bytes()
+    with monkeypatch.context() as patch:
+        patch.setattr(Path, "replace", locked)
+        assert "open in Excel" in refusal(BASIC, "-o", basic, "--force", "--title", "new")
+    assert (names(basic.parent), basic.read_bytes()) == (["book.xlsx"], before)
+    basic.with_name("~$book.xlsx").touch()
+    assert "open in Excel" in refusal(BASIC, "-o", basic, "--force")
+
+
+@pytest.mark.parametrize("failure", [KeyboardInterrupt(), OSError(28, "No space left on device")])
+def test_a_failure_between_two_files_puts_back_what_was_there(out, monkeypatch, failure):
+    def fail_at_the_key(self, target):
+        if target.name.endswith("-key.xlsx"):
+            raise failure
+        return replace(self, target)
+
+    out.write_text("mine")
+    replace = Path.replace
+    monkeypatch.setattr(Path, "replace", fail_at_the_key)
+    assert command(BASIC, "--exercise", "-o", out, "--force").exit_code in (2, 130)
+    assert (names(out.parent), out.read_text()) == (["book.xlsx"], "mine")

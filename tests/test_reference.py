@@ -1,0 +1,47 @@
+"""Published and independently computed results: see data/README.md."""
+
+import pytest
+from support import (
+    DATA,
+    SAMPLES,
+    Book,
+    case_id,
+    gnumeric,
+    libreoffice,
+    listed_cases,
+    make,
+    refusal,
+    shown_cells,
+)
+
+REFERENCE = listed_cases("reference.json", SAMPLES)
+NUMBERS = listed_cases("inputs/numbers.json", DATA / "inputs")
+FORMS = listed_cases("inputs/forms.json", DATA / "inputs")
+
+
+@pytest.mark.parametrize("case", REFERENCE + NUMBERS + FORMS, ids=case_id)
+def test_the_json_and_the_stored_values(case, out):
+    if "refuse" in case:
+        message = refusal(*case["arguments"], "-o", out).lower()
+        words = [case["refuse"]] if isinstance(case["refuse"], str) else case["refuse"]
+        assert all(word.lower() in message for word in words), message
+        assert not out.exists()
+        return
+    printed, expected = make(out, *case["arguments"]), pytest.approx(case["expect"], abs=1e-9)
+    assert {name: printed[name] for name in case["expect"]} == expected
+    assert Book(out).pick(case["expect"]) == expected
+    assert Book(out)["all_checks"] == "PASS"
+    assert not [cell for cell in shown_cells(out) if cell.data_type == "e"]
+
+
+@pytest.mark.parametrize("program", [libreoffice, gnumeric])
+def test_after_recalculation_by_a_spreadsheet_program(program, tmp_path):
+    cases = [case for case in REFERENCE + NUMBERS if "expect" in case]
+    paths = [tmp_path / f"{number}.xlsx" for number in range(len(cases))]
+    for case, path in zip(cases, paths, strict=True):
+        make(path, *case["arguments"])
+    (folder := tmp_path / "saved").mkdir()
+    for case, path in zip(cases, program(paths, folder), strict=True):
+        book = Book(path)
+        assert book.pick(case["expect"]) == pytest.approx(case["expect"], abs=1e-9), case_id(case)
+        assert book["all_checks"] == "PASS", case_id(case)

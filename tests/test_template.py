@@ -1,0 +1,65 @@
+import openpyxl
+import pytest
+from support import BASIC, CANCER, GRADES, Book, make, refusal, sheet_text
+
+from roc_workbook import check_workbook
+from roc_workbook.template import defaults, is_text_key
+
+
+@pytest.fixture
+def template(tmp_path):
+    def write(text):
+        (path := tmp_path / "mine.toml").write_text(text, "utf-8")
+        return ["--template", path]
+
+    return write
+
+
+def test_words_styles_and_paper(out, template):
+    mine = """page.header = "R&D 101"
+roc.sheet = "L'aire"
+marks.pass = "RÉUSSI"
+summary.reading = 'Il y a "{chance}" de chances [ici].'
+styles.header.fill = "#aa0000"
+"""
+    make(out, BASIC, *template(mine), "--paper", "letter")
+    sheet = openpyxl.load_workbook(out)["L'aire"]
+    assert (sheet["A6"].fill.fgColor.rgb, sheet.page_setup.paperSize) == ("FFAA0000", 1)
+    assert 'Il y a "96.0%" de chances [ici].' in sheet_text(out, "Summary")
+    assert Book(out)["all_checks"] == "RÉUSSI"
+    assert check_workbook(out).sound
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        ["--example", "ties", "--curves", "--claimed-auc", "0.8", "--baseline-auc", "0.9"],
+        [*GRADES, "--exercise"],
+        [*CANCER, "--score-column", "knn", "--score-column", "tree", "--fold"],
+    ],
+)
+def test_every_text_can_be_replaced(out, template, arguments):
+    keys = [key for key in defaults() if is_text_key(key)]
+    make(out, *arguments, *template("\n".join(f'{key} = "é{number}"' for number, key in enumerate(keys))))
+    first = openpyxl.load_workbook(out, data_only=True).worksheets[0]
+    texts = {cell for row in first.values for cell in row if isinstance(cell, str) and "é" not in cell}
+    assert texts <= {"", "1", "0", "knn", "tree", "A", "A*", "B", "C"}
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ('summary.titel = "x"', "Did you mean 'summary.title'?"),
+        ('styles.header.fill = "red"', "a colour"),
+        ('summary.reading = "{nope}"', "{chance}"),
+        ('summary.reading = "{"', "lone brace"),
+        ('roc.sheet = "a/b"', "sheet name"),
+        ('roc.sheet = "data"', "must differ"),
+        ('marks.yes = "NO"', "must differ"),
+        ('marks.ok = ""', "cannot be empty"),
+        ("summary.title = 3", "a text"),
+        ("summary.title =", "TOML"),
+    ],
+)
+def test_a_faulty_template_is_refused(out, template, text, words):
+    assert words in refusal(BASIC, "-o", out, *template(text))
