@@ -1,4 +1,4 @@
-"""What many tests share: running the command, reading and editing workbooks, and real spreadsheet programs."""
+"""What many tests share: running the command, reading and editing workbooks, and spreadsheet programs."""
 
 import json
 import os

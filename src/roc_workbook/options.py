@@ -28,6 +28,7 @@ class ReadOptions:
     header_line: int | None = None
 
     def __post_init__(self) -> None:
+        _refuse_wrong_types(self)
         refuse_together(self, "negatives_column", ["total_column"])
         refuse_together(self, "positives_column", ["label_column", "count_column", "positive", "one_vs_rest"])
         refuse_together(self, "one_vs_rest", ["positive", "score_order"])
@@ -64,6 +65,7 @@ class Options:
     paper: str = "a4"
 
     def __post_init__(self) -> None:
+        _refuse_wrong_types(self)
         refuse_together(self, "claimed_auc", ["claimed_gini"])
         refuse_together(self, "fold", ["spare_rows", "exercise"])
         if self.paper not in ("a4", "letter"):
@@ -72,6 +74,21 @@ class Options:
             raise InputError("--spare-rows cannot be negative.")
         if self.round_scores is not None and not 0 <= self.round_scores <= 15:
             raise InputError("--round-scores must be a number of decimals from 0 to 15.")
+
+
+def _refuse_wrong_types(options: ReadOptions | Options) -> None:
+    """From Python, a text such as "no" would otherwise switch an option on."""
+    for field in fields(options):
+        value = getattr(options, field.name)
+        if field.type is bool and value not in (True, False):
+            wanted = "True or False"
+        elif field.type in (int, int | None) and type(value) is not int and value is not field.default:
+            wanted = "a whole number"
+        elif field.type == str | None and not isinstance(value, str | None):
+            wanted = "a text"
+        else:
+            continue
+        raise InputError(f"{option_name(field.name)} must be {wanted}, not {value!r}.")
 
 
 def given(options: ReadOptions | Options) -> dict[str, object]:

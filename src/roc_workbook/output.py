@@ -12,7 +12,11 @@ from roc_workbook.errors import InputError
 
 def workbook_path(path: str | Path) -> Path:
     target = Path(path).expanduser()
-    if target.is_dir():
+    try:
+        is_folder = target.is_dir()
+    except OSError as error:
+        raise _unwritable(target, error) from None
+    if is_folder:
         raise InputError(f"{target} is a folder. Name the workbook, such as {target / 'roc.xlsx'}.")
     if target.suffix.lower() != ".xlsx":
         raise InputError(f"{target}: the workbook's name must end in .xlsx.")

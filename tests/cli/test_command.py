@@ -113,7 +113,7 @@ def test_a_terminal_shows_progress_and_ctrl_c_leaves_no_file(data):
     [
         (lambda: b"label,score\n" + b"1,0.5\n0,0.2\n" * 5_100_000, "GROUP BY"),
         (lambda: b"label,score" + b",x" * 5_000 + b"\n1,0.5\n", "1,000"),
-        (lambda: b"label,score\n1,0.5\n0," + b"9" * 5_000_000, "32,767"),
+        (lambda: b"label,score\n1,0.5\n0," + b"9" * 50_000, "32,767"),
     ],
     ids=["rows", "columns", "cell"],
 )

@@ -169,8 +169,8 @@ def test_notes_on_the_rest_and_on_predictions(file):
 
 
 def test_another_encoding_is_named(file):
-    path = file("label,score\nболен,2\nздоров,1\n".encode("koi8-r"))
-    assert cases_in(path, encoding="koi8-r", positive="болен") == ([1, 0], [2, 1])
+    path = file("label,score\n陽性,2\n陰性,1\n".encode("shift_jis"))
+    assert cases_in(path, encoding="shift_jis", positive="陽性") == ([1, 0], [2, 1])
 
 
 def test_a_workbook_that_unpacks_too_far_is_refused():

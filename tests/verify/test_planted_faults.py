@@ -9,8 +9,8 @@ from roc_workbook.xlsx import rows
 
 
 def plant(monkeypatch, right, wrong):
-    escape = rows._escape
-    monkeypatch.setattr(rows, "_escape", lambda text: escape(text.replace(right, wrong)))
+    escape = rows.escape
+    monkeypatch.setattr(rows, "escape", lambda text: escape(text.replace(right, wrong)))
 
 
 @pytest.mark.parametrize(

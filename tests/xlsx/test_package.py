@@ -17,39 +17,9 @@ KINDS = [
     [*GRADES, "--exercise"],
     [*CANCER, "--score-column", "knn", "--score-column", "tree", "--fold"],
 ]
-EXCEL_2010 = set(
-    [
-        "ABS",
-        "AND",
-        "AVERAGE",
-        "COUNT",
-        "COUNTA",
-        "COUNTIF",
-        "EXP",
-        "FIXED",
-        "IF",
-        "IFERROR",
-        "INDEX",
-        "INT",
-        "ISBLANK",
-        "ISNUMBER",
-        "LN",
-        "LOWER",
-        "MATCH",
-        "MAX",
-        "MIN",
-        "MOD",
-        "NORMSDIST",
-        "NORMSINV",
-        "OR",
-        "ROUND",
-        "ROUNDUP",
-        "ROWS",
-        "SQRT",
-        "SUM",
-        "SUMPRODUCT",
-        "TRIM",
-    ]
+EXCEL_2010 = re.compile(
+    "ABS|AND|AVERAGE|COUNT|COUNTA|COUNTIF|EXP|FIXED|IF|IFERROR|INDEX|INT|ISBLANK|ISNUMBER|LN|LOWER|MATCH|"
+    "MAX|MIN|MOD|NORMSDIST|NORMSINV|OR|ROUND|ROUNDUP|ROWS|SQRT|SUM|SUMPRODUCT|TRIM"
 )
 
 
@@ -73,7 +43,7 @@ def test_what_the_validator_misses(out, arguments):
         for formula in (cell.value for row in sheet.iter_rows() for cell in row if cell.data_type == "f"):
             assert len(formula) <= 8_192
             assert all(len(text) <= 257 for text in re.findall(r'"(?:[^"]|"")*"', formula))
-            assert set(re.findall(r"([A-Z.]+)\(", re.sub(r'"[^"]*"', "", formula))) <= EXCEL_2010
+            assert all(map(EXCEL_2010.fullmatch, re.findall(r"([A-Z.]+)\(", re.sub(r'"[^"]*"', "", formula))))
 
 
 def test_inputs_and_only_inputs_have_the_fill_and_a_validation(basic):
@@ -138,7 +108,9 @@ def test_a_large_curve_is_drawn_from_a_subset(out):
 
 
 def test_pandas_reads_the_stored_values(basic):
-    assert pd.read_excel(basic, "ROC", header=5)["Trapezoid (delta)"].sum() == pytest.approx(0.96)
+    assert pd.read_excel(basic, "ROC", header=5, engine="openpyxl")[
+        "Trapezoid (delta)"
+    ].sum() == pytest.approx(0.96)
 
 
 @pytest.mark.parametrize("paper", ["a4", "letter"])

@@ -67,7 +67,7 @@ class SavedWorkbook:
     def _rows(self, name: str) -> list[list[Any]]:
         if self._loaded[0] != name:
             with readable(self.name):
-                sheet = self._book.get_sheet_by_name(name)
+                sheet = self._book.get_sheet_by_name(name, load_merged_cells=False)
                 self._loaded = name, sheet.to_python(skip_empty_area=False, preserve_errors=True)
         return self._loaded[1]
 

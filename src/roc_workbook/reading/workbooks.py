@@ -102,7 +102,7 @@ def _refuse_oversized(name: str, data: bytes, unpacked_bytes: int) -> None:
 
 def _grid(name: str, book: CalamineWorkbook, sheet_name: str) -> Grid:
     with readable(name):
-        sheet = book.get_sheet_by_name(sheet_name)
+        sheet = book.get_sheet_by_name(sheet_name, load_merged_cells=False)
     return Grid(Origin(f"{name}, sheet {quoted(sheet_name)}", "row"), partial(_rows, name, sheet))
 
 

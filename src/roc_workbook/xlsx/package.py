@@ -10,6 +10,7 @@ from zipfile import ZIP_DEFLATED, ZipFile
 
 from openpyxl.utils import get_column_letter
 from openpyxl.writer.excel import ExcelWriter
+from openpyxl.xml.constants import ARC_SHARED_STRINGS, ARC_STYLE
 
 from roc_workbook.layout import Cell, Column, Row
 from roc_workbook.placement import PlacedSheet, Placement
@@ -17,6 +18,7 @@ from roc_workbook.template import Template
 from roc_workbook.xlsx import sizing
 from roc_workbook.xlsx.rows import sheet_rows
 from roc_workbook.xlsx.skeleton import empty_workbook, furnish
+from roc_workbook.xlsx.strings import SharedStrings, with_strings
 from roc_workbook.xlsx.styles import Styles, in_schema_order
 
 _FIXED_DATE = datetime(2000, 1, 1)
@@ -28,7 +30,7 @@ def workbook_bytes(placement: Placement, template: Template) -> bytes:
     workbook = empty_workbook(placement)
     workbook.properties.created = workbook.properties.modified = _FIXED_DATE
     styles = Styles(workbook, template)
-    rows = {}
+    rows, strings = {}, SharedStrings()
     for number, (ws, placed) in enumerate(zip(workbook.worksheets, placement.sheets, strict=True), 1):
         heights = {
             row: sizing.row_height(block, placed.sheet, template)
@@ -37,17 +39,23 @@ def workbook_bytes(placement: Placement, template: Template) -> bytes:
         }
         furnish(ws, placed, placement, styles, heights)
         _register_styles(placed, styles)
-        rows[f"xl/worksheets/sheet{number}.xml"] = placed, sheet_rows(placed, placement, styles, heights)
+        rows[f"xl/worksheets/sheet{number}.xml"] = (
+            placed,
+            sheet_rows(placed, placement, styles, strings, heights),
+        )
 
     skeleton, finished = BytesIO(), BytesIO()
     ExcelWriter(workbook, ZipFile(skeleton, "w")).save()
     with ZipFile(skeleton) as parts, ZipFile(finished, "w", ZIP_DEFLATED, compresslevel=2) as package:
-        for name in sorted(parts.namelist()):
+        for name in sorted({*parts.namelist()} - {ARC_SHARED_STRINGS}):
             part = parts.read(name)
             if name in rows:
                 _write(package, name, _with_rows(part.decode(), *rows[name]))
             else:
-                _write(package, name, [in_schema_order(part) if name == "xl/styles.xml" else part])
+                _write(
+                    package, name, [in_schema_order(part) if name == ARC_STYLE else with_strings(name, part)]
+                )
+        _write(package, ARC_SHARED_STRINGS, strings.xml())
     return finished.getvalue()
 
 

@@ -15,9 +15,11 @@ from roc_workbook.xlsx import sizing
 _PAPERS = {"a4": (9, 595, 842), "letter": (1, 612, 792)}
 _MARGINS = PageMargins(left=0.5, right=0.5, top=0.6, bottom=0.6, header=0.3, footer=0.3)
 # A sheet is shrunk to one page only while its type stays legible.
-_SMALLEST_SCALE = 0.62
+_SMALLEST_SCALE = 0.55
 # Where a second page might hold nothing but rows in reserve.
 _SMALLEST_SCALE_WITH_RESERVE = 0.5
+# For a sheet of several pages.
+_SMALLEST_UPRIGHT_SCALE = 0.7
 
 
 def set_up_page(
@@ -32,7 +34,7 @@ def set_up_page(
     sideways = min((long - across) / width, (short - down) / height, 1)
     reserve = any(table.table.printed_rows is not None for table in placed.tables)
     one_page = max(upright, sideways) >= (_SMALLEST_SCALE_WITH_RESERVE if reserve else _SMALLEST_SCALE)
-    landscape = sideways > upright if one_page else (short - across) / width < _SMALLEST_SCALE
+    landscape = sideways > upright if one_page else (short - across) / width < _SMALLEST_UPRIGHT_SCALE
 
     ws.print_area = f"A1:{get_column_letter(len(placed.sheet.widths))}{last}"
     ws.sheet_properties.pageSetUpPr = PageSetupProperties(fitToPage=True)

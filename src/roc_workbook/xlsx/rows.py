@@ -1,6 +1,5 @@
 """The cells of a sheet as XML: each formula with its value stored beside it, and every digit kept."""
 
-import re
 from collections.abc import Iterator, Mapping
 from itertools import count, groupby
 from typing import Any
@@ -11,16 +10,20 @@ from openpyxl.utils import get_column_letter
 from roc_workbook.arrays import Array, Value
 from roc_workbook.layout import Column, Formula
 from roc_workbook.placement import PlacedCell, PlacedSheet, PlacedTable, Placement
+from roc_workbook.xlsx.strings import SharedStrings, cell_string, escape
 from roc_workbook.xlsx.styles import Styles
 
 # The first block of a table spells out its formulas, for tools that cannot read shared ones.
 # Each later block shares one formula a column, which keeps a large file small.
 BLOCK_ROWS = 2_000
-_LOOKS_ESCAPED = re.compile("_(?=x[0-9A-Fa-f]{4}_)")
 
 
 def sheet_rows(
-    placed: PlacedSheet, placement: Placement, styles: Styles, heights: Mapping[int, float]
+    placed: PlacedSheet,
+    placement: Placement,
+    styles: Styles,
+    strings: SharedStrings,
+    heights: Mapping[int, float],
 ) -> Iterator[str]:
     shared_ids = count()
     tables = iter(placed.tables)
@@ -30,11 +33,11 @@ def sheet_rows(
     while row <= placed.last_row:
         if table and row == table.first:
             for start in range(0, len(table.table), BLOCK_ROWS):
-                yield _table_block(table, start, placement, styles, shared_ids)
+                yield _table_block(table, start, placement, styles, strings, shared_ids)
             row, table = table.last + 1, next(tables, None)
             continue
         height = f' ht="{heights[row]}" customHeight="1"' if row in heights else ""
-        cells = "".join(_single_cell(cell, placement, styles) for cell in by_row.get(row, ()))
+        cells = "".join(_single_cell(cell, placement, styles, strings) for cell in by_row.get(row, ()))
         yield f'<row r="{row}"{height}>{cells}</row>'
         row += 1
 
@@ -54,21 +57,26 @@ def cell_values(values: Array, empty: Value) -> list[Any]:
     return list(values.tolist())
 
 
-def _single_cell(placed: PlacedCell, placement: Placement, styles: Styles) -> str:
+def _single_cell(placed: PlacedCell, placement: Placement, styles: Styles, strings: SharedStrings) -> str:
     cell = placed.cell
     style = styles.id_of(cell.style, cell.number_format)
     formula = ""
     if isinstance(cell.content, Formula):
-        formula = f"<f>{_escape(placement.formula(cell.content.text, placed))}</f>"
+        formula = f"<f>{escape(placement.formula(cell.content.text, placed))}</f>"
     # A merged cell's borders and fill come from every cell under it.
     covered = range(placed.column + 1, placed.column + cell.span)
-    return f'<c r="{placed.address}" s="{style}"{_content(cell.value, formula)}' + "".join(
+    return f'<c r="{placed.address}" s="{style}"{_content(cell.value, formula, strings)}' + "".join(
         f'<c r="{get_column_letter(column)}{placed.row}" s="{style}"/>' for column in covered
     )
 
 
 def _table_block(
-    table: PlacedTable, start: int, placement: Placement, styles: Styles, shared_ids: Iterator[int]
+    table: PlacedTable,
+    start: int,
+    placement: Placement,
+    styles: Styles,
+    strings: SharedStrings,
+    shared_ids: Iterator[int],
 ) -> str:
     rows = range(table.first + start, min(table.first + start + BLOCK_ROWS, table.last + 1))
     numbers = list(map(str, rows))
@@ -82,7 +90,9 @@ def _table_block(
         if block.dtype.kind in "if" and np.isfinite(block).all():
             pieces.append([f'<c r="{letter}{row}{style}>{f}<v>{value!r}</v></c>' for row, f, value in cells])
         else:
-            pieces.append([f'<c r="{letter}{row}{style}{_content(value, f)}' for row, f, value in cells])
+            pieces.append(
+                [f'<c r="{letter}{row}{style}{_content(value, f, strings)}' for row, f, value in cells]
+            )
     return "</row>".join(map("".join, zip(*pieces, strict=True))) + "</row>"
 
 
@@ -98,25 +108,20 @@ def _formulas(
         return [""] * len(rows)
     formula = placement.row_formula(column.content.text, table)
     if rows.start == table.first:
-        return [f"<f>{_escape(formula.at(row))}</f>" for row in rows]
+        return [f"<f>{escape(formula.at(row))}</f>" for row in rows]
     shared = f'<f t="shared" si="{next(shared_ids)}"'
-    first = f'{shared} ref="{letter}{rows[0]}:{letter}{rows[-1]}">{_escape(formula.at(rows[0]))}</f>'
+    first = f'{shared} ref="{letter}{rows[0]}:{letter}{rows[-1]}">{escape(formula.at(rows[0]))}</f>'
     return [first] + [shared + "/>"] * (len(rows) - 1)
 
 
-def _content(value: Value, formula: str) -> str:
+def _content(value: Value, formula: str, strings: SharedStrings) -> str:
     """A cell from its type on. Text is always typed as text, so it cannot become a formula or an error."""
     if value is None:
         return "/>"
     if isinstance(value, str):
-        text = _escape(_LOOKS_ESCAPED.sub("_x005F_", value)) if value else ""
         if formula:
-            return f' t="str">{formula}<v>{text}</v></c>'
-        return f' t="inlineStr"><is><t xml:space="preserve">{text}</t></is></c>' if text else "/>"
+            return f' t="str">{formula}<v>{cell_string(value)}</v></c>'
+        return f' t="s"><v>{strings.number_of(value)}</v></c>' if value else "/>"
     if isinstance(value, bool):
         return f' t="b">{formula}<v>{value:d}</v></c>'
     return f">{formula}<v>{value}</v></c>"
-
-
-def _escape(text: str) -> str:
-    return text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
