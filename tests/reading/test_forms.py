@@ -139,6 +139,7 @@ def test_pasted_lists(out, labels, scores):
         ('label,score\n1,"1,234.5"\n0,987\n', [1234.5, 987]),
         ("label;score\n1;1,234\n0;0,5\n", [1.234, 0.5]),
         ("label,score\n1,3\n0,2\nTotal,5\n", [3, 2]),
+        ("```csv\nlabel,score\n1,3\n0,2\n```\n", [3, 2]),
     ],
 )
 def test_notation_is_decided_per_column_and_totals_are_no_case(file, text, scores):
@@ -150,6 +151,7 @@ def test_notation_is_decided_per_column_and_totals_are_no_case(file, text, score
     [
         ("label,score\n1,0.9\n0,high\n", [], ["data.csv", "line 3", "'high'"]),
         ("label,score\n1,0.9\n0,\n,0.4\n0,0.1\n", [], ["line 3", "line 4", "--drop-missing"]),
+        ("label,score\n1,0.9\n0,0.2\n#REF!,0.4\n", ["--positive", "1"], ["no label in line 4"]),
         ("label,a,b\n1,0.9,0.3\n0,0.2,0.4\n", [], ["'a'", "'b'", "--score-column"]),
         ("label,score\n1,0.9\n0,0.2\n", ["--score-column", "scor"], ["Did you mean 'score'"]),
         ("label,score\na,0.9\nb,0.2\nc,0.1\n", [], ["'a'", "'c'", "--positive"]),

@@ -53,9 +53,7 @@ def make_workbook(
     context: typer.Context,
     file: Annotated[
         Text,
-        typer.Argument(
-            metavar="[FILE]", help="CSV or other text, .xlsx, .xls, .ods, or - for standard input."
-        ),
+        typer.Argument(metavar="FILE", help="CSV or other text, .xlsx, .xls, .ods, or - for standard input."),
     ] = None,
     output: Annotated[
         Path | None,

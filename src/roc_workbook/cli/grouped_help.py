@@ -10,8 +10,12 @@ class GroupedHelp(TyperCommand):
         groups: dict[str, list[tuple[str, str]]] = {}
         for parameter in self.get_params(ctx):
             if entry := parameter.get_help_record(ctx):
-                fallback = "Input" if parameter.param_type_name == "argument" else "Other"
-                groups.setdefault(getattr(parameter, "rich_help_panel", None) or fallback, []).append(entry)
+                if parameter.param_type_name == "argument":
+                    entry = parameter.metavar or "", entry[1]
+                    group = "Input"
+                else:
+                    group = getattr(parameter, "rich_help_panel", None) or "Other"
+                groups.setdefault(group, []).append(entry)
         for group, entries in groups.items():
             with formatter.section(group):
                 formatter.write_dl(entries)

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 DELIMITERS = {"tab": "\t", "semicolon": ";", "pipe": "|", "comma": ",", "space": " "}
 _SEP_LINE = re.compile(r'"?sep=(.)"?[,;\t]*\s*', re.IGNORECASE)
-_RULE_LINE = re.compile(r"[\s|+:]*[-=]{3}[-=\s|+:]*")
+_RULE_LINE = re.compile(r"[\s|+:]*[-=]{3}[-=\s|+:]*|```\w*\s*")
 _LONGEST_LINE = 1_000_000
 _SAMPLE_LINES = 200
 
@@ -62,10 +62,11 @@ def _lines(data: bytes, encoding: str, origin: Origin) -> Iterator[str]:
                 raise origin.error(
                     f"a line may hold {_LONGEST_LINE:,} characters. Export fewer columns.", number
                 )
-            # A rule under a Markdown or SQL header holds no case; Ctrl-Z ends some old exports.
+            # A Markdown fence, or a rule under a header, holds no case; Ctrl-Z ends some old exports.
             yield (
                 "\n"
-                if line == "\x1a" or (("---" in line or "===" in line) and _RULE_LINE.fullmatch(line))
+                if line == "\x1a"
+                or (("---" in line or "===" in line or "```" in line) and _RULE_LINE.fullmatch(line))
                 else line
             )
     except LookupError:

@@ -21,6 +21,7 @@ KNOWN_PAIRS = (
     ("negative", "positive"),
 )
 _KNOWN = frozenset(key for pair in KNOWN_PAIRS for key in pair)
+_ERROR_VALUES = frozenset({"#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!"})
 # 007 is a code, and 1,000 may be a thousand: both stay text.
 _PLAIN_NUMBER = re.compile(
     r"[-+]?(0|[1-9]\d{0,14})(\.\d+(e[-+]\d\d)?|,0{1,2}|,0{4,})?", re.ASCII | re.IGNORECASE
@@ -127,10 +128,14 @@ def missing_labels(column: RawColumn, positive: object) -> Flags:
     """A word such as NA marks a gap, unless it is plainly one of the classes."""
     keys = {cell: label_key(cell) for cell in dict.fromkeys(column.cells)}
     found = set(keys.values()) - {""}
-    real = found - MISSING - MAYBE_MISSING
+    real = found - MISSING - MAYBE_MISSING - _ERROR_VALUES
     coded = bool(real) and all(key in _KNOWN or is_number(label_value(key)) for key in real)
     gaps = (
-        MISSING | MAYBE_MISSING if coded else MISSING if len(found) != 2 else frozenset({"", "nan", "<na>"})
+        MISSING | MAYBE_MISSING | _ERROR_VALUES
+        if coded
+        else MISSING
+        if len(found) != 2
+        else frozenset({"", "nan", "<na>"})
     )
     if positive is not None:
         gaps -= {label_key(str(positive))} - {""}
