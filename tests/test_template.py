@@ -25,6 +25,7 @@ styles.header.fill = "#aa0000"
     make(out, BASIC, *template(mine), "--paper", "letter")
     sheet = openpyxl.load_workbook(out)["L'aire"]
     assert (sheet["A6"].fill.fgColor.rgb, sheet.page_setup.paperSize) == ("FFAA0000", 1)
+    assert (sheet.oddHeader.right.text, sheet.oddFooter.center.text) == ("R&&D 101", "&A · &P / &N")
     assert 'Il y a "96.0%" de chances [ici].' in sheet_text(out, "Summary")
     assert Book(out)["all_checks"] == "RÉUSSI"
     assert check_workbook(out).sound

@@ -108,7 +108,7 @@ def _threshold(analysis: Analysis, options: Options) -> tuple[float, str]:
         # The student is told the threshold, and asked for the best cutoff.
         others = curve.cutoffs[1:][~cutoffs.best_points(curve)[1:]]
         others = others if len(others) else curve.cutoffs[1:]
-        return float(others[len(others) // 2]), "middle"
+        return float(others[(len(others) - 1) // 2]), "middle"
     return float(curve.cutoffs[analysis.best_point]), "best"
 
 

@@ -69,7 +69,7 @@ def _grid(page: Page, side: int) -> None:
 
     # The best positive is at the bottom and the best negative at the left, as on the ROC chart.
     down, across = padded(points(curve.tp)[::-1], side), padded(points(curve.fp), side)
-    places, scores = [], []
+    places, scores, kind = [], [], "word" if model.plan.grades else "score"
     for number, (point, score) in enumerate(
         zip(across.tolist(), _cutoffs(model, across).tolist(), strict=True), 1
     ):
@@ -81,7 +81,7 @@ def _grid(page: Page, side: int) -> None:
             NOTHING,
             Formula(f"INDEX([cutoffs.cutoff],[across{number}])", score),
         )
-        scores.append(Cell(score_term, "score grid_score", number_format=model.plan.score_format))
+        scores.append(Cell(score_term, f"{kind} grid_score", number_format=model.plan.score_format))
     switch = page.declare("grid_shown", one_if(fits), "count unused", local=True)
     page.add(switch, Cell(page.word("negative_place"), "grid_place caption"), *places)
     page.add(Cell(page.word("place"), "grid_place"), Cell(page.word("corner"), "grid_corner"), *scores)
@@ -96,7 +96,7 @@ def _grid(page: Page, side: int) -> None:
         Column(
             "score",
             Formula('IF([place]="","",INDEX([cutoffs.cutoff],[place]))', _cutoffs(model, down)),
-            "score grid_score",
+            f"{kind} grid_score",
             number_format=model.plan.score_format,
         ),
     ]

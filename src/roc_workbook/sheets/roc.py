@@ -20,13 +20,15 @@ def roc_sheet(model: Model) -> Sheet:
     printed = page.print_limit(plan.rows, plan.filled_rows)
     names = {role: name for role, name in model.record.provenance.columns.items() if role in ("id", "label")}
     page.headers(columns, names=names | {"grade" if plan.grades else "score": plan.name})
+    # Over two separate ranges, since LibreOffice does not combine rules on ranges that overlap.
+    left, right = ("step", "last"), ("tpr", columns[-1].name)
+    tied = "OR([rank]=[rank:above],[rank]=[rank:below])"
     highlights = (
-        Highlight('[step]=""', "unused"),
-        Highlight("[step]=[rows_flagged]", "threshold_row"),
-        Highlight(
-            'AND([step]<>"",OR([rank]=[rank:above],[rank]=[rank:below]),MOD([point:above],2)=0)', "tie"
-        ),
-        Highlight('AND([step]<>"",OR([rank]=[rank:above],[rank]=[rank:below]))', "other_tie"),
+        Highlight('[step]=""', "unused", left),
+        Highlight(f'AND([step]<>"",{tied},MOD([point:above],2)=0)', "tie", left),
+        Highlight(f'AND([step]<>"",{tied})', "other_tie", left),
+        Highlight('[step]=""', "unused", right),
+        Highlight("[step]=[rows_flagged]", "threshold_row", right),
     )
     page.table("roc", columns, has_start_row=True, highlights=highlights, printed_rows=printed)
     return page.sheet(freeze=True)

@@ -139,16 +139,9 @@ def _figures(page: Page, verdict: Term) -> None:
         page.say("flagged", **counts),
         either(model.ready.test, model["threshold_status"], NOTHING),
     )
-    shown = model.figures.get("threshold_in_effect", model["threshold"])
-    page.labelled(
-        "threshold",
-        Cell(
-            either(model.threshold_usable, shown, model["true_positives"]),
-            "score",
-            number_format=model.cutoff_format,
-        ),
-        flagged,
-    )
+    key = "threshold_in_effect" if model.table.folded else "threshold"
+    shown = either(model.threshold_usable, model[key], model["true_positives"])
+    page.labelled(key, Cell(shown, "score", number_format=model.cutoff_format), flagged)
     for side, name in (("positive", classes.positive_name), ("negative", classes.negative_name)):
         page.add(
             Cell(page.word(f"{side}s"), "label"),

@@ -44,7 +44,7 @@ def set_up_page(
     ws.page_margins = _MARGINS
     if headings := [row for row in heading_rows(placed) if row <= last]:
         ws.print_title_rows = f"{headings[0]}:{headings[-1]}"
-    if ws.oddFooter and ws.oddHeader:
+    if ws.oddFooter is not None and ws.oddHeader is not None:
         ws.oddFooter.center.text = "&A · &P / &N"
         if book.page_header:
             ws.oddHeader.right.text = book.page_header.replace("&", "&&")

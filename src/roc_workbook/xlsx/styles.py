@@ -39,7 +39,8 @@ class Styles:
             horizontal=style.get("align"),
             vertical=style.get("valign"),
             wrap_text=style.get("wrap"),
-            shrink_to_fit=style.get("shrink"),
+            # A number in a format of its own would turn into ### where it does not fit.
+            shrink_to_fit=style.get("shrink", bool(number_format) and not style.get("wrap")),
             indent=int(style.get("indent", 0)),
         )
         if "fill" in style:

@@ -1,0 +1,85 @@
+"""The documentation against the product."""
+
+import ast
+import re
+import shlex
+import shutil
+from pathlib import Path
+
+import pytest
+import typer
+from support import BASIC, RATINGS, ROOT, SAMPLES, WINE, Book, command, make
+
+from roc_workbook.cli.command import app
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def listed(heading):
+    """The names in the first column of a table of the reference."""
+    section = (
+        (ROOT / "docs" / "reference.md").read_text("utf-8").split(f"## {heading}\n")[1].split("\n## ")[0]
+    )
+    return {
+        name for cell in re.findall(r"^\| (.*?) \|", section, re.M) for name in re.findall("`(.*?)`", cell)
+    }
+
+
+def test_the_reference_lists_every_option():
+    options = {name for parameter in typer.main.get_command(app).params for name in parameter.opts}
+    assert listed("Options") == options - {"file"} | {"--help"}
+
+
+def test_the_reference_lists_every_result_and_each_has_one_name(tmp_path):
+    Path("counted.csv").write_text("label,a,b,n\n1,3,1,2\n0,2,2,2\n1,1,3,2\n0,0,0,2\n")
+    Path("totals.csv").write_text("score,bad,all\n1,1,5\n2,4,5\n")
+    runs = [
+        [BASIC, "--exercise", "--claimed-auc", "0.9", "--baseline-auc", "0.9", "--round-scores", "1"],
+        [*RATINGS, "--fold", "--claimed-gini", "0.8"],
+        shlex.split("counted.csv --count-column n --score-column a --score-column b"),
+        shlex.split("totals.csv --positives-column bad --total-column all"),
+        WINE,
+    ]
+    shared, json_only, book_only = map(
+        listed, ("Results", "Only in JSON and `Result`", "Only in the workbook")
+    )
+    keys, names = set(), set()
+    for number, arguments in enumerate(runs):
+        printed = make(tmp_path / f"{number}.xlsx", *arguments)
+        book = Book(printed.get("key_path", printed["path"]))
+        keys, names = keys | printed.keys(), names | book.saved.names.keys()
+        values = {name: value for name, value in printed.items() if name in shared and value is not None}
+        assert book.pick(values) == pytest.approx(values)
+    assert {key if key in shared else re.sub(r"_\d$", "", key) for key in keys} == shared | json_only
+    assert shared | book_only <= names
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_every_example_runs_and_every_link_leads_somewhere(page):
+    shutil.copytree(SAMPLES, "sample_data")
+    text = page.read_text("utf-8")
+    for language, code in re.findall(r"```(\w+)\n(.*?)```", text, re.S):
+        if language == "python":
+            exec(code)
+        elif language == "toml":
+            Path("course.toml").write_text(code, "utf-8")
+            assert command(BASIC, "--template", "course.toml", "-o", "course.xlsx").exit_code == 0
+        for line in re.findall(r"(?:^|bin/)make-workbook (.*)", code, re.M):
+            assert command(*shlex.split(line, comments=True)).exit_code == 0, line
+    for target, anchor in re.findall(r"\]\((?!http)([^)#]+)#?([^)]*)\)", text):
+        assert (page.parent / target).exists(), target
+        if anchor:
+            headings = re.findall("^#+ (.*)", (page.parent / target).read_text("utf-8"), re.M)
+            assert anchor in [
+                re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings
+            ]
+
+
+def test_each_refusal_is_headed_by_words_of_its_message():
+    sources = (ast.parse(path.read_text("utf-8")) for path in (ROOT / "src").rglob("*.py"))
+    messages = [
+        str(node.value) for tree in sources for node in ast.walk(tree) if isinstance(node, ast.Constant)
+    ]
+    headings = re.findall(r'^### "(.*)"', (ROOT / "docs" / "input.md").read_text("utf-8"), re.M)
+    assert len(headings) > 20
+    assert [h for h in headings if not any(h.split("…")[-1] in message for message in messages)] == []
