@@ -105,6 +105,18 @@ def test_scores_that_a_save_has_made_equal_are_not_miscounted(out, folder):
     assert Book(again)["true_positives"] == "unusable"
 
 
+def test_labels_and_grades_beyond_ascii_may_be_typed_in_either_case(out, folder):
+    lists = ["--labels", "Übel Ärger 0.00001 Übel", "--scores", "Ö Ä Ä Ä", "--score-order", "Ä,Ö"]
+    make(out, *lists, "--positive", "Übel")
+    (saved,) = libreoffice(
+        [edited(out, input_labels={1: "ÜBEL"}, input_scores={1: "ö"}, threshold="ö")], folder
+    )
+    assert Book(saved).pick(["roc_auc", "true_positives"]) == pytest.approx(
+        {"roc_auc": 5 / 6, "true_positives": 2}
+    )
+    assert check_workbook(saved).findings == []
+
+
 def test_an_exercise_is_marked_in_libreoffice(out, folder):
     make(out, "--example", "basic", "--exercise")
     entries = {

@@ -37,5 +37,5 @@ def cell_text(value: object) -> str:
 
 
 def trimmed(value: object) -> str:
-    """LOWER(TRIM(value)), by which the sheets compare labels and grades."""
+    """What counts in TRIM(a)=TRIM(b), by which the sheets compare labels and grades."""
     return " ".join(filter(None, cell_text(value).split(" "))).lower()

@@ -7,6 +7,7 @@ from typing import Any
 from roc_workbook.arrays import is_number
 from roc_workbook.audit.saved import SavedWorkbook, Span
 from roc_workbook.placement import Placement
+from roc_workbook.text import trimmed
 from roc_workbook.verify.compare import Finding, Run, close, runs
 from roc_workbook.verify.engine import Calculation, canonical
 
@@ -74,8 +75,8 @@ def _wrong_values(run: Run, values: list[Any], stored: list[Any]) -> dict[int, s
 
     def as_stored(value: Any, expected: Any) -> bool:
         if isinstance(value, str) and isinstance(expected, str):
-            # Another locale writes 0,96.
-            return _NUMBER_MARKS.sub("", value) == _NUMBER_MARKS.sub("", expected)
+            # Another locale writes 0,96, and a label may have been typed in another case.
+            return _NUMBER_MARKS.sub("", trimmed(value)) == _NUMBER_MARKS.sub("", trimmed(expected))
         return agree(value, expected)
 
     shown = {

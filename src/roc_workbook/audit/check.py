@@ -7,8 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from roc_workbook.arrays import is_number, number_or_nan, objects
+from roc_workbook.arrays import is_number, number_or_nan
 from roc_workbook.audit.cells import cell_findings
+from roc_workbook.audit.entries import read_entries
 from roc_workbook.audit.inputs import analysis_of, column_names
 from roc_workbook.audit.saved import SavedWorkbook, Span
 from roc_workbook.digests import same_scores
@@ -17,7 +18,6 @@ from roc_workbook.placement import Placement
 from roc_workbook.progress import Progress, silently
 from roc_workbook.record import Record
 from roc_workbook.sheets.book import full_book
-from roc_workbook.sheets.data import INPUT_NAMES
 from roc_workbook.sheets.model import Model, suffix_of
 from roc_workbook.template import template_from
 from roc_workbook.verify.compare import Finding
@@ -60,7 +60,7 @@ def check_saved(path: str | Path, progress: Progress = silently) -> CheckReport:
         return CheckReport([Finding("The workbook", f"cannot be calculated: {error}")])
 
     progress("Comparing every cell")
-    entered, template = _entered(saved, calculation), template_from(record.template)
+    entered, template = read_entries(saved, calculation), template_from(record.template)
     read = [analysis_of(record, number, entered) for number in range(1, len(record.plans) + 1)]
     models = [
         Model(record, template, number, analysis, entered) for number, (analysis, _) in enumerate(read, 1)
@@ -84,22 +84,6 @@ def _missing_data(saved: SavedWorkbook, record: Record) -> Iterator[Finding]:
                 yield Finding(name, "this defined name, or its cells, were deleted")
             elif (found := span.last - span.first + 1) != rows:
                 yield Finding(name, f"has {found:,} rows in place of {rows:,}: rows were inserted or deleted")
-
-
-def _entered(saved: SavedWorkbook, calculation: Calculation) -> dict[str, Any]:
-    """By defined name: the inputs, and the count of entries under each Data table."""
-    entered: dict[str, Any] = {}
-    for name, span in saved.names.items():
-        entered[name] = calculation.value(span.sheet, span.first, span.column)
-    for number, plan in enumerate(saved.record.plans, 1):
-        suffix, below = suffix_of(number), 0
-        for name in (*column_names(plan, number).values(), "own_thresholds" + suffix):
-            span = saved.names[name]
-            entered[name] = objects(calculation.column(span.sheet, span.column, span.first, span.last))
-            if name in {stem + suffix for stem in INPUT_NAMES.values()}:
-                below += saved.count_below(span)
-        entered["typed_below" + suffix] = below
-    return entered
 
 
 def _as_renamed(book: Book, saved: SavedWorkbook) -> Book:

@@ -94,6 +94,10 @@ def _counted(
         keys, classes = objects([*map(trimmed, entries["label"].tolist())]), plan.classes
         known = plan.known_labels or [classes.positive_label, classes.negative_label]
         valid = keys != "" if None in known else np.isin(keys, objects([*map(trimmed, known)]))
+        if plan.known_labels:
+            # That list tells a number from its digits typed as text.
+            numbers = objects([trimmed(label) for label in known if not isinstance(label, str)])
+            valid &= ~(np.isin(keys, numbers) & [isinstance(label, str) for label in entries["label"]])
         problems[~valid] = "bad_label"
         sizes = counts.get("count", np.ones(len(scores)))
         positives = sizes * (keys == trimmed(classes.positive_label))

@@ -90,7 +90,7 @@ def _still(model: Model, name: str) -> Test:
     now, generated = model[name], model[f"generated_{name}"]
     if not is_number(generated.expected):
         same = trimmed(now.expected) == trimmed(generated.expected)
-        return Test(f"LOWER(TRIM({now.text}))=LOWER({generated.text})", same)
+        return Test(f"TRIM({now.text})={generated.text}", same)
     holds = abs(model.value(name) - generated.expected) <= abs(generated.expected) * RELATIVE_GAP
     distance = (
         f"IF(ISNUMBER({now.text}),ABS({now.text}-{generated.text})-ABS({generated.text})*{RELATIVE_GAP:G},1)"
@@ -208,8 +208,4 @@ def _identities(page: Page) -> list[str]:
 def declare_known_labels(page: Page) -> None:
     if labels := page.model.plan.known_labels:
         page.section("known_labels")
-        columns = (
-            Column("label", objects(labels), "word", defined_name="known_labels"),
-            Column("key", Formula("LOWER(TRIM([label]))", objects([*map(trimmed, labels)])), "word working"),
-        )
-        page.table("labels", columns)
+        page.table("labels", [Column("label", objects(labels), "word", defined_name="known_labels")])

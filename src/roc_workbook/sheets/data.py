@@ -117,11 +117,8 @@ def _sound_rows(model: Model) -> Flags:
     return ~np.isnan(model.table.scores)
 
 
-def _is_label(model: Model, which: str) -> str:
-    classes = model.plan.classes
-    # Not every program ignores the case of letters beyond A to Z.
-    key = "TRIM({})" if f"{classes.positive_label}{classes.negative_label}".isascii() else "LOWER(TRIM({}))"
-    return f"{key.format('[label]')}={key.format(f'[{which}_label]')}"
+def _is_label(which: str) -> str:
+    return f"TRIM([label])=TRIM([{which}_label])"
 
 
 def _check(model: Model) -> Column:
@@ -138,11 +135,13 @@ def _check(model: Model) -> Column:
         text = f"IF({numbers},IF(AND({','.join(sound)}),{ok},{bad_count}),{bad_count})"
     if "label" in plan.roles:
         if plan.known_labels:
-            known = "SUMPRODUCT(--([labels.key]=LOWER(TRIM([label]))))>0"
+            known = (
+                'SUMPRODUCT(([labels.label]=[label])+([labels.label]=TRIM([label])))*(TRIM([label])<>"")>0'
+            )
         elif plan.classes.negative_label is None:
             known = 'TRIM([label])<>""'
         else:
-            known = f"OR({_is_label(model, 'positive')},{_is_label(model, 'negative')})"
+            known = f"OR({_is_label('positive')},{_is_label('negative')})"
         text = f"IF({known},{text},{bad_label})"
     text = f"IF(ISNUMBER([score]),{text},{bad_score})"
     if not plan.fixed:
@@ -161,7 +160,7 @@ def _counted(model: Model) -> list[Column]:
     roles, table = model.plan.roles, model.table
     if "label" in roles:
         size = "[count]" if "count" in roles else "1"
-        texts = f"IF({_is_label(model, 'positive')},{size},0)", f"{size}-[positives]"
+        texts = f"IF({_is_label('positive')},{size},0)", f"{size}-[positives]"
     else:
         texts = "[given_positives]", "[total]-[positives]" if "total" in roles else "[given_negatives]"
     ok, sound = model.mark("ok").text, _sound_rows(model)

@@ -3,18 +3,16 @@
 import numpy as np
 
 from roc_workbook.arrays import objects
-from roc_workbook.layout import Column, Formula, Sheet, Validation
+from roc_workbook.layout import Column, Sheet, Validation
 from roc_workbook.sheets.model import Model
 from roc_workbook.sheets.page import Page
-from roc_workbook.text import trimmed
 
 
 def grades_sheet(model: Model) -> Sheet:
     grades = model.plan.grades
     columns = (
-        Column("grade", objects(grades), "word", 26, defined_name="grades"),
-        Column("level", np.arange(1, len(grades) + 1), width=16),
-        Column("key", Formula("LOWER(TRIM([grade]))", objects([*map(trimmed, grades)])), "word working", 26),
+        Column("grade", objects(grades), "word", 36, defined_name="grades"),
+        Column("level", np.arange(1, len(grades) + 1), width=22),
     )
     page = Page.over(model, "grades", columns)
     page.open(status=False)
@@ -25,7 +23,7 @@ def grades_sheet(model: Model) -> Sheet:
 
 def grade_level(cell: str) -> str:
     """A formula for a typed grade's level, or the empty text. MATCH would read A* as a pattern."""
-    same = f"--([grades.key]=LOWER(TRIM({cell})))"
+    same = f"--([grades.grade]=TRIM({cell}))"
     return f'IFERROR(IF(SUMPRODUCT({same})=1,SUMPRODUCT({same},[grades.level]),""),"")'
 
 

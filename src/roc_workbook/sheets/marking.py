@@ -77,7 +77,7 @@ def _cutoff_columns(model: Model, numbers: Ints) -> list[Column]:
     entry, salt = "[your_best_cutoff]", _salt(len(STEPS))
     distance = f"IF(ISNUMBER({entry}),ABS({entry}-[working.score:same]),1)"
     if model.plan.grades:
-        distance = f"IFERROR(IF(LOWER(TRIM({entry}))=LOWER([working.score:same]),0,1),1)"
+        distance = f"IFERROR(IF(TRIM({entry})=[working.score:same],0,1),1)"
     picked = f"AND([distance]=MIN([marks.distance]),[distance]<={_CUTOFF_REACH})"
     best = _fingerprint(1000 * best_points(model.curve)[1:], numbers * salt)
     return [
