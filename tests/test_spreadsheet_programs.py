@@ -105,6 +105,16 @@ def test_scores_that_a_save_has_made_equal_are_not_miscounted(out, folder):
     assert Book(again)["true_positives"] == "unusable"
 
 
+def test_a_save_that_moves_a_score_onto_the_threshold(out, folder):
+    make_workbook([1, 1, 0, 0], [0.9, 0.49999999999999994, 0.30000000000000004, 0.1], out)
+    generated, typed = libreoffice([out, edited(out, threshold=0.3)], folder)
+    assert Book(generated, calculate=True).pick(["true_positives", "all_checks"]) == {
+        "true_positives": "unusable",
+        "all_checks": "PASS",
+    }
+    assert check_workbook(generated).findings == check_workbook(typed).findings == []
+
+
 def test_labels_and_grades_beyond_ascii_may_be_typed_in_either_case(out, folder):
     lists = ["--labels", "Übel Ärger 0.00001 Übel", "--scores", "Ö Ä Ä Ä", "--score-order", "Ä,Ö"]
     make(out, *lists, "--positive", "Übel")

@@ -16,8 +16,8 @@ UNPACKED_BYTES = 1 << 29
 CHECKED_UNPACKED_BYTES = 1 << 31
 WORKBOOK_CELLS = 25_000_000
 
-# Half-pairs must stay exact in a double.
-PAIRS = 1 << 52
+# A count of pairs must survive a save to 15 digits.
+PAIRS = 10**15
 # Leaves room for sums and differences of scores.
 LARGEST_SCORE = 1e290
 

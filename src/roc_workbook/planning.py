@@ -171,6 +171,7 @@ def _plan(reference: _Reference, analysis: Analysis, fixed: str, number: int, se
         score_format="" if table.grades else _score_format(scores, spare_rows > 0),
         threshold=threshold,
         threshold_reason=reference.threshold_reason,
+        threshold_too_close=too_close(curve.cutoffs[1:], reference.threshold),
         own_thresholds=_own_thresholds(analysis),
         grid_side=_grid_side(analysis, spare_rows),
         chart_points=_chart_points(analysis, settings),

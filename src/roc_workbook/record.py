@@ -48,6 +48,8 @@ class Plan:
     threshold: Value
     # given, usual, best or middle.
     threshold_reason: str
+    # Remembered, since a save to 15 digits can move the close score across the threshold.
+    threshold_too_close: bool
     own_thresholds: Sequence[Value]
     grid_side: int
     # The points that charts plot, if not all.

@@ -17,12 +17,12 @@ _ONE_CELL_RANGE = re.compile(r"(\$[A-Z]+\$\d+):\1\b")
 _NUMBER_MARKS = re.compile(r"(?<=\d)[.,'’\s](?=\d)")
 
 
-def cell_findings(saved: SavedWorkbook, calculation: Calculation, placement: Placement) -> list[Finding]:
+def cell_findings(
+    saved: SavedWorkbook, calculation: Calculation, placement: Placement, has_values: bool
+) -> list[Finding]:
     """Causes come first: cells that were typed over, and then the values that are wrong."""
     causes: list[Finding] = []
     effects: list[Finding] = []
-    # A program that does not calculate stores no values.
-    has_values = saved.stored(saved.names["all_checks"]) != [""]
     for run in runs(placement, constants=True):
         if run.formula is None and not _is_working(run):
             continue

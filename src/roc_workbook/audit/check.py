@@ -69,7 +69,10 @@ def check_saved(path: str | Path, progress: Progress = silently) -> CheckReport:
     findings = list(_moved_parts(saved, placement))
     checked = 0 if findings else placement.count_formulas()
     if not findings:
-        findings = [*_unusable_data(models, placement), *cell_findings(saved, calculation, placement)]
+        findings = [
+            *_unusable_data(models, placement),
+            *cell_findings(saved, calculation, placement, _stored_values_apply(saved, models)),
+        ]
     auc = models[0]["roc_auc"].expected
     return CheckReport(findings, all(same for _, same in read), auc if is_number(auc) else None, checked)
 
@@ -102,6 +105,18 @@ def _moved_parts(saved: SavedWorkbook, placement: Placement) -> Iterator[Finding
     for name, address in placement.defined_names():
         if saved.names.get(name) != Span.at(address):
             yield Finding(name, f"no longer names {address}: cells were moved, inserted or deleted")
+
+
+def _stored_values_apply(saved: SavedWorkbook, models: Sequence[Model]) -> bool:
+    """Whether the stored values should be Python's."""
+    for model in models:
+        (stored,) = saved.stored(saved.names["threshold_usable" + model.suffix])
+        # They were calculated before the save cut a close score to the threshold itself.
+        outdated = stored == 0 and model.threshold_usable.holds and model.threshold in model.curve.cutoffs
+        # A program that does not calculate stores none.
+        if outdated or stored == "":
+            return False
+    return True
 
 
 def _unusable_data(models: Sequence[Model], placement: Placement) -> Iterator[Finding]:

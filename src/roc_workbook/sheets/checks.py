@@ -13,8 +13,6 @@ from roc_workbook.sheets.terms import NOTHING, Test, all_of, either, first_of, g
 from roc_workbook.stats.checksums import TOLERANCE as CHECKSUM_TOLERANCE
 from roc_workbook.stats.checksums import checksums
 from roc_workbook.stats.headlines import COUNTS, INTERVALS
-from roc_workbook.stats.order import RELATIVE_GAP
-from roc_workbook.text import trimmed
 
 WIDTHS = (44, 18, 18, 16, 22)
 _TOLERANCE = 1e-9
@@ -85,19 +83,6 @@ def _edits(page: Page) -> None:
     page.figure("generated_confidence", model.record.settings.confidence, "percent", local=True)
 
 
-def _still(model: Model, name: str) -> Test:
-    """Whether an input is as generated, to the digits that a save keeps."""
-    now, generated = model[name], model[f"generated_{name}"]
-    if not is_number(generated.expected):
-        same = trimmed(now.expected) == trimmed(generated.expected)
-        return Test(f"TRIM({now.text})={generated.text}", same)
-    holds = abs(model.value(name) - generated.expected) <= abs(generated.expected) * RELATIVE_GAP
-    distance = (
-        f"IF(ISNUMBER({now.text}),ABS({now.text}-{generated.text})-ABS({generated.text})*{RELATIVE_GAP:G},1)"
-    )
-    return Test(f"{distance}<=0", holds)
-
-
 def _against_python(page: Page) -> list[str]:
     model, names = page.model, []
     if model.plan.figures:
@@ -107,9 +92,9 @@ def _against_python(page: Page) -> list[str]:
         style = "count" if name in _WHOLE else "score" if name == "best_cutoff" else "exact"
         comparable = [Test("[data_changed]=0", not model.value("data_changed"))]
         if name in COUNTS:
-            comparable += [_still(model, "threshold"), model.threshold_usable]
+            comparable += [model.still("threshold", model.plan.threshold), model.threshold_usable]
         elif name in INTERVALS:
-            comparable.append(_still(model, "confidence"))
+            comparable.append(model.still("confidence", model.record.settings.confidence))
         python = page.declare(f"python_{name}", generated, style, local=True)
         difference, agrees = _difference(model, name, generated)
         shown = page.declare(

@@ -15,7 +15,7 @@ from roc_workbook.sheets.terms import Gate, Test, literal, sentence
 from roc_workbook.stats.analysis import Analysis
 from roc_workbook.stats.confusion import Confusion
 from roc_workbook.stats.curve import Curve
-from roc_workbook.stats.order import Order, too_close
+from roc_workbook.stats.order import RELATIVE_GAP, Order, too_close
 from roc_workbook.template import Template
 from roc_workbook.text import trimmed
 
@@ -121,6 +121,15 @@ class Model:
     def ready(self) -> Gate:
         return self.gate("[rows_used]>0", self.analysis.ready, "not_ready")
 
+    def still(self, name: str, generated: Value) -> Test:
+        """Whether an input is as generated, to the digits that a save keeps."""
+        cell, original = f"[{name}]", f"[generated_{name}]"
+        now = self.entered.get(name, generated) if name == "confidence" else self.typed(name, generated)
+        if not is_number(generated):
+            return Test(f"TRIM({cell})={original}", trimmed(now) == trimmed(generated))
+        distance = f"IF(ISNUMBER({cell}),ABS({cell}-{original})-ABS({original})*{RELATIVE_GAP:G},1)"
+        return Test(f"{distance}<=0", abs(number_or_nan(now) - generated) <= abs(generated) * RELATIVE_GAP)
+
     # The threshold
 
     def level_of(self, cutoff: Value) -> float:
@@ -143,7 +152,8 @@ class Model:
 
     @cached_property
     def threshold_usable(self) -> Test:
-        return Test("[threshold_usable]=1", self.is_usable(self.threshold))
+        known_close = self.plan.threshold_too_close and self.still("threshold", self.plan.threshold).holds
+        return Test("[threshold_usable]=1", self.is_usable(self.threshold) and not known_close)
 
     @cached_property
     def confusion(self) -> Confusion:

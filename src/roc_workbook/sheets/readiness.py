@@ -71,9 +71,12 @@ def _threshold_state(page: Page) -> None:
         page.figure("threshold_level", Formula(level, model.threshold if typed.holds else ""), "count")
         usable = one_if(all_of(model.ready.test, typed))
     else:
-        close = int(too_close(model.curve.cutoffs[1:], model.threshold))
-        comparable = all_of(model.ready.test, typed)
-        neighbours = either(comparable, Formula(close_scores(model, "[threshold]"), close), Formula("0", 0))
+        close: Term = Formula(
+            close_scores(model, "[threshold]"), int(too_close(model.curve.cutoffs[1:], model.threshold))
+        )
+        if model.plan.threshold_too_close:
+            close = either(model.still("threshold", model.plan.threshold), Formula("1", 1), close)
+        neighbours = either(all_of(model.ready.test, typed), close, Formula("0", 0))
         page.figure("close_scores", neighbours, "count", local=True)
         usable = one_if(all_of(model.ready.test, typed, Test("[close_scores]=0", not neighbours.expected)))
     page.figure("threshold_usable", usable, "count")
