@@ -81,9 +81,13 @@ class RowFormula:
     pattern: str
 
     def at(self, row: int) -> str:
-        pieces = self.pattern.split(_ROW)
-        pieces[1::2] = [str(row + int(offset)) for offset in pieces[1::2]]
-        return "".join(pieces)
+        return self.down(range(row, row + 1))[0]
+
+    def down(self, rows: range) -> list[str]:
+        pieces = self.pattern.replace("%", "%%").split(_ROW)
+        numbers = [range(rows.start + int(offset), rows.stop + int(offset)) for offset in pieces[1::2]]
+        text = "%d".join(pieces[::2])
+        return [text % row for row in zip(*numbers, strict=True)] if numbers else [self.pattern] * len(rows)
 
     def rewritten(self, rewrite: Callable[[str], str]) -> "RowFormula":
         """Apply a change of spelling once for all rows, by way of a row that no table reaches."""

@@ -1,7 +1,7 @@
 """The check must be able to fail. Each planted formula has the right value stored beside it."""
 
 import pytest
-from support import BASIC, command, random_cases
+from support import BASIC, command, random_cases, refusal
 
 from roc_workbook import CheckError, make_workbook
 from roc_workbook.sheets import marking
@@ -37,6 +37,14 @@ def test_a_wrong_shared_formula_far_down_is_caught(monkeypatch, out):
     plant(monkeypatch, "M2008-M2007", "M2008-M2006")
     with pytest.raises(CheckError, match="ROC!N20"):
         make_workbook(*random_cases(2_100), out)
+
+
+def test_an_engine_short_of_memory_is_no_failed_check(monkeypatch, basic):
+    def short(*_, **__):
+        raise OSError("Backend error in xlsx allocation: memory allocation failed")
+
+    monkeypatch.setattr("formualizer.load_workbook_bytes", short)
+    assert "not enough memory" in refusal("--check", basic)
 
 
 def test_an_exercise_that_rejects_the_key_is_not_written(monkeypatch, out):

@@ -58,9 +58,10 @@ def _shown(value: Any) -> str:
 
 def _typed_over(run: Run, formulas: list[str], values: list[Any]) -> Iterator[tuple[int, str]]:
     assert run.formula
-    wanted = run.formula.rewritten(canonical)
-    for row, (formula, value) in enumerate(zip(formulas, values, strict=True), run.first):
-        if formula != wanted.at(row) and _spelling(formula) != _spelling(wanted.at(row)):
+    rows = range(run.first, run.last + 1)
+    written = run.formula.rewritten(canonical).down(rows)
+    for row, formula, wanted, value in zip(rows, formulas, written, values, strict=True):
+        if formula != wanted and _spelling(formula) != _spelling(wanted):
             entry = f"={formula}" if formula else _shown(value)
             yield row, f"the formula ={run.formula.at(row)} was typed over with {entry}"
 

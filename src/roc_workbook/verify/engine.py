@@ -40,14 +40,14 @@ class Calculation:
         try:
             self._book = formualizer.load_workbook_bytes(workbook, load_limits=_LOAD_LIMITS)
         except Exception as error:  # The engine's failures share no base class.
-            raise EngineError(str(error)) from None
+            raise _failure(error) from None
         self.recalculate()
 
     def recalculate(self) -> None:
         try:
             self._book.evaluate_all()
         except Exception as error:
-            raise EngineError(str(error)) from None
+            raise _failure(error) from None
 
     def enter(self, sheet: str, row: int, column: int, value: Value) -> None:
         self._book.set_value(sheet, row, column, value)
@@ -67,6 +67,12 @@ class Calculation:
             formualizer.RangeAddress(sheet, first, column, last, column)
         )
         return [formula for (formula,) in cells]
+
+
+def _failure(error: Exception) -> Exception:
+    """Too little memory says nothing about the workbook."""
+    out_of_memory = isinstance(error, MemoryError) or "allocation failed" in str(error)
+    return MemoryError() if out_of_memory else EngineError(str(error))
 
 
 def canonical(formula: str) -> str:

@@ -108,7 +108,7 @@ def _formulas(
         return [""] * len(rows)
     formula = placement.row_formula(column.content.text, table)
     if rows.start == table.first:
-        return [f"<f>{escape(formula.at(row))}</f>" for row in rows]
+        return [f"<f>{escape(text)}</f>" for text in formula.down(rows)]
     shared = f'<f t="shared" si="{next(shared_ids)}"'
     first = f'{shared} ref="{letter}{rows[0]}:{letter}{rows[-1]}">{escape(formula.at(rows[0]))}</f>'
     return [first] + [shared + "/>"] * (len(rows) - 1)
