@@ -9,7 +9,18 @@ from roc_workbook.layout import Cell, Column, Formula, Term
 from roc_workbook.sheets.model import Model
 from roc_workbook.sheets.page import Page
 from roc_workbook.sheets.summary import verdict_cell
-from roc_workbook.sheets.terms import NOTHING, Test, all_of, either, first_of, gated, numeric, one_if
+from roc_workbook.sheets.terms import (
+    NOTHING,
+    ONE,
+    ZERO,
+    Test,
+    all_of,
+    either,
+    first_of,
+    gated,
+    numeric,
+    one_if,
+)
 from roc_workbook.stats.checksums import TOLERANCE as CHECKSUM_TOLERANCE
 from roc_workbook.stats.checksums import checksums
 from roc_workbook.stats.headlines import COUNTS, INTERVALS
@@ -64,7 +75,7 @@ def _edits(page: Page) -> None:
     now, same = checksums(model.analysis), [model.ready.test]
     for name, (generated, divisor) in plan.checksums.items():
         total = f"SUMPRODUCT([data.number]^(1/2),[data.{name}])/[{name}_divisor]"
-        term = either(model.ready.test, Formula(total, now[name][0] / divisor), Formula("0", 0))
+        term = either(model.ready.test, Formula(total, now[name][0] / divisor), ZERO)
         page.add(
             Cell(page.word(f"checksums.{name}"), "label"),
             page.declare(f"{name}_sum", term, "exact", local=True),
@@ -78,7 +89,7 @@ def _edits(page: Page) -> None:
                 distance <= CHECKSUM_TOLERANCE,
             )
         )
-    page.figure("data_changed", either(all_of(*same), Formula("0", 0), Formula("1", 1)), "count")
+    page.figure("data_changed", either(all_of(*same), ZERO, ONE), "count")
     page.figure("generated_threshold", plan.threshold, "score", local=True)
     page.figure("generated_confidence", model.record.settings.confidence, "percent", local=True)
 
@@ -111,13 +122,11 @@ def _difference(model: Model, name: str, generated: Value) -> tuple[Term, Test]:
     figure = model[name]
     if not is_number(generated):
         same = Test(f"[{name}]=[python_{name}]", figure.expected == generated)
-        return either(same, Formula("0", 0), Formula("1", 1)), Test(f"[difference_{name}]=0", same.holds)
+        return either(same, ZERO, ONE), Test(f"[difference_{name}]=0", same.holds)
     # Words in a figure's place count as a difference of 1.
     distance = abs(model.value(name) - generated) / (max(1, abs(generated)) if name == "best_cutoff" else 1)
     scale = f"/MAX(1,ABS([python_{name}]))" if name == "best_cutoff" else ""
-    term = either(
-        numeric(figure), Formula(f"ABS([{name}]-[python_{name}]){scale}", distance), Formula("1", 1)
-    )
+    term = either(numeric(figure), Formula(f"ABS([{name}]-[python_{name}]){scale}", distance), ONE)
     return term, Test(f"[difference_{name}]<={_TOLERANCE:G}", distance <= _TOLERANCE)
 
 
@@ -142,21 +151,20 @@ def _identities(page: Page) -> list[str]:
         curve.total_positives, 1
     )
     weighted = "SUMPRODUCT([{0}.rank],[{0}.positives])/[total_positives]"
-    zero: Term = Formula("0", 0)
     counted = Test(model.threshold_usable.text, model.threshold_usable.holds)
     sides: dict[str, tuple[Term, Term, Test | None]] = {
-        "inputs": (Formula("[problem_rows]+[rows_moved]", len(analysis.problem_rows)), zero, None),
-        "below": (model["typed_below"], zero, None),
-        "classes": (one_if(ready.test), Formula("1", 1), None),
-        "order": (gated(in_order, 0, ready), zero, ready.test),
+        "inputs": (Formula("[problem_rows]+[rows_moved]", len(analysis.problem_rows)), ZERO, None),
+        "below": (model["typed_below"], ZERO, None),
+        "classes": (one_if(ready.test), ONE, None),
+        "order": (gated(in_order, 0, ready), ZERO, ready.test),
         "same_cases": (
             gated(weighted.format("roc"), mean_rank, ready),
             gated(weighted.format("data"), mean_rank, ready),
             ready.test,
         ),
         "areas": (model["roc_auc"], model["pair_auc"], ready.test),
-        "ends_tpr": (gated("[roc.tpr:last]", 1, ready), Formula("1", 1), ready.test),
-        "ends_fpr": (gated("[roc.fpr:last]", 1, ready), Formula("1", 1), ready.test),
+        "ends_tpr": (gated("[roc.tpr:last]", 1, ready), ONE, ready.test),
+        "ends_fpr": (gated("[roc.fpr:last]", 1, ready), ONE, ready.test),
         "matrix": (
             either(
                 counted, Formula("+".join(f"[{name}]" for name in COUNTS), model.confusion.total), NOTHING

@@ -7,7 +7,7 @@ from roc_workbook.layout import Axis, Chart, Column, Formula, Series, Sheet
 from roc_workbook.sheets.model import Model
 from roc_workbook.sheets.page import Page
 from roc_workbook.sheets.roc_chart import start_chart_cells
-from roc_workbook.sheets.terms import either, gated
+from roc_workbook.sheets.terms import ZERO, either, gated
 from roc_workbook.stats.curve import ratio
 
 _SIDE = 290
@@ -100,7 +100,7 @@ def _reference_lines(page: Page, share: float) -> None:
     page.table("lines", columns)
     before = "SUMPRODUCT(([cutoffs.tp]=0)*([cutoffs.fp]=0))"
     first = Formula(f"1+{before}", int(np.sum(model.curve.share_flagged == 0)))
-    page.figure("first_point", either(model.ready.test, first, Formula("0", 0)), "count", local=True)
+    page.figure("first_point", either(model.ready.test, first, ZERO), "count", local=True)
 
 
 def _steps(page: Page) -> list[Column]:

@@ -7,7 +7,7 @@ from roc_workbook.sheets.data import PROBLEMS, input_columns
 from roc_workbook.sheets.grades import grade_level
 from roc_workbook.sheets.model import Model
 from roc_workbook.sheets.page import Page
-from roc_workbook.sheets.terms import NOTHING, Test, all_of, either, first_of, one_if, whole
+from roc_workbook.sheets.terms import NOTHING, ONE, ZERO, Test, all_of, either, first_of, one_if, whole
 from roc_workbook.stats.order import ABSOLUTE_GAP, RELATIVE_GAP, too_close
 
 
@@ -35,9 +35,7 @@ def _data_state(page: Page) -> None:
         page.figure(name, term, "count", local=True)
     places = ",".join(f"IFERROR(MATCH({model.mark(p).text},[data.check],0),[table_rows])" for p in PROBLEMS)
     first = Formula(f"MIN({places})", int(problems[0]) + 1 if len(problems) else None)
-    page.figure(
-        "first_problem", either(_any(model, "problem_rows"), first, Formula("0", 0)), "count", local=True
-    )
+    page.figure("first_problem", either(_any(model, "problem_rows"), first, ZERO), "count", local=True)
 
     positives = Test("SUM([data.positives])>0", bool(table.positives.any()))
     negatives = Test("SUM([data.negatives])>0", bool(table.negatives.any()))
@@ -45,7 +43,7 @@ def _data_state(page: Page) -> None:
         "+".join(f"[{name}]" for name in flaws) + "=0", not any(t.expected for t in flaws.values())
     )
     used = Formula("COUNT([data.positives])", model.analysis.rows_used)
-    page.figure("rows_used", either(all_of(flawless, positives, negatives), used, Formula("0", 0)), "count")
+    page.figure("rows_used", either(all_of(flawless, positives, negatives), used, ZERO), "count")
 
     fields = {"count": whole(model["problem_rows"]), "first": whole(model["first_problem"])}
     messages = [(_any(model, name), model.say(f"status.{name}", **fields)) for name in flaws]
@@ -75,8 +73,8 @@ def _threshold_state(page: Page) -> None:
             close_scores(model, "[threshold]"), int(too_close(model.curve.cutoffs[1:], model.threshold))
         )
         if model.plan.threshold_too_close:
-            close = either(model.still("threshold", model.plan.threshold), Formula("1", 1), close)
-        neighbours = either(all_of(model.ready.test, typed), close, Formula("0", 0))
+            close = either(model.still("threshold", model.plan.threshold), ONE, close)
+        neighbours = either(all_of(model.ready.test, typed), close, ZERO)
         page.figure("close_scores", neighbours, "count", local=True)
         usable = one_if(all_of(model.ready.test, typed, Test("[close_scores]=0", not neighbours.expected)))
     page.figure("threshold_usable", usable, "count")

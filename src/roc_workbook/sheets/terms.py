@@ -49,6 +49,8 @@ def literal(text: str) -> Term:
 
 
 NOTHING = literal("")
+ZERO: Term = Formula("0", 0)
+ONE: Term = Formula("1", 1)
 
 
 def either(test: Test, then: Term, otherwise: Term) -> Term:
