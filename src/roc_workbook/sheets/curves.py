@@ -11,7 +11,7 @@ from roc_workbook.sheets.terms import ZERO, either, gated
 from roc_workbook.stats.curve import ratio
 
 _SIDE = 290
-_CHART_ROW = 324
+_CHART_ROW = 332
 
 
 def curves_sheet(model: Model) -> Sheet:

@@ -35,7 +35,7 @@ def lesson_sheet(model: Model) -> Sheet:
     )
     page.line(joined(literal(page.word("all_thresholds_text")), either(model.ready.test, own, NOTHING)))
     page.blocks += [_scores_chart(page), _shapes_chart(page)]
-    page.add(height=309)
+    page.add(height=317)
     page.line(page.word("charts_note", dots=MOST_DOTS), "note")
     page.section("questions")
     for key in _QUESTIONS:
