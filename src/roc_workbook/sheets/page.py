@@ -124,9 +124,9 @@ class Page:
     def table(self, name: str, columns: Sequence[Column], **more: Any) -> None:
         self.blocks.append(Table(name, tuple(columns), **more))
 
-    def print_limit(self, rows: int, filled: int) -> int | None:
+    def print_limit(self, rows: int, filled: int, least: int = PRINTED_ROWS) -> int | None:
         """Keeps rows in reserve off the printout, and says so."""
-        printed = max(filled, PRINTED_ROWS)
+        printed = max(filled, least)
         if rows <= printed:
             return None
         self.line(self.model.word("page.print_limit", rows=f"{printed:,}"), "note", len(self.widths))

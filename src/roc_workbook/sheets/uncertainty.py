@@ -14,6 +14,8 @@ from roc_workbook.stats.curve import ratio
 from roc_workbook.stats.uncertainty import NEGLIGIBLE_SE, DeLong
 
 SIGNIFICANT = 0.05
+# Fewer than elsewhere, since the figures take half the page.
+_PRINTED_ROWS = 30
 
 
 def uncertainty_sheet(model: Model) -> Sheet:
@@ -28,7 +30,7 @@ def uncertainty_sheet(model: Model) -> Sheet:
     if model.number == 1 and model.record.settings.baseline_auc is not None:
         _baseline(page)
     page.section("placements")
-    printed = page.print_limit(model.point_rows, model.plan.distinct_scores)
+    printed = page.print_limit(model.point_rows, model.plan.distinct_scores, _PRINTED_ROWS)
     page.headers(columns)
     page.table("placements", columns, printed_rows=printed)
     return page.sheet()
