@@ -83,6 +83,15 @@ def test_options_that_do_not_fit_are_refused_by_name(out, arguments, words):
     assert not list(out.parent.iterdir())
 
 
+def test_separate_runs_give_the_same_bytes():
+    for seed in "12":
+        arguments = [*GRADES, "--curves", "--lesson", "--claimed-auc", "0.9", "-o", f"{seed}.xlsx"]
+        subprocess.run(
+            [*COMMAND, *arguments], check=True, env=os.environ | {"PYTHONHASHSEED": seed, "TZ": f"UTC+{seed}"}
+        )
+    assert Path("1.xlsx").read_bytes() == Path("2.xlsx").read_bytes()
+
+
 def test_a_narrow_encoding_is_no_obstacle():
     arguments = ["--labels", "猫 犬", "--scores", "2 1", "--positive", "猫"]
     done = subprocess.run(

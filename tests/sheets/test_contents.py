@@ -122,11 +122,6 @@ def test_the_python_lines_on_checks_reproduce_the_auc(out, arguments):
     assert float(printed.getvalue()) == pytest.approx(auc)
 
 
-def test_the_same_input_gives_the_same_bytes(basic, tmp_path):
-    make(again := tmp_path / "again.xlsx", BASIC, "--force")
-    assert again.read_bytes() == basic.read_bytes()
-
-
 @settings(max_examples=30)
 @given(
     st.lists(st.tuples(st.booleans(), st.integers(-3, 3).map(float) | st.floats(-1e12, 1e12)), max_size=12),

@@ -76,6 +76,12 @@ def test_a_threshold_too_close_to_a_score_gives_a_message(basic):
     assert (book["true_positives"], book["all_checks"]) == ("unusable", "PASS")
 
 
+def test_the_threshold_may_refer_to_the_best_cutoff(basic):
+    book = after(basic, threshold="=best_cutoff", input_labels={5: 0})
+    assert (book["threshold"], book["true_positives"], book["false_positives"]) == (0.75, 4, 0)
+    assert check_workbook(edited(basic, threshold="=best_cutoff")).sound
+
+
 def test_python_still_counts_at_such_a_threshold(out):
     printed = make(out, *CANCER, "--score-column", "naive_bayes", "--threshold", "1")
     assert printed["true_positives"] + printed["false_positives"] == 142

@@ -82,13 +82,17 @@ def _figure_lines(result: Result) -> Iterator[tuple[str, str]]:
     if "macro_auc" in result.values:
         yield "Averages", f"macro AUC {result.macro_auc:.4f}, weighted AUC {result.weighted_auc:.4f}"
         return
-    yield "Gini", f"{result.gini:.4f}"
+    whose = f" for {quoted(result.score_column)}" if result.models > 1 else ""
+    yield "Gini", f"{result.gini:.4f}{whose}"
     cutoff = (
         result.best_cutoff
         if isinstance(result.best_cutoff, str)
         else repr(result.best_cutoff).removesuffix(".0")
     )
-    yield "Best cutoff", f"{'<=' if result.lower_is_positive else '>='} {cutoff} (J = {result.youden_j:.4f})"
+    yield (
+        "Best cutoff",
+        f"{'<=' if result.lower_is_positive else '>='} {cutoff} (J = {result.youden_j:.4f}){whose}",
+    )
     if "baseline_auc" in result.values:
         p_value = "not estimable" if result.baseline_p_value is None else f"{result.baseline_p_value:.3g}"
         yield "Baseline", f"p-value of a fall from {result.baseline_auc:g}: {p_value}"
