@@ -1,6 +1,6 @@
 """Names for the kinds of value and array that pass between the parts."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, TypeAlias, TypeGuard
 
 import numpy as np
@@ -20,6 +20,10 @@ def is_number(value: object) -> TypeGuard[float]:
 
 def number_or_nan(value: object) -> float:
     return value if is_number(value) else np.nan
+
+
+def numbers_or_nan(values: Iterable[object]) -> Floats:
+    return np.array([*map(number_or_nan, values)], dtype=float)
 
 
 def objects(values: Sequence[object]) -> Array:

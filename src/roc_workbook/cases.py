@@ -1,11 +1,11 @@
 """Validated data: what the readers make and the rest consumes."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from roc_workbook.arrays import Array, Floats, Ints, Value, padded
+from roc_workbook.arrays import Array, Floats, Ints, Value, objects, padded
 
 COUNT_ROLES = ("count", "given_positives", "given_negatives", "total")
 SCORE_ROLES = ("score", "grade")
@@ -105,6 +105,15 @@ class Cases:
     tables: tuple[ScoreTable, ...]
     source: Source = Source()
     one_vs_rest: bool = False
+
+
+def shown_scores(scores: Floats, grades: Sequence[str]) -> Array:
+    """Scores as a reader sees them: a grade's level as its word, and a missing level as None."""
+    return objects([None, *grades]).take(np.nan_to_num(scores).astype(int)) if grades else scores
+
+
+def score_entry(scores: Floats, grades: Sequence[str]) -> dict[str, Array]:
+    return {"grade" if grades else "score": shown_scores(scores, grades)}
 
 
 def no_cases() -> Cases:

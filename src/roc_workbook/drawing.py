@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from roc_workbook.arrays import Ints, objects
-from roc_workbook.cases import Classes, ScoreTable
+from roc_workbook.cases import SCORE_ROLES, Classes, ScoreTable
 from roc_workbook.errors import InputError
 from roc_workbook.stats.analysis import Analysis
 
@@ -104,7 +104,7 @@ class _Pool:
         if table.one_case_per_row:
             return table
         labels = np.repeat([1, 0], self.sizes)[shuffle]
-        shown = {role: values for role, values in table.entries.items() if role in ("score", "grade")}
+        shown = {role: values for role, values in table.entries.items() if role in SCORE_ROLES}
         return replace(
             table,
             classes=replace(table.classes, positive_label=1, negative_label=0),

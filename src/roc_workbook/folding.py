@@ -6,8 +6,8 @@ from dataclasses import replace
 import numpy as np
 
 from roc_workbook import limits
-from roc_workbook.arrays import Floats, Ints, objects
-from roc_workbook.cases import ScoreTable
+from roc_workbook.arrays import Floats, Ints
+from roc_workbook.cases import ScoreTable, score_entry
 from roc_workbook.errors import InputError
 from roc_workbook.stats.analysis import Analysis
 from roc_workbook.stats.shrinking import fold_points
@@ -37,13 +37,16 @@ def fold_together(tables: Sequence[ScoreTable]) -> list[ScoreTable]:
 def _counts(
     table: ScoreTable, scores: Floats, band_ends: Floats, positives: Ints, negatives: Ints
 ) -> ScoreTable:
-    shown = {"grade": objects(table.grades)[scores.astype(int) - 1]} if table.grades else {"score": scores}
     return replace(
         table,
         scores=scores,
         positives=positives,
         negatives=negatives,
-        entries={**shown, "given_positives": positives, "given_negatives": negatives},
+        entries={
+            **score_entry(scores, table.grades),
+            "given_positives": positives,
+            "given_negatives": negatives,
+        },
         ids=None,
         id_name="",
         band_ends=band_ends,

@@ -62,7 +62,6 @@ class PlacedTable:
         return {
             "all": (first, last),
             "with_start": (first - 1, last),
-            "start": (first - 1, first - 1),
             "last": (last, last),
             "but_last": (first, max(first, last - 1)),
             "but_first": (min(first + 1, last), last),
@@ -71,7 +70,7 @@ class PlacedTable:
 
     def range_of(self, column: int, part: str = "all") -> str:
         letter, (first, last) = get_column_letter(column), self.rows_of(part)
-        return f"${letter}${first}" + ("" if part in ("start", "last") else f":${letter}${last}")
+        return f"${letter}${first}" + ("" if part == "last" else f":${letter}${last}")
 
 
 @dataclass(frozen=True)
@@ -177,13 +176,10 @@ class Placement:
         return RowFormula(self._resolve(text, table.sheet, table, itself, "$" if pinned else ""))
 
     def series(self, reference: str, sheet: Sheet) -> tuple[str, list[Value]]:
-        """The full address of what a chart plots, and the values there."""
+        """The full address of a column that a chart plots, and the values there."""
         match = _TOKEN.fullmatch(reference)
         assert match, reference
         suffix, table_name, name = "" if match[1] else sheet.suffix, match[2], match[3]
-        if not table_name:
-            cell = self.cells.get(name + suffix) or self.cells[name]
-            return sheet_prefix(cell.sheet.name) + cell.absolute, [cell.cell.value]
         table = self.tables.get(table_name + suffix) or self.tables[table_name]
         found = table.find(name)
         assert found, reference

@@ -7,7 +7,7 @@ import numpy as np
 
 from roc_workbook import __version__, limits
 from roc_workbook.arrays import Floats, Value
-from roc_workbook.cases import Cases, ScoreTable
+from roc_workbook.cases import Cases, ScoreTable, shown_scores
 from roc_workbook.digests import digest_of
 from roc_workbook.errors import InputError, listing, quoted
 from roc_workbook.folding import fold_alone, fold_together, refuse_too_many
@@ -153,8 +153,8 @@ def _plan(reference: _Reference, analysis: Analysis, fixed: str, number: int, se
     )
     threshold: Value = reference.threshold
     if table.grades:
-        threshold = table.grades[int(reference.threshold) - 1]
-        figures["best_cutoff"] = table.grades[int(curve.cutoffs[analysis.best_point]) - 1]
+        levels = np.array([reference.threshold, curve.cutoffs[analysis.best_point]])
+        threshold, figures["best_cutoff"] = shown_scores(levels, table.grades).tolist()
     spare_rows = len(table) - analysis.rows_used
     return Plan(
         name=table.name,

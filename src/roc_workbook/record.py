@@ -1,13 +1,14 @@
 """What was decided when a workbook was made. It is stored there, so that `--check` can lay it out again."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 from zlib import crc32
 
-from roc_workbook.arrays import Value
+from roc_workbook.arrays import Floats, Value, numbers_or_nan
 from roc_workbook.cases import Classes
+from roc_workbook.text import trimmed
 
 # Raised whenever a formula, or the place of one, changes.
 FORMAT_VERSION = 1
@@ -60,6 +61,13 @@ class Plan:
     checksums: Mapping[str, Sequence[float]]
     auc_before_rounding: float | None
     digest: Digest
+
+    def levels(self, typed: Iterable[object]) -> Floats:
+        """Typed scores or grades as numbers, with NaN for any that the sheets would not accept."""
+        if not self.grades:
+            return numbers_or_nan(typed)
+        levels = {trimmed(grade): level for level, grade in enumerate(self.grades, 1)}
+        return numbers_or_nan(levels.get(trimmed(value)) for value in typed)
 
 
 @dataclass(frozen=True)

@@ -134,7 +134,7 @@ def _checked(key: str, value: Any) -> Any:
 def _checked_text(key: str, value: Any) -> str:
     if not isinstance(value, str) or len(value) > _LONGEST_TEXT:
         raise InputError(f"{key} must be a text in quotes, of at most {_LONGEST_TEXT:,} characters.")
-    if not value.strip() and defaults()[key] and key.startswith("marks."):
+    if not value.strip() and key.startswith("marks."):
         raise InputError(f"{key} cannot be empty: formulas tell it from an empty cell.")
     if key.startswith("marks.") and (len(value) > 60 or re.search(r"[~*?{}]", value)):
         raise InputError(

@@ -13,7 +13,7 @@ import numpy as np
 
 from roc_workbook import limits
 from roc_workbook.build import build
-from roc_workbook.cases import Cases, ScoreTable, Source
+from roc_workbook.cases import Cases, ScoreTable, Source, shown_scores
 from roc_workbook.drawing import draw_tables, made_up_pool
 from roc_workbook.errors import InputError
 from roc_workbook.options import Options, given, refuse_beside
@@ -107,8 +107,7 @@ def _drawn_source(pool: Cases | None, homework: Homework) -> Source:
 
 def _all_best(table: ScoreTable, options: Options) -> str:
     curve = Analysis(table, options.lower_is_positive).curve
-    best = curve.cutoffs[best_points(curve)].tolist()
-    return " or ".join(table.grades[int(score) - 1] if table.grades else repr(score) for score in best)
+    return " or ".join(map(str, shown_scores(curve.cutoffs[best_points(curve)], table.grades).tolist()))
 
 
 def _csv(rows: Sequence[Sequence[object]]) -> bytes:

@@ -7,12 +7,11 @@ from typing import Any
 from roc_workbook.arrays import is_number
 from roc_workbook.audit.saved import SavedWorkbook, Span
 from roc_workbook.placement import Placement
+from roc_workbook.stats.order import RELATIVE_GAP
 from roc_workbook.text import trimmed
 from roc_workbook.verify.compare import Finding, Run, close, runs
 from roc_workbook.verify.engine import Calculation, canonical
 
-# Two units of the fifteenth digit.
-_SAVED_DIGITS = 2e-14
 _ONE_CELL_RANGE = re.compile(r"(\$[A-Z]+\$\d+):\1\b")
 _NUMBER_MARKS = re.compile(r"(?<=\d)[.,'’\s](?=\d)")
 
@@ -96,7 +95,7 @@ def _close(value: Any, expected: Any) -> bool:
 
 def _same_to_saved_digits(value: Any, expected: Any) -> bool:
     if is_number(value) and is_number(expected):
-        return abs(value - expected) <= _SAVED_DIGITS * abs(expected)
+        return abs(value - expected) <= RELATIVE_GAP * abs(expected)
     return _both_empty(value, expected)
 
 

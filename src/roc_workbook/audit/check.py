@@ -1,13 +1,11 @@
 """Lays the workbook out again from its record and its present data, and compares."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
-from roc_workbook.arrays import is_number, number_or_nan
+from roc_workbook.arrays import is_number, numbers_or_nan
 from roc_workbook.audit.cells import cell_findings
 from roc_workbook.audit.entries import read_entries
 from roc_workbook.audit.inputs import analysis_of, column_names
@@ -130,12 +128,12 @@ def _unusable_data(models: Sequence[Model], placement: Placement) -> Iterator[Fi
             problem = model.table.problems is not None and model.table.problems[row]
             words = model.word(f"marks.{problem}") if problem else "the score is not the one that was sorted"
             yield Finding(f"{table.sheet.name}, row {table.first + row}", words)
-        if model.plan.fixed and not _sorted_as_generated(model, model.entered):
+        if model.plan.fixed and not _sorted_as_generated(model):
             yield Finding(
                 "sorted_scores" + model.suffix, "these constants are not the scores that were sorted"
             )
 
 
-def _sorted_as_generated(model: Model, entered: Mapping[str, Any]) -> bool:
-    scores = np.array([*map(number_or_nan, entered["sorted_scores" + model.suffix].tolist())], dtype=float)
+def _sorted_as_generated(model: Model) -> bool:
+    scores = numbers_or_nan(model.entered["sorted_scores" + model.suffix])
     return same_scores(scores[model.fixed_order.positions - 1], model.plan.digest)

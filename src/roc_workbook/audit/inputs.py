@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from roc_workbook.arrays import Array, Floats, Ints, number_or_nan, objects
+from roc_workbook.arrays import Array, Floats, Ints, numbers_or_nan, objects
 from roc_workbook.cases import COUNT_ROLES, SCORE_ROLES, ScoreTable
 from roc_workbook.digests import entries_hash, numbers_hash, restored, same_scores
 from roc_workbook.record import Plan, Record
@@ -38,8 +38,8 @@ def analysis_of(record: Record, number: int, entered: Mapping[str, Any]) -> tupl
     plan, lower = record.plans[number - 1], record.settings.lower_is_positive
     columns = {role: entered[name] for role, name in column_names(plan, number).items()}
     entries = {role: columns[role] for role in plan.roles}
-    scores = _levels(plan, entries["grade"] if plan.grades else entries["score"])
-    band_ends = _levels(plan, columns["band_ends"]) if "band_ends" in columns else None
+    scores = plan.levels(entries["grade"] if plan.grades else entries["score"])
+    band_ends = plan.levels(columns["band_ends"]) if "band_ends" in columns else None
     problems, positives, negatives = _counted(plan, entries, scores, band_ends)
     sound = (problems == "") & ~np.isnan(scores)
     table = ScoreTable(
@@ -59,27 +59,16 @@ def analysis_of(record: Record, number: int, entered: Mapping[str, Any]) -> tupl
     unchanged = same_scores(scores, plan.digest) and entries_hash(table) == plan.digest.entries
     if not plan.fixed:
         return Analysis(table, lower), unchanged and not table.typed_below
-    ranks = np.nan_to_num(_numbers(columns["fixed_ranks"])).astype(np.int64)
+    ranks = np.nan_to_num(numbers_or_nan(columns["fixed_ranks"])).astype(np.int64)
     if numbers_hash(ranks) != plan.digest.ranks:
         # The comparison of constants then names the ranks that were typed over.
         ranks = Order.of(np.nan_to_num(restored(scores, plan.digest)), lower).ranks
     rows = Order(ranks).rows
     # A spreadsheet compares an empty cell as 0.
     compared = np.where([value is None for value in entries.get("score", scores)], 0, scores)
-    changed = rows[compared[rows] != _numbers(columns["sorted_scores"])]
+    changed = rows[compared[rows] != numbers_or_nan(columns["sorted_scores"])]
     table = replace(table, changed_rows=tuple(changed.tolist()))
     return Analysis(table, lower, ranks), unchanged and not table.typed_below
-
-
-def _numbers(values: Array) -> Floats:
-    return np.array([*map(number_or_nan, values.tolist())], dtype=float)
-
-
-def _levels(plan: Plan, values: Array) -> Floats:
-    if not plan.grades:
-        return _numbers(values)
-    levels = {trimmed(grade): level for level, grade in enumerate(plan.grades, 1)}
-    return np.array([levels.get(trimmed(value), np.nan) for value in values.tolist()], dtype=float)
 
 
 def _counted(
@@ -87,7 +76,7 @@ def _counted(
 ) -> tuple[Array, Floats | Ints, Floats | Ints]:
     """Each row's problem, its positives and its negatives. A later problem hides an earlier one."""
     problems = np.full(len(scores), "", dtype=object)
-    counts = {role: _numbers(entries[role]) for role in COUNT_ROLES if role in entries}
+    counts = {role: numbers_or_nan(entries[role]) for role in COUNT_ROLES if role in entries}
     for values in counts.values():
         problems[~((values >= 0) & (values == np.floor(values)))] = "bad_count"
     if "label" in entries:

@@ -7,7 +7,7 @@ import numpy as np
 
 from roc_workbook import limits
 from roc_workbook.arrays import Array, Flags, Floats, Ints, objects
-from roc_workbook.cases import COUNT_ROLES, Cases, Classes, ScoreTable, Source
+from roc_workbook.cases import COUNT_ROLES, Cases, Classes, ScoreTable, Source, score_entry
 from roc_workbook.errors import InputError, listing, quoted
 from roc_workbook.options import ReadOptions, as_typed
 from roc_workbook.reading.grades import grade_order, read_grades
@@ -62,7 +62,6 @@ def assemble(
     ):
         _refuse_unusable(classes, positives, negatives, origin)
         values = all_scores[keep]
-        shown = {"grade": objects(grades)[values.astype(int) - 1]} if grades else {"score": values}
         tables.append(
             ScoreTable(
                 shortened(column.name),
@@ -70,7 +69,7 @@ def assemble(
                 values,
                 positives,
                 negatives,
-                entries | shown,
+                entries | score_entry(values, grades),
                 ids,
                 id_name,
                 grades,

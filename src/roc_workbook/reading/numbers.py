@@ -63,10 +63,10 @@ def read_counts(column: RawColumn, decimal: str | None) -> Floats:
     return counts
 
 
-def read_option(value: float | str, option: str, decimal: str | None = None) -> float:
+def read_option(value: float | str, option: str) -> float:
     """A number typed for an option, where a lone comma or point is always decimal."""
     text = str(value)
-    decimal = decimal or ("comma" if "," in text and "." not in text else "point")
+    decimal = "comma" if "," in text and "." not in text else "point"
     column = RawColumn(option, [text], np.zeros(1, dtype=np.int64), Origin(option, "position"))
     with suppress(InputError):
         if not np.isnan(number := float(read_numbers(column, decimal)[0])):

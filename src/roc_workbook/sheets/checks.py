@@ -6,7 +6,7 @@ import numpy as np
 
 from roc_workbook.arrays import Value, is_number, objects
 from roc_workbook.layout import Cell, Column, Formula, Term
-from roc_workbook.sheets.model import Model
+from roc_workbook.sheets.model import Model, as_generated
 from roc_workbook.sheets.page import Page
 from roc_workbook.sheets.summary import verdict_cell
 from roc_workbook.sheets.terms import (
@@ -103,9 +103,10 @@ def _against_python(page: Page) -> list[str]:
         style = "count" if name in _WHOLE else "score" if name == "best_cutoff" else "exact"
         comparable = [Test("[data_changed]=0", not model.value("data_changed"))]
         if name in COUNTS:
-            comparable += [model.still("threshold", model.plan.threshold), model.threshold_usable]
+            comparable += [model.threshold_as_generated, model.threshold_usable]
         elif name in INTERVALS:
-            comparable.append(model.still("confidence", model.record.settings.confidence))
+            level = model["confidence"].expected
+            comparable.append(as_generated("confidence", level, model.record.settings.confidence))
         python = page.declare(f"python_{name}", generated, style, local=True)
         difference, agrees = _difference(model, name, generated)
         shown = page.declare(
@@ -151,7 +152,7 @@ def _identities(page: Page) -> list[str]:
         curve.total_positives, 1
     )
     weighted = "SUMPRODUCT([{0}.rank],[{0}.positives])/[total_positives]"
-    counted = Test(model.threshold_usable.text, model.threshold_usable.holds)
+    counted = model.threshold_usable
     sides: dict[str, tuple[Term, Term, Test | None]] = {
         "inputs": (Formula("[problem_rows]+[rows_moved]", len(analysis.problem_rows)), ZERO, None),
         "below": (model["typed_below"], ZERO, None),

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from roc_workbook.arrays import Array, Floats, number_or_nan, padded
+from roc_workbook.arrays import Array, Floats, Value, number_or_nan, padded
 from roc_workbook.layout import Cell, Column, Formula, Sheet, Term, Validation
 from roc_workbook.sheets.model import Model
 from roc_workbook.sheets.page import Page
@@ -125,7 +125,7 @@ def _rule_row(page: Page, rule: str) -> None:
     curve, point = model.curve, model[f"{rule}_point"]
     at = point.expected if isinstance(point.expected, int) else 0
 
-    def lookup(column: str, values: Array | list[object], *gates: Gate) -> Term:
+    def lookup(column: str, values: Array | list[Value], *gates: Gate) -> Term:
         value = np.asarray(values[at]).item()
         return behind(
             Formula(f"INDEX([cutoffs.{column}:with_start],{point.text}+1)", value), needs(point), *gates
@@ -135,7 +135,7 @@ def _rule_row(page: Page, rule: str) -> None:
         Cell(page.word(f"rules.{rule}"), "label"),
         page.declare(
             f"{rule}_cutoff",
-            lookup("cutoff", [*model.cutoffs]),
+            lookup("cutoff", model.cutoffs),
             "score",
             number_format=model.cutoff_format,
         ),

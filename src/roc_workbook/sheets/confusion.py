@@ -33,7 +33,7 @@ _PREVALENCE = 0.1
 def confusion_sheet(model: Model) -> Sheet:
     page = Page(model, "confusion", (29, 15, 15, 15, 24, 2, 60), (1, 1, 3))
     page.open(status=False)
-    page.alert(model["threshold_status"], len(page.widths))
+    page.alert(model["threshold_status"])
     page.blocks.append(roc_chart(model, 6))
     rule = f"{page.word('threshold')} {page.word(f'starts_{model.plan.threshold_reason}')}".strip()
     page.entry("threshold", model.plan.threshold, score_validation(model), "score key", rule=rule)

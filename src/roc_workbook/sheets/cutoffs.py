@@ -101,7 +101,7 @@ def _working_columns(model: Model) -> list[Column]:
 
 def _own_columns(model: Model) -> list[Column]:
     typed = model.typed("own_thresholds", objects(model.plan.own_thresholds))
-    levels = [model.level_of(value) for value in typed.tolist()]
+    levels = model.plan.levels(typed).tolist()
     matrices = [model.analysis.confusion(level) if model.is_usable(level) else None for level in levels]
 
     def column(name: str, text: str, style: str, value: Callable[..., float]) -> Column:

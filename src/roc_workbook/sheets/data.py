@@ -56,7 +56,7 @@ def data_sheet(model: Model) -> Sheet:
         )
     columns += [_entry(model, role) for role in plan.roles]
     if plan.grades:
-        columns.append(Column("score", Formula(grade_level("[grade]"), _levels(model))))
+        columns.append(Column("score", Formula(grade_level("[grade]"), plan.levels(table.entries["grade"]))))
     columns += [*_counted(model), *_ranked(model), _outcome(model)]
 
     page = Page.over(model, "data", columns)
@@ -107,10 +107,6 @@ def _entry(model: Model, role: str) -> Column:
         )
     editable = not (plan.fixed and role in SCORE_ROLES)
     return replace(column, style=column.style + " input" * editable, defined_name=INPUT_NAMES[role])
-
-
-def _levels(model: Model) -> Array:
-    return np.array([*map(model.level_of, model.table.entries["grade"].tolist())], dtype=float)
 
 
 def _sound_rows(model: Model) -> Flags:

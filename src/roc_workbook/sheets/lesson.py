@@ -15,6 +15,7 @@ from roc_workbook.sheets.roc_chart import (
     start_chart_cells,
 )
 from roc_workbook.sheets.terms import NOTHING, either, fixed, joined, literal, numeric, percent, whole
+from roc_workbook.sheets.uncertainty import interval_ends
 
 # A larger class is drawn as this many cases, evenly spaced by rank.
 MOST_DOTS = 120
@@ -41,8 +42,7 @@ def lesson_sheet(model: Model) -> Sheet:
     for key in _QUESTIONS:
         answer = literal(page.word(f"faq.{key}.answer"))
         if key == "cases":
-            ends = {"low": fixed(model["logit_lower"]), "high": fixed(model["logit_upper"])}
-            here = joined(literal(" "), page.say("own_interval", **ends))
+            here = joined(literal(" "), page.say("own_interval", **interval_ends(model)))
             answer = joined(answer, either(numeric(model["logit_lower"]), here, NOTHING))
         page.add(
             Cell(page.word(f"faq.{key}.question"), "label strong question"),

@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from roc_workbook.arrays import Array, Floats, Value, is_number, number_or_nan, objects, padded
-from roc_workbook.cases import ScoreTable
+from roc_workbook.arrays import Array, Floats, Value, is_number, number_or_nan, padded
+from roc_workbook.cases import ScoreTable, shown_scores
 from roc_workbook.layout import Column, Formula, Term
 from roc_workbook.record import Plan, Record
 from roc_workbook.sheets.terms import Gate, Test, literal, sentence
@@ -22,6 +22,15 @@ from roc_workbook.text import trimmed
 
 def suffix_of(number: int) -> str:
     return "" if number == 1 else f"_{number}"
+
+
+def as_generated(name: str, now: Value, generated: Value) -> Test:
+    """Whether an input is as generated, to the digits that a save keeps."""
+    cell, original = f"[{name}]", f"[generated_{name}]"
+    if not is_number(generated):
+        return Test(f"TRIM({cell})={original}", trimmed(now) == trimmed(generated))
+    distance = f"IF(ISNUMBER({cell}),ABS({cell}-{original})-ABS({original})*{RELATIVE_GAP:G},1)"
+    return Test(f"{distance}<=0", abs(number_or_nan(now) - generated) <= abs(generated) * RELATIVE_GAP)
 
 
 @dataclass(frozen=True)
@@ -121,30 +130,22 @@ class Model:
     def ready(self) -> Gate:
         return self.gate("[rows_used]>0", self.analysis.ready, "not_ready")
 
-    def still(self, name: str, generated: Value) -> Test:
-        """Whether an input is as generated, to the digits that a save keeps."""
-        cell, original = f"[{name}]", f"[generated_{name}]"
-        now = self.entered.get(name, generated) if name == "confidence" else self.typed(name, generated)
-        if not is_number(generated):
-            return Test(f"TRIM({cell})={original}", trimmed(now) == trimmed(generated))
-        distance = f"IF(ISNUMBER({cell}),ABS({cell}-{original})-ABS({original})*{RELATIVE_GAP:G},1)"
-        return Test(f"{distance}<=0", abs(number_or_nan(now) - generated) <= abs(generated) * RELATIVE_GAP)
-
     # The threshold
-
-    def level_of(self, cutoff: Value) -> float:
-        """A typed cutoff on the scale of the scores, or NaN."""
-        if not self.plan.grades:
-            return number_or_nan(cutoff)
-        levels = {trimmed(grade): level for level, grade in enumerate(self.plan.grades, 1)}
-        return levels.get(trimmed(cutoff), np.nan)
 
     def is_usable(self, level: float) -> bool:
         return self.analysis.ready and is_number(level) and not too_close(self.curve.cutoffs[1:], level)
 
+    @property
+    def typed_threshold(self) -> Any:
+        return self.typed("threshold", self.plan.threshold)
+
+    @property
+    def threshold_as_generated(self) -> Test:
+        return as_generated("threshold", self.typed_threshold, self.plan.threshold)
+
     @cached_property
     def threshold(self) -> float:
-        return self.level_of(self.typed("threshold", self.plan.threshold))
+        return float(self.plan.levels([self.typed_threshold])[0])
 
     @property
     def threshold_reference(self) -> str:
@@ -152,7 +153,7 @@ class Model:
 
     @cached_property
     def threshold_usable(self) -> Test:
-        known_close = self.plan.threshold_too_close and self.still("threshold", self.plan.threshold).holds
+        known_close = self.plan.threshold_too_close and self.threshold_as_generated.holds
         return Test("[threshold_usable]=1", self.is_usable(self.threshold) and not known_close)
 
     @cached_property
@@ -167,10 +168,7 @@ class Model:
     # Columns
 
     def shown(self, scores: Floats) -> Array:
-        """Scores as the sheets show them: grades in words."""
-        if not self.plan.grades:
-            return scores
-        return objects([None, *self.plan.grades]).take(np.nan_to_num(scores).astype(int))
+        return shown_scores(scores, self.plan.grades)
 
     @cached_property
     def cutoffs(self) -> list[Value]:

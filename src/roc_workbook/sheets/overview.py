@@ -24,7 +24,7 @@ def overview_sheet(models: Sequence[Model], verdict: Term) -> Sheet:
         (Test(f"{m.from_outside('rows_used').text}=0", not m.analysis.ready), m.from_outside("data_status"))
         for m in models
     ]
-    page.alert(first_of(*flaws, otherwise=NOTHING), len(page.widths))
+    page.alert(first_of(*flaws, otherwise=NOTHING))
     series = [
         curve_series(model, _name(model), f"curve_{place % _CURVE_STYLES + 1}")
         for place, model in enumerate(models)

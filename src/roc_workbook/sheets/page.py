@@ -64,10 +64,10 @@ class Page:
         self.line(title, "title", whole)
         self.line(intro or self.word("intro"), "intro", whole)
         if status:
-            self.alert(self.model["data_status"], whole)
+            self.alert(self.model["data_status"])
 
-    def alert(self, message: Term, span: int = 0) -> None:
-        self.line(message, "alert", span, highlights=(Highlight('[.]<>""', "alerted"),))
+    def alert(self, message: Term) -> None:
+        self.line(message, "alert", len(self.widths), highlights=(Highlight('[.]<>""', "alerted"),))
 
     def declare(self, name: str, content: Value | Term, style: str = "rate", **more: Any) -> Cell:
         """A named cell, which later formulas can refer to as `model[name]`."""

@@ -11,7 +11,7 @@ from roc_workbook.placement import place
 from roc_workbook.record import FORMAT_VERSION
 from roc_workbook.sheets.page import Page
 from roc_workbook.sheets.terms import NOTHING, either, fixed, joined, literal, numeric, whole
-from roc_workbook.sheets.uncertainty import confidence_level
+from roc_workbook.sheets.uncertainty import confidence_level, interval_ends
 
 _RECORD_CELL = 8_000
 _LISTED_LINES = 20
@@ -61,8 +61,9 @@ def _methods(page: Page) -> Term:
         auc=fixed(model["roc_auc"]),
         version=model.record.provenance.version,
     )
-    ends = {"low": fixed(model["logit_lower"]), "high": fixed(model["logit_upper"])}
-    interval = joined(literal(" "), page.say("methods_interval", level=confidence_level(model), **ends))
+    interval = joined(
+        literal(" "), page.say("methods_interval", level=confidence_level(model), **interval_ends(model))
+    )
     return joined(paragraph, either(numeric(model["logit_lower"]), interval, NOTHING))
 
 
@@ -81,14 +82,14 @@ def _snippets(page: Page, data: Sheet) -> dict[str, list[str]]:
             f'd = pd.read_excel("book.xlsx", {sheet}, header=None, skiprows={placed.first - 1}, '
             f'usecols="{letters}")',
             "s, p, n = d.dropna().to_numpy(float).T",
-            f"print(roc_auc_score([1] * len(s) + [0] * len(s), [*{sign}s, *{sign}s], sample_weight=[*p, "
-            "*n]))",
+            f"print(roc_auc_score([1] * len(s) + [0] * len(s), [*{sign}s, *{sign}s], "
+            "sample_weight=[*p, *n]))",
         ],
         "r": [
             f'd <- readxl::read_excel("book.xlsx", {sheet}, range = "{cells}", col_names = FALSE)',
             f"d <- na.omit(d[c(1, {positives - score + 1}, {negatives - score + 1})]); s <- d[[1]]",
-            f'pROC::roc(cases = rep(s, d[[2]]), controls = rep(s, d[[3]]), direction = "{direction}", ci '
-            "= TRUE)",
+            f'pROC::roc(cases = rep(s, d[[2]]), controls = rep(s, d[[3]]), direction = "{direction}", '
+            "ci = TRUE)",
         ],
     }
 

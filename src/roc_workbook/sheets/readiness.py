@@ -73,7 +73,7 @@ def _threshold_state(page: Page) -> None:
             close_scores(model, "[threshold]"), int(too_close(model.curve.cutoffs[1:], model.threshold))
         )
         if model.plan.threshold_too_close:
-            close = either(model.still("threshold", model.plan.threshold), ONE, close)
+            close = either(model.threshold_as_generated, ONE, close)
         neighbours = either(all_of(model.ready.test, typed), close, ZERO)
         page.figure("close_scores", neighbours, "count", local=True)
         usable = one_if(all_of(model.ready.test, typed, Test("[close_scores]=0", not neighbours.expected)))

@@ -19,7 +19,7 @@ from roc_workbook.sheets.terms import (
     percent,
     whole,
 )
-from roc_workbook.sheets.uncertainty import SIGNIFICANT, confidence_level
+from roc_workbook.sheets.uncertainty import SIGNIFICANT, confidence_level, interval_ends
 
 # The least AUC of each band, in tenths.
 _BANDS = (("excellent", 9), ("good", 8), ("fair", 7), ("poor", 6), ("chance", 5))
@@ -30,7 +30,7 @@ def summary_sheet(model: Model, links: Sequence[tuple[str, str]], verdict: Term)
     """`links` has the template key and name of each sheet to point to."""
     page = Page(model, "summary", (19, 21, 56, 2, 64))
     heading(page, model.plan.name)
-    page.alert(model["data_status"], len(page.widths))
+    page.alert(model["data_status"])
     page.blocks.append(roc_chart(model, 4, 360))
     figures = Page(model, page.key, page.widths)
     _figures(figures, verdict)
@@ -95,11 +95,10 @@ def _reading(page: Page) -> Term:
 def _interval(page: Page) -> Term:
     model, curve = page.model, page.model.curve
     level = confidence_level(model)
-    ends = {end: fixed(model[f"logit_{end}"]) for end in ("lower", "upper")}
     interval = first_of(
         (
             numeric(model["logit_lower"]),
-            page.say("interval", level=level, low=ends["lower"], high=ends["upper"]),
+            page.say("interval", level=level, **interval_ends(model)),
         ),
         (numeric(model["z_value"]), page.say("no_interval")),
         otherwise=page.say("no_confidence"),

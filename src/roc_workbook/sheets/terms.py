@@ -124,6 +124,6 @@ def whole(term: Term) -> Term:
     return fixed(term, 0)
 
 
-def percent(term: Term, digits: int = 1) -> Term:
+def percent(term: Term) -> Term:
     hundredfold = 100 * term.expected if is_number(term.expected) else None
-    return joined(fixed(Formula(f"100*{term.text}", hundredfold), digits), literal("%"))
+    return joined(fixed(Formula(f"100*{term.text}", hundredfold), 1), literal("%"))

@@ -8,7 +8,7 @@ from roc_workbook.limits import LEAST_CONFIDENCE, MOST_CONFIDENCE
 from roc_workbook.sheets.data import score_width
 from roc_workbook.sheets.model import Model
 from roc_workbook.sheets.page import Page
-from roc_workbook.sheets.terms import Gate, gated, needs
+from roc_workbook.sheets.terms import Gate, fixed, gated, needs
 from roc_workbook.stats import uncertainty
 from roc_workbook.stats.curve import ratio
 from roc_workbook.stats.uncertainty import NEGLIGIBLE_SE, DeLong
@@ -105,6 +105,11 @@ def _confidence(page: Page) -> None:
 def confidence_level(model: Model) -> Term:
     """As a percentage, for a sentence."""
     return Formula("ROUND(100*[confidence],3)", f"{round(100 * model.value('confidence'), 3):g}")
+
+
+def interval_ends(model: Model) -> dict[str, Term]:
+    """The logit interval, for a sentence."""
+    return {"low": fixed(model["logit_lower"]), "high": fixed(model["logit_upper"])}
 
 
 def _interval(page: Page, name: str, texts: Sequence[str], ends: Sequence[float], *gates: Gate) -> None:
