@@ -60,7 +60,7 @@ class Page:
         """The title, what the sheet shows, and a line that is empty while all is well."""
         title, whole = self.word("title"), len(self.widths)
         if len(self.model.record.plans) > 1:
-            title += f": {self.model.plan.name}"
+            title += f" ({self.model.plan.name})"
         self.line(title, "title", whole)
         self.line(intro or self.word("intro"), "intro", whole)
         if status:
