@@ -29,7 +29,8 @@ class ScoreTable:
     scores: Floats
     positives: Ints
     negatives: Ints
-    # The Data sheet's input columns: label, count, given_positives, given_negatives, total, score, grade.
+    # The Data sheet's input columns: label, count, given_positives, given_negatives, total, weight,
+    # group, score, grade.
     entries: Mapping[str, Array]
     ids: Array | None = None
     id_name: str = ""
@@ -41,6 +42,8 @@ class ScoreTable:
     problems: Array | None = None
     typed_below: int = 0
     changed_rows: tuple[int, ...] = ()
+    # The distinct values of the group entry, in sorted order.
+    group_values: tuple[Value, ...] = ()
 
     def __len__(self) -> int:
         return len(self.scores)
@@ -88,8 +91,15 @@ class Source:
     # The header behind each entry of the tables.
     columns: Mapping[str, str] = field(default_factory=dict)
     rows_read: int = 0
-    # Line numbers by reason: missing_label, missing_score, missing_count, totals_row, repeated_header.
+    # Line numbers by reason: missing_label, missing_score, missing_count, missing_weight,
+    # missing_group, totals_row, repeated_header, where.
     dropped: Mapping[str, list[int]] = field(default_factory=dict)
+    # The cases dropped for a missing value, by the name of their class.
+    dropped_by_class: Mapping[str, int] = field(default_factory=dict)
+    # Positives and negatives, as count × weight, that were dropped and have no score in the first column.
+    scoreless: tuple[float, float] = (0.0, 0.0)
+    # The texts of --where.
+    conditions: tuple[str, ...] = ()
     options: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
 
