@@ -1,5 +1,6 @@
 """Nothing is lost."""
 
+import os
 import shutil
 from pathlib import Path
 
@@ -71,3 +72,47 @@ def test_a_failure_between_two_files_puts_back_what_was_there(out, monkeypatch, 
     monkeypatch.setattr(Path, "replace", fail_at_the_key)
     assert command(BASIC, "--exercise", "-o", out, "--force").exit_code in (2, 130)
     assert (names(out.parent), out.read_text()) == (["book.xlsx"], "mine")
+
+
+def test_a_free_name_is_suggested_before_force(out):
+    out.touch()
+    out.with_name("book-2-key.xlsx").touch()
+    message = refusal(BASIC, "--exercise", "-o", out)
+    assert message.index("book-3.xlsx") < message.index("--force")
+
+
+def test_the_input_is_never_replaced_through_standard_input(out):
+    out.write_bytes(content := (DATA / "inputs" / "workbook.xlsx").read_bytes())
+    done = command("-", "-o", out, "--force", stdin=content)
+    assert (done.exit_code, "is the input" in done.stderr, out.read_bytes()) == (2, True, content)
+
+
+def test_a_link_that_leads_in_a_circle(out):
+    out.symlink_to(out)
+    for arguments in ([BASIC, "-o", out], [out], [BASIC, "--template", out], ["--variants", "1", "-o", out]):
+        assert "book.xlsx" in refusal(*arguments, "--force")
+    assert names(out.parent) == ["book.xlsx"]
+
+
+def test_fewer_variants_replace_the_earlier_set_and_nothing_else():
+    def variants(count):
+        return command("--variants", count, "--cases", "8", "-o", "set", "--force")
+
+    students = Path("set/students")
+    variants(3)
+    (students / "notes.xlsx").write_text("mine")
+    assert variants(2).exit_code == 0
+    assert names(students) == ["notes.xlsx", "variant-01.xlsx", "variant-02.xlsx"]
+    assert names(Path("set/keys")) == ["answers.csv", "variant-01-key.xlsx", "variant-02-key.xlsx"]
+
+    (students / "variant-09.xlsx").write_text("mine")
+    os.utime(students / "variant-09.xlsx", (0, 0))
+    (students / "variant-02.xlsx").write_text("filled in")
+    os.utime(students / "variant-02.xlsx", (2**32, 2**32))
+    done = variants(1)
+    assert (done.exit_code, "variant-02.xlsx, " in done.stderr, "variant-09" in done.stderr) == (
+        2,
+        True,
+        True,
+    )
+    assert len(names(students)) == 4

@@ -12,6 +12,13 @@ class CheckError(RuntimeError):
     """The formulas and the Python computation disagree, so no workbook was written."""
 
 
+def system_failure(error: OSError) -> InputError:
+    """For what can strike anywhere, such as a full disk under a library's temporary file."""
+    return InputError(
+        f"{error.filename or 'The work stopped'}: {error.strerror or error}. Nothing was written."
+    )
+
+
 def quoted(value: object) -> str:
     text = str(value)
     return repr(text if len(text) <= 60 else text[:57] + "...")

@@ -7,6 +7,7 @@ SHEET_ROWS = 250_000
 BLANK_ROWS = 1_000
 COMPARED_MODELS = 6
 CLASSES = 20
+GROUPS = 50
 
 ROWS_READ = 10_000_000
 COLUMNS = 1_000
@@ -25,7 +26,7 @@ COUNTS_REMEDY = (
     "Have your database count the cases per score:\n"
     "  SELECT ROUND(score, 4) AS score, SUM(label) AS positives, COUNT(*) AS total\n"
     "  FROM cases GROUP BY ROUND(score, 4)\n"
-    "and read the result with --positives-column positives --total-column total."
+    'and read the result with --positives-column "positives" and --total-column "total".'
 )
 
 LEAST_CONFIDENCE, MOST_CONFIDENCE = 0.5, 0.99999

@@ -5,7 +5,8 @@ from typing import TypeAlias
 
 # Told the name of each stage as it begins.
 Progress: TypeAlias = Callable[[str], None]
-# The last stage, and the only one that touches a file.
+# The engine's stage. It cannot be interrupted from Python, and has no file open.
+CHECKING = "Checking every formula"
 SAVING = "Saving"
 
 

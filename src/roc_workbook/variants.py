@@ -3,21 +3,19 @@
 import csv
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from io import StringIO
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from roc_workbook import limits
 from roc_workbook.build import build
 from roc_workbook.cases import Cases, ScoreTable, Source, shown_scores
 from roc_workbook.drawing import draw_tables, made_up_pool
 from roc_workbook.errors import InputError
-from roc_workbook.options import Options, given, refuse_beside
-from roc_workbook.output import key_path, refuse_unsafe, write_all
+from roc_workbook.options import Homework, Options, given, refuse_beside
+from roc_workbook.output import FileSet, key_path, refuse_piped_input
 from roc_workbook.progress import SAVING, Progress
 from roc_workbook.stats.analysis import Analysis
 from roc_workbook.stats.cutoffs import best_points
@@ -26,23 +24,6 @@ from roc_workbook.stats.shrinking import round_scores
 from roc_workbook.template import load_template
 
 _ANSWERS = ("roc_auc", "threshold", *COUNTS, "best_cutoff", "youden_j")
-
-
-@dataclass(frozen=True)
-class Homework:
-    variants: int
-    seed: int = 0
-    cases: int = 20
-
-    def __post_init__(self) -> None:
-        if not 1 <= self.variants <= limits.VARIANTS:
-            raise InputError(f"--variants must be from 1 to {limits.VARIANTS:,}.")
-        if not limits.LEAST_VARIANT_CASES <= self.cases <= limits.MOST_VARIANT_CASES:
-            raise InputError(
-                f"--cases must be from {limits.LEAST_VARIANT_CASES} to {limits.MOST_VARIANT_CASES}."
-            )
-        if self.seed < 0:
-            raise InputError("--seed cannot be negative.")
 
 
 def write_variants(
@@ -61,12 +42,19 @@ def write_variants(
     digits = max(2, len(str(homework.variants)))
     names = [f"variant-{number:0{digits}}.xlsx" for number in range(1, homework.variants + 1)]
     students, keys = folder / "students", folder / "keys"
-    targets = [
-        *(students / name for name in names),
-        *(key_path(keys / name) for name in names),
-        keys / "answers.csv",
-    ]
-    refuse_unsafe(targets, [pool.source.path if pool else None, options.template], force)
+    index = keys / "answers.csv"
+    targets = [*(students / name for name in names), *(key_path(keys / name) for name in names), index]
+    ours = FileSet(
+        folder,
+        patterns=["students/variant-*[0-9].xlsx", "keys/variant-*[0-9]-key.xlsx"],
+        index=index,
+        listed=_listed_files(index),
+        inputs=[pool.source.path if pool else None, options.template],
+        force=force,
+    )
+    stale = ours.refuse_unsafe(targets)
+    if pool:
+        refuse_piped_input([*targets, *stale], pool.source)
 
     template, rng = load_template(options.template), np.random.default_rng(homework.seed)
     table = pool.tables[0] if pool else made_up_pool(homework.cases, rng, options.lower_is_positive)
@@ -84,9 +72,9 @@ def write_variants(
         files |= {students / name: checked.students_copy, key_path(keys / name): checked.workbook}
         answers.append([number, name, *(checked.values[key] for key in _ANSWERS), _all_best(cases, options)])
         advance()
-    files[keys / "answers.csv"] = _csv([["variant", "file", *_ANSWERS, "accepted_cutoffs"], *answers])
+    files[index] = _csv([["variant", "file", *_ANSWERS, "accepted_cutoffs"], *answers])
     progress(SAVING)
-    _write_in_folders(files, [folder, students, keys])
+    ours.replace(files)
     aucs = [row[2] for row in answers]
     return {
         "variants": homework.variants,
@@ -102,7 +90,15 @@ def write_variants(
 def _drawn_source(pool: Cases | None, homework: Homework) -> Source:
     source = pool.source if pool else Source(name="made-up cases")
     typed = f"--variants {homework.variants} --seed {homework.seed} --cases {homework.cases}"
-    return replace(source, rows_read=homework.cases, dropped={}, options=(*source.options, typed), notes=())
+    return Source(
+        name=source.name,
+        path=source.path,
+        sha256=source.sha256,
+        columns=source.columns,
+        rows_read=homework.cases,
+        conditions=source.conditions,
+        options=(*source.options, typed),
+    )
 
 
 def _all_best(table: ScoreTable, options: Options) -> str:
@@ -116,20 +112,12 @@ def _csv(rows: Sequence[Sequence[object]]) -> bytes:
     return text.getvalue().encode()
 
 
-def _write_in_folders(files: dict[Path, bytes], folders: Sequence[Path]) -> None:
-    made = []
+def _listed_files(index: Path) -> list[Path]:
+    """The workbooks that an earlier run wrote, by its answers.csv."""
     try:
-        for folder in (folder for folder in folders if not folder.is_dir()):
-            try:
-                folder.mkdir()
-            except OSError as error:
-                raise InputError(
-                    f"{folder} cannot be made: {error.strerror}. Choose another folder with -o."
-                ) from None
-            made.append(folder)
-        write_all(files)
-    except BaseException:
-        for folder in reversed(made):
-            with suppress(OSError):
-                folder.rmdir()
-        raise
+        with index.open(encoding="utf-8", newline="") as text:
+            names = [row.get("file") or "" for row in csv.DictReader(text)]
+    except (OSError, UnicodeError, csv.Error):
+        return []
+    students, keys = index.parent.parent / "students", index.parent
+    return [path for name in names if name for path in (students / name, key_path(keys / name))]

@@ -1,4 +1,5 @@
 import os
+import shlex
 import shutil
 import signal
 import subprocess
@@ -45,9 +46,7 @@ def test_zero_is_an_option_value_like_any_other(out):
 
 
 def test_help_is_grouped_and_loads_nothing_heavy():
-    probe = (
-        "import sys, roc_workbook.cli.command; print({'numpy', 'openpyxl', 'formualizer'} & set(sys.modules))"
-    )
+    probe = "import sys, roc_workbook.cli.command; print({'numpy', 'openpyxl', 'rich'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", probe], text=True) == "set()\n"
     assert all(
         f"{group}:" in command("--help").stdout for group in ("Output", "Teaching", "Auditing", "Examples")
@@ -69,6 +68,9 @@ def test_help_is_grouped_and_loads_nothing_heavy():
         ([BASIC, "--fold", "--spare-rows", "2"], ["--fold", "--spare-rows"]),
         ([BASIC, "--spare-rows", "1991"], ["--spare-rows", "1,990"]),
         ([BASIC, "--seed", "0"], ["--seed", "--variants"]),
+        ([BASIC, "--direction", "up"], ["--direction", "higher or lower"]),
+        ([BASIC, "--direction", "lower", "--lower-is-positive"], ["--direction", "--lower-is-positive"]),
+        (["--labels", "1 0", "--scores", "2 1", "--where", "label=1"], ["Lists", "--where"]),
         ([BASIC, "--paper", "a3"], ["--paper"]),
         ([*WINE, "--claimed-auc", "0.8"], ["--one-vs-rest", "--claimed-auc"]),
         ([*GRADES, "--threshold", "2"], ["--threshold", "A*"]),
@@ -105,14 +107,18 @@ def test_a_terminal_shows_progress_and_ctrl_c_leaves_no_file(data):
     np.savetxt(data, np.column_stack(random_cases(90_000)))
     reader, terminal = os.openpty()
     with subprocess.Popen(
-        [*COMMAND, data], stderr=terminal, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)
+        [*COMMAND, data],
+        stderr=terminal,
+        env=os.environ | {"TERM": "xterm"},
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     ) as process:
         os.close(terminal)
-        shown = os.read(reader, 200)
+        shown = b""
+        while b"..." not in shown:
+            shown += os.read(reader, 200)
         process.send_signal(signal.SIGINT)
     os.close(reader)
-    assert b"..." in shown
-    assert process.returncode == -signal.SIGINT
+    assert process.returncode in (-signal.SIGINT, 128 + signal.SIGINT)
     assert list(data.parent.iterdir()) == [data]
 
 
@@ -138,3 +144,74 @@ def test_limits_are_refused_under_a_memory_cap(data, content, words):
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, (600 << 20, 600 << 20)),
     )
     assert (done.returncode, words in done.stderr, "memory" in done.stderr) == (2, True, False)
+
+
+def test_the_short_help_fits_one_screen():
+    lines = command("-h").stdout.splitlines()
+    assert (len(lines) <= 24, max(map(len, lines)) <= 80) == (True, True)
+    assert all(any(words in line for line in lines) for words in ("--score-column", "--help", "Examples:"))
+    assert "--simple / --no-simple" in command("--help").stdout
+
+
+def test_the_notes_that_are_printed_are_those_of_the_json(data, out):
+    data.write_text("label,score\n1,0.1\n0,0.9\n1,\n")
+    printed = command(data, "--drop-missing").stdout.splitlines()
+    notes = [line.removeprefix("Note").strip() for line in printed if line.startswith("Note")]
+    assert notes == make(out, data, "--drop-missing")["notes"]
+    assert "1 of 2 cases of '1'" in " ".join(notes)
+
+
+@POSIX
+@pytest.mark.parametrize(
+    ("arguments", "code"),
+    [
+        ("--check book.xlsx >&-", 0),
+        ("--check book.xlsx 2>&-", 0),
+        ("--check book.xlsx >/dev/full", 2),
+        ("--help >/dev/full", 2),
+        ("--no-such-option 2>/dev/full", 2),
+        ("missing.csv 2>/dev/full", 2),
+        ("- <&-", 2),
+    ],
+)
+def test_closed_and_full_streams(basic, arguments, code):
+    if "/dev/full" in arguments and not Path("/dev/full").exists():
+        pytest.skip("needs /dev/full")
+    done = subprocess.run(f"{shlex.join(COMMAND)} {arguments}", shell=True, capture_output=True, text=True)
+    assert (done.returncode, "Traceback" in done.stderr) == (code, False)
+
+
+@POSIX
+def test_a_reader_that_left_changes_no_verdict(basic):
+    reader, writer = os.pipe()
+    os.close(reader)
+    done = subprocess.run([*COMMAND, "--check", basic], stdout=writer, stderr=subprocess.PIPE)
+    os.close(writer)
+    assert (done.returncode, done.stderr) == (0, b"")
+
+
+@POSIX
+def test_a_disk_without_room(data):
+    import resource
+
+    done = subprocess.run(
+        [*COMMAND, data],
+        capture_output=True,
+        text=True,
+        env=os.environ | {"PYTHONDONTWRITEBYTECODE": "1"},
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (500, 500)),
+    )
+    assert (done.returncode, "Traceback" in done.stderr, list(data.parent.iterdir())) == (2, False, [data])
+
+
+@POSIX
+def test_sigterm_between_two_files_leaves_nothing(tmp_path, monkeypatch):
+    def stopped(self, target):
+        if target.name.endswith("-key.xlsx"):
+            signal.raise_signal(signal.SIGTERM)
+        return replace(self, target)
+
+    replace = Path.replace
+    monkeypatch.setattr(Path, "replace", stopped)
+    assert command("--variants", "1", "-o", "set").exit_code == 128 + signal.SIGTERM
+    assert list(tmp_path.iterdir()) == []

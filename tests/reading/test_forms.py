@@ -12,6 +12,9 @@ from hypothesis import strategies as st
 from support import DATA, command, libreoffice, make, refusal
 
 from roc_workbook import InputError, read_cases
+from roc_workbook.options import ReadOptions
+from roc_workbook.reading.formats import read_columns
+from roc_workbook.reading.pasted import read_pasted
 from roc_workbook.reading.workbooks import open_workbook
 
 LABELS, SCORES = [1, 0, 1, 0, 0, 1], [0.91, 0.625, 0.5, 0.0375, 0.5, 0.75]
@@ -20,15 +23,6 @@ LABELS, SCORES = [1, 0, 1, 0, 0, 1], [0.91, 0.625, 0.5, 0.0375, 0.5, 0.75]
 def cases_in(path, **options):
     table = read_cases(path, **options).tables[0]
     return table.positives.tolist(), table.scores.tolist()
-
-
-@pytest.fixture
-def file(tmp_path):
-    def write(content, name="data.csv"):
-        (path := tmp_path / name).write_bytes(content if isinstance(content, bytes) else content.encode())
-        return path
-
-    return write
 
 
 def ordinary_form(rng):
@@ -124,6 +118,8 @@ def test_workbooks_of_each_kind_with_the_table_anywhere(tmp_path):
         ("1 0 1", "0,9; 0,4; 0,3"),
         ("1,0,1", "0.9,0.4,0.3"),
         ("1\n0\n1\n", "0,9\n0,4\n0,3\n"),
+        ("1; 0 1", "0,9; 0,4 0,3"),
+        ("yes no\nyes", "0.9 0.4;\n0.3"),
         ("[1, 0, 1]", "90% 40% 30%"),
     ],
 )
@@ -180,3 +176,48 @@ def test_a_workbook_that_unpacks_too_far_is_refused():
         package.writestr("xl/worksheets/sheet1.xml", " " * 3_000_000)
     with pytest.raises(InputError, match="unpacks to more than 2 MB"):
         open_workbook("big.xlsx", packed.getvalue(), 2 << 20)
+
+
+def test_a_space_within_a_pasted_value_is_kept():
+    table = read_pasted("not ill; ill; ill", "1 250; 300; 2", ReadOptions(positive="ill")).tables[0]
+    assert (table.positives.tolist(), table.scores.tolist()) == ([0, 1, 1], [1250, 300, 2])
+
+
+def test_columns_are_numbered_from_a_and_a_far_cell_is_refused(tmp_path):
+    workbook = openpyxl.Workbook()
+    for label, score in zip(LABELS, SCORES, strict=True):
+        workbook.active.append([None, None, label, score, -score])
+    workbook.save(path := tmp_path / "data.xlsx")
+    assert cases_in(path, label_column="3", score_column="4") == (LABELS, SCORES)
+    assert "from 3 to 5" in refusal(path, "--score-column", "2")
+    workbook.active["XFD1000000"] = "stray"
+    workbook.save(path)
+    assert "1,000,000 rows by 16,384 columns" in refusal(path)
+
+
+@pytest.mark.parametrize(
+    "top",
+    [
+        "outcome\tscore\ndiscrete\tcontinuous\nclass\t\n",
+        "outcome\tscore\nd\tc\nclass\tmeta\n",
+        "outcome\tscore\n0 1\tcontinuous\n\t\n",
+        "ill\trisk\n<int>\t<dbl>\n",
+    ],
+)
+def test_a_row_of_column_types_is_skipped(file, top):
+    rows = "".join(f"{label}\t{score}\n" for label, score in zip(LABELS, SCORES, strict=True))
+    cases = read_cases(file(top + rows))
+    assert (cases.tables[0].scores.tolist(), cases.tables[0].name) == (SCORES, top.split()[1])
+    assert "above the cases: line" in cases.source.notes[0]
+
+
+def test_any_table_can_be_had_as_raw_columns(file):
+    for content in (
+        "Class 7\n\nname;id\nAda;07\nMax;x\n",
+        '{"name":"Ada","id":"07"}\n{"name":"Max","id":"x"}',
+    ):
+        columns = read_columns(file(content), ReadOptions(), ["name", "id"])
+        assert {column.name: column.cells for column in columns} == {
+            "name": ["Ada", "Max"],
+            "id": ["07", "x"],
+        }

@@ -10,11 +10,6 @@ from roc_workbook.result import Result
 from roc_workbook.sheets.model import suffix_of
 
 _MOST_FINDINGS = 40
-_FIXED_ORDER = {
-    "size": "The order is fixed, for speed: labels and the threshold are live, scores are not.",
-    "near_ties": "The order is fixed, since some scores are too close for a spreadsheet to tell apart.",
-    "folded": "The cases are folded into fewer rows, which changes no result.",
-}
 
 
 def _aligned(lines: Iterable[tuple[str, str]]) -> str:
@@ -22,7 +17,8 @@ def _aligned(lines: Iterable[tuple[str, str]]) -> str:
 
 
 def workbook_text(result: Result) -> str:
-    lines = [] if result.roc_auc is None else [*_data_lines(result), *_figure_lines(result), *_notes(result)]
+    lines = [] if result.roc_auc is None else [*_data_lines(result), *_figure_lines(result)]
+    lines += [("Note", note) for note in result.notes]
     lines.append(
         ("Checked", f"{result.formulas_checked:,} formulas, calculated by {result.engine}, agree with Python")
     )
@@ -99,22 +95,6 @@ def _figure_lines(result: Result) -> Iterator[tuple[str, str]]:
     if "claim_matches" in result.values:
         yield "Claim", result.claim_verdict
         yield "Matches", ", ".join(result.claim_matches) or "none"
-
-
-def _notes(result: Result) -> Iterator[tuple[str, str]]:
-    notes = list(result.notes)
-    if result.roc_auc < 0.5:
-        remedy = "leave out" if result.lower_is_positive else "add"
-        notes.append(
-            f"The scores look inverted. Reversed, they give {1 - result.roc_auc:.4f}; "
-            f"to reverse them, {remedy} --lower-is-positive."
-        )
-    if result.recall is None:
-        notes.append(
-            "The threshold is too close to a score for a spreadsheet, so the workbook shows no counts at it."
-        )
-    notes += [_FIXED_ORDER[reason] for reason in dict.fromkeys(_each(result, "fixed_order")) if reason]
-    return (("Note", note) for note in notes)
 
 
 def variants_text(values: Mapping[str, Any]) -> str:

@@ -1,31 +1,30 @@
 """Does what the options ask, and turns failures into a message and an exit code."""
 
 import json
-import sys
+import os
 from collections.abc import Mapping
 from dataclasses import fields, replace
 from importlib.resources import as_file, files
 from pathlib import Path
 from typing import Any
 
-import typer
-
 from roc_workbook import limits
 from roc_workbook.audit.check import check_saved
 from roc_workbook.build import deliver, destinations
 from roc_workbook.cases import Cases, no_cases
 from roc_workbook.cli import report
+from roc_workbook.cli.streams import fail, say
 from roc_workbook.cli.terminal import Terminal
-from roc_workbook.errors import CheckError, InputError, option_name
+from roc_workbook.errors import CheckError, InputError, option_name, system_failure
 from roc_workbook.examples import EXAMPLES, example_name
-from roc_workbook.options import Options, ReadOptions, refuse_beside
-from roc_workbook.reading.files import STANDARD_INPUT, read_file
-from roc_workbook.reading.lists import read_pasted
-from roc_workbook.text import printable
-from roc_workbook.variants import Homework, write_variants
+from roc_workbook.options import Homework, Options, ReadOptions, refuse_beside
+from roc_workbook.output import refuse_piped_input
+from roc_workbook.reading.files import read_file
+from roc_workbook.reading.formats import STANDARD_INPUT
+from roc_workbook.reading.pasted import read_pasted
+from roc_workbook.variants import write_variants
 
 _READING = [field.name for field in fields(ReadOptions)]
-_INTERRUPTED = 130
 
 
 def run(typed: Mapping[str, Any]) -> int:
@@ -35,21 +34,12 @@ def run(typed: Mapping[str, Any]) -> int:
             action = _check if "check" in typed else _variants if "variants" in typed else _workbook
             code, values, text = action(typed, terminal)
     except (InputError, CheckError) as error:
-        _say(f"Error: {error}", err=True)
-        return 2 if isinstance(error, InputError) else 1
+        return fail(error, 2 if isinstance(error, InputError) else 1)
+    except OSError as error:
+        return fail(system_failure(error))
     except MemoryError:
-        _say(f"Error: there is not enough memory for these cases. {limits.COUNTS_REMEDY}", err=True)
-        return 2
-    except KeyboardInterrupt:
-        return _INTERRUPTED
-    _say(json.dumps(values, allow_nan=False) if "json" in typed else text)
-    return code
-
-
-def _say(text: str, err: bool = False) -> None:
-    # A Windows pipe may lack ≥, or the letters of a class name.
-    encoding = (sys.stderr if err else sys.stdout).encoding or "utf-8"
-    typer.echo(printable(text).encode(encoding, "backslashreplace").decode(encoding), err=err)
+        return fail(f"there is not enough memory for these cases. {limits.COUNTS_REMEDY}")
+    return say(json.dumps(values, allow_nan=False) if "json" in typed else text, code)
 
 
 def _pick(kind: Any, typed: Mapping[str, Any]) -> Any:
@@ -85,12 +75,15 @@ def _workbook(typed: Mapping[str, Any], terminal: Terminal) -> tuple[int, Mappin
     path = typed.get("output", _default_path(typed, source, "roc.xlsx"))
     if source == "blank":
         options = replace(options, spare_rows=options.spare_rows or limits.BLANK_ROWS)
-    if source != "file" or Path(typed["file"]).exists():
+    targets = []
+    if source != "file" or typed["file"] == STANDARD_INPUT or os.path.lexists(typed["file"]):
         # Before the reading, which may take a while.
-        destinations(path, options, typed.get("file"), force)
+        targets = destinations(path, options, typed.get("file"), force)
     terminal.stage("Reading")
+    cases = _read(typed, source)
+    refuse_piped_input(targets, cases.source)
     example = example_name(typed["example"]) if source == "example" else ""
-    result = deliver(_read(typed, source), path, options, force, example, terminal.stage)
+    result = deliver(cases, path, options, force, example, terminal.stage)
     return 0, result.as_dict(), report.workbook_text(result)
 
 
@@ -123,7 +116,7 @@ def _read(typed: Mapping[str, Any], source: str | None) -> Cases:
 
 def _default_path(typed: Mapping[str, Any], source: str | None, ending: str) -> Path:
     if source == "file" and typed["file"] != STANDARD_INPUT:
-        file = Path(typed["file"])
+        file = Path(typed["file"].removesuffix(".gz"))
         return file.parent / f"{file.stem}-{ending}"
     if source == "example":
         return Path(f"{example_name(typed['example'])}-{ending}")

@@ -1,17 +1,15 @@
-"""Progress on a terminal, and a prompt Ctrl-C."""
+"""Progress on a terminal, and a prompt and tidy stop at Ctrl-C or a signal."""
 
 import signal
 import sys
 import threading
-import time
 from contextlib import suppress
-from types import TracebackType
 from typing import Any, Self
 
-from roc_workbook.progress import SAVING
+from roc_workbook.progress import CHECKING
 
 _QUIET_SECONDS = 1.0
-_BAR = 24
+_STOPS = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)]
 
 
 class Terminal:
@@ -19,36 +17,27 @@ class Terminal:
 
     def __init__(self) -> None:
         self._stage, self._done, self._total = "", 0, 0
-        self._started, self._width = time.monotonic(), 0
         self._finished = threading.Event()
         self._painter = threading.Thread(target=self._paint, daemon=True)
-        self._handler: Any = signal.getsignal(signal.SIGINT)
+        # A caller that ignores a signal, as nohup does, keeps doing so.
+        self._handlers = {s: handler for s in _STOPS if (handler := signal.getsignal(s)) != signal.SIG_IGN}
 
     def __enter__(self) -> Self:
-        # Python would wait for the engine to return. Until the saving, there is nothing to clean up.
-        self._on_interrupt(signal.SIG_DFL)
-        if sys.stderr.isatty():
+        self._on_stop(_unwind)
+        if sys.stderr and sys.stderr.isatty():
             self._painter.start()
         return self
 
-    def __exit__(self, kind: object, error: BaseException | None, trace: TracebackType | None) -> None:
-        self._on_interrupt(self._handler)
+    def __exit__(self, *error: object) -> None:
+        self._on_stop(None)
         self._finished.set()
         if self._painter.is_alive():
             self._painter.join()
-        if self._width:
-            self._show("")
-
-    def _on_interrupt(self, handler: Any) -> None:
-        # Only the main thread may set a handler, and a caller that ignores Ctrl-C keeps doing so.
-        if self._handler is signal.default_int_handler:
-            with suppress(ValueError):
-                signal.signal(signal.SIGINT, handler)
 
     def stage(self, name: str) -> None:
-        self._stage, self._total = name, 0
-        if name == SAVING:
-            self._on_interrupt(self._handler)
+        self.count(name, 0)
+        # Python would wait for the engine to return before it ran a handler.
+        self._on_stop(signal.SIG_DFL if name == CHECKING else _unwind)
 
     def count(self, name: str, total: int) -> None:
         self._stage, self._done, self._total = name, 0, total
@@ -56,16 +45,29 @@ class Terminal:
     def advance(self) -> None:
         self._done += 1
 
-    def _paint(self) -> None:
-        self._finished.wait(_QUIET_SECONDS)
-        while not self._finished.is_set():
-            bar = ""
-            if total := self._total:
-                bar = f" [{'#' * (_BAR * self._done // total):<{_BAR}}] {self._done}/{total}"
-            self._show(f"{self._stage}...{bar} {time.monotonic() - self._started:.0f} s")
-            self._finished.wait(0.2)
+    def _on_stop(self, handler: Any) -> None:
+        with suppress(ValueError):  # Only the main thread may set a handler.
+            for stop, before in self._handlers.items():
+                signal.signal(stop, before if handler is None else handler)
 
-    def _show(self, line: str) -> None:
-        sys.stderr.write(f"\r{line:<{self._width}}\r")
-        sys.stderr.flush()
-        self._width = max(self._width, len(line))
+    def _paint(self) -> None:
+        if self._finished.wait(_QUIET_SECONDS):
+            return
+        from rich.console import Console
+        from rich.progress import BarColumn, Progress, TaskProgressColumn
+
+        columns = "{task.description}...", BarColumn(), TaskProgressColumn()
+        console = Console(stderr=True)
+        with Progress(*columns, console=console, transient=True, redirect_stdout=False) as bar:
+            console.show_cursor()  # A signal may end the run with no chance to bring it back.
+            while not self._finished.is_set():
+                stage = self._stage
+                task = bar.add_task(stage, total=self._total or None)
+                while stage == self._stage and not self._finished.wait(0.1):
+                    bar.update(task, completed=self._done)
+                bar.remove_task(task)
+
+
+def _unwind(stop: int, frame: object) -> None:
+    """Leave by an exception, so that drafts and temporary files are removed."""
+    raise SystemExit(128 + stop)

@@ -6,13 +6,16 @@ from dataclasses import replace
 import numpy as np
 
 from roc_workbook import limits
-from roc_workbook.arrays import Array, Flags, Floats, Ints, objects
+from roc_workbook.arrays import Array, Floats, Ints, Value, is_number, objects
 from roc_workbook.cases import COUNT_ROLES, Cases, Classes, ScoreTable, Source, score_entry
-from roc_workbook.errors import InputError, listing, quoted
+from roc_workbook.errors import InputError, quoted
 from roc_workbook.options import ReadOptions, as_typed
-from roc_workbook.reading.grades import grade_order, read_grades
+from roc_workbook.reading.confidence import of_positive_class
+from roc_workbook.reading.gaps import Losses, complete_rows
+from roc_workbook.reading.grades import grades_by_column, read_grades
 from roc_workbook.reading.labels import Labels, missing_labels
-from roc_workbook.reading.numbers import read_counts, read_numbers
+from roc_workbook.reading.notes import repeated_identifiers, score_notes
+from roc_workbook.reading.numbers import read_counts, read_numbers, read_weights
 from roc_workbook.reading.raw import Origin, RawColumn, as_text
 from roc_workbook.text import printable, shortened
 
@@ -30,90 +33,108 @@ def assemble(
         raise InputError(
             f"Up to {limits.COMPARED_MODELS} models can be compared. Give --score-column fewer times."
         )
-    grades = grade_order(options.score_order, score_columns[0])
-    scores = [read_grades(c, grades) if grades else read_numbers(c, options.decimal) for c in score_columns]
+    grades = grades_by_column(options.score_order, score_columns)
+    scores = [
+        read_grades(column, order) if order else read_numbers(column, options.decimal)
+        for column, order in zip(score_columns, grades, strict=True)
+    ]
     counts = {role: read_counts(columns[role], options.decimal) for role in COUNT_ROLES if role in columns}
+    weights = read_weights(columns["weight"], options.decimal) if "weight" in columns else None
 
     gaps = {"label": missing_labels(columns["label"], options.positive)} if "label" in columns else {}
+    if "predicted" in columns:
+        scores[0][missing_labels(columns["predicted"], options.positive)] = np.nan
     gaps["score"] = np.asarray(np.isnan(scores).any(axis=0))
     if counts:
         gaps["count"] = np.asarray(np.isnan(list(counts.values())).any(axis=0))
-    keep, dropped = _complete_rows(gaps, lines, origin, options.drop_missing)
-    columns = {role: column.keep(keep) for role, column in columns.items()}
+    if weights is not None:
+        gaps["weight"] = np.isnan(weights)
+    if "group" in columns:
+        gaps["group"] = missing_labels(columns["group"], None)
+    keep, dropped = complete_rows(gaps, lines, origin, options.drop_missing)
+    kept = {role: column.keep(keep) for role, column in columns.items()}
     whole = _whole({role: values[keep] for role, values in counts.items()}, origin)
 
     notes = list(source.notes)
     entries: dict[str, Array] = dict(whole)
+    # What each row adds to `Source.scoreless` for each of its cases.
+    scoreless = np.isnan(scores[0]) * (1.0 if weights is None else np.nan_to_num(weights))
     if "label" in columns:
-        labels = Labels.of(columns["label"])
+        labels = Labels.of(kept["label"])
         entries = {"label": labels.values, **entries}
         sizes = whole.get("count", np.ones(len(labels.codes), dtype=np.int64))
         keys = class_keys or [labels.positive_key(options.positive, sizes)] * len(scores)
         if len(labels.classes) > 2 and not class_keys:
             notes.append(f"The negative class is all the rest: {labels.census(sizes, without=keys[0])}.")
         splits = [_split_by_label(labels, key, sizes) for key in keys]
-    else:
-        splits = [_split_by_counts(columns, whole)] * len(scores)
-
-    ids, id_name = _identifiers(columns.get("id"), lines[keep], origin)
-    tables = []
-    for column, all_scores, (classes, positives, negatives) in zip(
-        score_columns, scores, splits, strict=True
-    ):
-        _refuse_unusable(classes, positives, negatives, origin)
-        values = all_scores[keep]
-        tables.append(
-            ScoreTable(
-                shortened(column.name),
-                classes,
-                values,
-                positives,
-                negatives,
-                entries | score_entry(values, grades),
-                ids,
-                id_name,
-                grades,
+        if "predicted" in columns:
+            confidence = score_columns[0].keep(keep)
+            scores[0][keep] = of_positive_class(
+                scores[0][keep], confidence, kept["predicted"], labels, keys[0]
             )
-        )
-        if not grades and _looks_like_predictions(values):
             notes.append(
-                f"The scores in {quoted(column.name)} are only 0 and 1: they look like predictions. "
-                "The AUC of the probabilities or scores behind them is usually higher."
+                f"{quoted(confidence.name)} was converted from the confidence in the predicted class to the "
+                f"probability of {quoted(labels.name_of(keys[0]))}."
             )
+        losses = Losses.by_label(
+            columns["label"], ~gaps["label"], keep, counts.get("count"), scoreless, keys[0]
+        )
+    else:
+        splits = [_split_by_counts(kept, whole)] * len(scores)
+        losses = Losses.by_counts(splits[0][0], counts, keep, scoreless)
+    if weights is not None:
+        entries["weight"] = weights[keep]
+    group_values: tuple[Value, ...] = ()
+    if "group" in columns:
+        entries["group"], group_values = _groups(kept["group"])
+
+    ids, id_name = _identifiers(kept.get("id"), lines[keep], origin)
+    notes += [*losses.notes, *(repeated_identifiers(kept["id"]) if "id" in kept else ())]
+    tables = []
+    for column, all_scores, order, (classes, positives, negatives) in zip(
+        score_columns, scores, grades, splits, strict=True
+    ):
+        _refuse_unusable(classes, positives, negatives, entries.get("weight"), origin)
+        values = all_scores[keep]
+        table = ScoreTable(
+            name=shortened(column.name),
+            classes=classes,
+            scores=values,
+            positives=positives,
+            negatives=negatives,
+            entries=entries | score_entry(values, order),
+            ids=ids,
+            id_name=id_name,
+            grades=order,
+            group_values=group_values,
+        )
+        tables.append(table)
+        notes += score_notes(table)
     source = replace(
         source,
         columns={role: shortened(column.name) for role, column in columns.items()},
         rows_read=len(lines) + source.rows_dropped,
         dropped={**source.dropped, **dropped},
+        dropped_by_class=losses.by_class,
+        scoreless=losses.scoreless,
+        conditions=tuple(options.conditions),
         options=as_typed(options),
         notes=tuple(notes),
     )
     return Cases(tuple(tables), source, options.one_vs_rest)
 
 
-def _complete_rows(
-    gaps: Mapping[str, Flags], lines: Ints, origin: Origin, drop_missing: bool
-) -> tuple[Flags, dict[str, list[int]]]:
-    keep, found = np.ones(len(lines), dtype=bool), {}
-    for what, rows in gaps.items():
-        if (rows & keep).any():
-            found[what] = lines[rows & keep].tolist()
-        keep &= ~rows
-    if found and not (drop_missing and keep.any()):
-        places = "; ".join(
-            f"no {what} in {origin.unit}{'s' * (len(at) > 1)} {listing(at, 20)}" for what, at in found.items()
+def _groups(column: RawColumn) -> tuple[Array, tuple[Value, ...]]:
+    groups = Labels.of(column)
+    if len(groups.classes) > limits.GROUPS:
+        raise column.origin.error(
+            f"--group-column takes up to {limits.GROUPS} groups, and {quoted(column.name)} holds "
+            f"{len(groups.classes):,}. Merge some, or choose among them with --where."
         )
-        remedy = "Fill in what is missing" + (
-            ", or leave those rows out with --drop-missing." if keep.any() else "."
-        )
-        if origin.unit == "row":
-            remedy += (
-                " If those cells hold formulas, they were never calculated: open the workbook and save it."
-            )
-        raise origin.error(f"{places}. {remedy}")
-    if not keep.any():
-        raise origin.error("there are no cases. It needs a label and a score for each case.")
-    return keep, {f"missing_{what}": at for what, at in found.items()}
+    in_order = sorted(
+        groups.classes.items(), key=lambda g: (0, g[1], "") if is_number(g[1]) else (1, 0, g[0])
+    )
+    return groups.values, tuple(value for _, value in in_order)
 
 
 def _whole(counts: Mapping[str, Floats], origin: Origin) -> dict[str, Ints]:
@@ -148,12 +169,18 @@ def _split_by_counts(
     return Classes(name, shortened(f"{total.name} − {name}")), positives, negatives
 
 
-def _refuse_unusable(classes: Classes, positives: Ints, negatives: Ints, origin: Origin) -> None:
+def _refuse_unusable(
+    classes: Classes, positives: Ints, negatives: Ints, weights: Floats | None, origin: Origin
+) -> None:
     sides = (("positive", classes.positive_name, positives), ("negative", classes.negative_name, negatives))
     for side, name, cases in sides:
         if not cases.any():
             raise origin.error(
                 f"there are no {side} cases ({quoted(name)}). An AUC needs cases of both classes."
+            )
+        if weights is not None and not weights[cases > 0].any():
+            raise origin.error(
+                f"every {side} case ({quoted(name)}) has a weight of 0. An AUC needs weight in both classes."
             )
     if int(positives.sum()) * int(negatives.sum()) > limits.PAIRS:
         raise _too_many_pairs(origin)
@@ -162,7 +189,8 @@ def _refuse_unusable(classes: Classes, positives: Ints, negatives: Ints, origin:
 def _too_many_pairs(origin: Origin) -> InputError:
     return origin.error(
         f"the counts make more than {limits.PAIRS:.1e} pairs, which a spreadsheet cannot count exactly. "
-        "Use the counts of a sample, or of a shorter period."
+        "Use the counts of a sample, or of a shorter period. If they say how much a case matters, and not "
+        "how many cases there are, give --weight-column in place of --count-column."
     )
 
 
@@ -173,7 +201,3 @@ def _identifiers(column: RawColumn | None, lines: Ints, origin: Origin) -> tuple
     return objects([printable(as_text(cell)) or f"({origin.unit} {line})" for cell, line in rows]), shortened(
         column.name
     )
-
-
-def _looks_like_predictions(scores: Floats) -> bool:
-    return bool(np.all((scores == 0) | (scores == 1)))

@@ -1,19 +1,27 @@
 """Deciding which column is which: by the user's word, by its usual name, or by content alone."""
 
-import re
 from collections.abc import Sequence
-from dataclasses import dataclass
-from itertools import pairwise
+from dataclasses import dataclass, field
+from itertools import chain, pairwise
 
 from roc_workbook import limits
-from roc_workbook.errors import InputError, listing, nearest_hint, option_name, quoted
+from roc_workbook.errors import InputError, option_name, quoted
 from roc_workbook.options import ReadOptions
 from roc_workbook.reading.body import Body
+from roc_workbook.reading.conditions import Condition
 from roc_workbook.reading.labels import label_key
-from roc_workbook.reading.names import COUNT_NAMES, LABEL_NAMES, ROW_NUMBER_NAMES, SCORE_NAMES, name_key
-from roc_workbook.reading.numbers import looks_numeric
+from roc_workbook.reading.names import (
+    COUNT_NAMES,
+    ID_NAMES,
+    LABEL_NAMES,
+    ROW_NUMBER_NAMES,
+    SCORE_NAMES,
+    name_key,
+    names_prediction,
+)
+from roc_workbook.reading.numbers import count_or_weight, looks_numeric
 from roc_workbook.reading.raw import as_text, is_missing
-from roc_workbook.text import printable, text_key
+from roc_workbook.text import text_key
 
 _ROLES = {
     "label": "label_column",
@@ -22,6 +30,9 @@ _ROLES = {
     "given_positives": "positives_column",
     "given_negatives": "negatives_column",
     "total": "total_column",
+    "weight": "weight_column",
+    "group": "group_column",
+    "predicted": "predicted_column",
 }
 _COUNTS_HINT = "For counts per score, give --positives-column with --negatives-column or --total-column."
 
@@ -30,103 +41,57 @@ _COUNTS_HINT = "For counts per score, give --positives-column with --negatives-c
 class Chosen:
     roles: dict[str, int]
     scores: list[int]
-    notes: tuple[str, ...]
+    notes: list[str] = field(default_factory=list)
+    # Columns not in use: those that are named like labels too, and one that is named like an identifier.
+    rival_labels: list[int] = field(default_factory=list)
+    identifier: int | None = None
 
 
 def named_columns(options: ReadOptions) -> list[str]:
     return [name for option in _ROLES.values() if (name := getattr(options, option))] + options.score_columns
 
 
-def choose_columns(body: Body, options: ReadOptions) -> Chosen:
+def choose_columns(body: Body, options: ReadOptions, conditions: Sequence[Condition]) -> Chosen:
     roles = {
-        role: _find(body, name, option_name(option))
+        role: body.find(name, option_name(option))
         for role, option in _ROLES.items()
         if (name := getattr(options, option)) is not None
     }
-    scores = [_find(body, name, "--score-column") for name in options.score_columns]
+    scores = [body.find(name, "--score-column") for name in options.score_columns]
     _refuse_double_use(body, roles, scores)
     free = [column for column in range(len(body.names)) if column not in (*roles.values(), *scores)]
 
+    # The rows that are kept all have the same value in these.
+    free = [c for c in free if not any(each.column == c and each.sign == "=" for each in conditions)] or free
+    notes, rivals = [], []
+
     needs_label = "label" not in roles and "given_positives" not in roles
-    if needs_label and (named := _by_name(body, free, LABEL_NAMES, "label")) is not None:
-        roles["label"], needs_label = named, False
-        free.remove(named)
-    if (
-        not scores
-        and not options.one_vs_rest
-        and (named := _by_name(body, free, SCORE_NAMES, "score")) is not None
-    ):
-        scores = [named]
-        free.remove(named)
-    if needs_label:
-        roles["label"] = _only(body, _label_candidates(body, free, options), "label")
+    if needs_label and (named := _by_name(body, free, LABEL_NAMES, "label")):
+        (roles["label"], *rivals), needs_label = named, False
         free.remove(roles["label"])
+    if not scores and not options.one_vs_rest and (named := _by_name(body, free, SCORE_NAMES, "score")):
+        scores = named[:1]
+        free.remove(named[0])
+        if named[1:]:
+            notes.append(
+                f"The scores are those in {body.titles(scores)}, not {body.titles(named[1:])}. "
+                "Choose with --score-column."
+            )
+    if needs_label:
+        roles["label"] = _only(body, _label_candidates(body, free, options, conditions), "label")
+        free.remove(roles["label"])
+        if names_prediction(body.names[roles["label"]]):
+            raise body.origin.error(
+                f"{body.titles([roles['label']])} looks like a model's predictions, and an AUC needs the "
+                "true classes. Add them to the file, and name their column with --label-column."
+            )
     if options.one_vs_rest:
-        return Chosen(roles, scores or free, ())
-    scores = scores or [_only(body, _score_candidates(body, free, options), "score")]
-    return Chosen(roles, scores, _unused_counts(body, [c for c in free if c not in scores], roles, options))
-
-
-def columns_by_class(body: Body, candidates: Sequence[int], classes: Sequence[str]) -> dict[str, int]:
-    """Each class's score column: `cat`, `prob_cat`, `.pred_cat` or `cat_score`."""
-    if len(classes) > limits.CLASSES:
-        raise body.origin.error(
-            f"--one-vs-rest takes up to {limits.CLASSES} classes, and there are {len(classes):,}."
-        )
-    found: dict[str, list[int]] = {key: [] for key in classes}
-    for column in candidates:
-        # prob_wild_cat belongs to wild_cat, and not to cat.
-        if matches := [key for key in classes if _names_class(body.names[column], key)]:
-            found[max(matches, key=len)].append(column)
-    chosen = {}
-    for key, columns in found.items():
-        columns = [column for column in columns if label_key(body.names[column]) == key] or columns
-        if len(columns) != 1:
-            seen = (
-                f"{_titles(body, columns)} all fit"
-                if columns
-                else f"none of {_titles(body, candidates)} fits"
-            )
-            raise body.origin.error(
-                f"--one-vs-rest needs one score column for the class {quoted(key)}, named like "
-                f"{quoted(key)} or "
-                f"{quoted('prob_' + key)}, but {seen}. "
-                "Rename it, or give each class's column with --score-column."
-            )
-        chosen[key] = columns[0]
-    return dict(sorted(chosen.items(), key=lambda item: item[1]))
-
-
-def _names_class(name: str, key: str) -> bool:
-    word = "[ _.]".join(map(re.escape, re.split("[ _.]", key)))
-    pattern = (
-        rf"(?:.*[ _.:(=\[]|p|pr|prob|proba|score)?{word}(?:\.0)?[)\]]?|{word}[ _.](?:p|prob\w*|score|pred)"
-    )
-    return bool(re.fullmatch(pattern, text_key(name)))
-
-
-def _find(body: Body, wanted: str, option: str) -> int:
-    wanted = printable(" ".join(str(wanted).split()))
-    for same in (str, text_key, name_key):
-        matches = [
-            column for column, name in enumerate(body.names) if same(name) and same(name) == same(wanted)
-        ]
-        if len(matches) == 1:
-            return matches[0]
-        if matches:
-            numbers = " or ".join(str(column + 1) for column in matches)
-            raise body.origin.error(
-                f"several columns are called {quoted(wanted)}. Give {option} as {numbers}."
-            )
-    number = re.fullmatch(r"(?:column )?([0-9]{1,4})", wanted)
-    if number and 1 <= int(number[1]) <= len(body.names):
-        return int(number[1]) - 1
-    known = f"The columns are {_titles(body, range(len(body.names)))}."
-    if not body.has_header:
-        known = f"No header was found: give a number from 1 to {len(body.names)}, or --header-line."
-    raise body.origin.error(
-        f"there is no column {quoted(wanted)} for {option}.{nearest_hint(wanted, body.names)} {known}"
-    )
+        scores = scores or free
+    else:
+        scores = scores or [_only(body, _score_candidates(body, free, options), "score")]
+        notes += _unused_counts(body, [c for c in free if c not in scores], roles, options)
+    identifiers = [c for c in free if name_key(body.names[c]) in ID_NAMES]
+    return Chosen(roles, scores, notes, rivals, None if "id" in roles else next(iter(identifiers), None))
 
 
 def _refuse_double_use(body: Body, roles: dict[str, int], scores: list[int]) -> None:
@@ -140,11 +105,11 @@ def _refuse_double_use(body: Body, roles: dict[str, int], scores: list[int]) -> 
         seen[column] = option
 
 
-def _by_name(body: Body, free: Sequence[int], tiers: Sequence[set[str]], role: str) -> int | None:
-    for names in tiers:
-        if matches := [column for column in free if name_key(body.names[column]) in names]:
-            return _only(body, matches, role)
-    return None
+def _by_name(body: Body, free: Sequence[int], tiers: Sequence[set[str]], role: str) -> list[int]:
+    """The column with the most usual name, and then those with less usual ones."""
+    found = [[column for column in free if name_key(body.names[column]) in names] for names in tiers]
+    best, *others = [*filter(None, found)] or [[]]
+    return [_only(body, best, role), *chain(*others)] if best else []
 
 
 def _only(body: Body, candidates: Sequence[int], role: str) -> int:
@@ -152,8 +117,7 @@ def _only(body: Body, candidates: Sequence[int], role: str) -> int:
         return candidates[0]
     if candidates:
         raise body.origin.error(
-            f"several columns could hold the {role}s: {_titles(body, candidates)}. "
-            f"Choose with --{role}-column."
+            f"several columns could hold the {role}s: {body.titles(candidates)}. Choose with --{role}-column."
         )
     if len(body.names) < 2:
         raise body.origin.error(
@@ -164,14 +128,17 @@ def _only(body: Body, candidates: Sequence[int], role: str) -> int:
     if body.origin.unit == "row":
         remedy += " Cells with formulas that were never calculated read as empty."
     raise body.origin.error(
-        f"no column looks like {role}s among {_titles(body, range(len(body.names)))}. "
+        f"no column looks like {role}s among {body.titles(range(len(body.names)))}. "
         f"Name it with --{role}-column. {remedy}"
     )
 
 
-def _label_candidates(body: Body, free: Sequence[int], options: ReadOptions) -> list[int]:
+def _label_candidates(
+    body: Body, free: Sequence[int], options: ReadOptions, conditions: Sequence[Condition]
+) -> list[int]:
     classes = {
         c: {label_key(cell) for cell in body.values[c] if not is_missing(cell)}
+        - {label_key(each.value) for each in conditions if each.column == c and each.sign == "!="}
         for c in _unnumbered(body, free)
     }
     if options.positive is not None:
@@ -196,7 +163,9 @@ def _label_candidates(body: Body, free: Sequence[int], options: ReadOptions) -> 
 def _score_candidates(body: Body, free: Sequence[int], options: ReadOptions) -> list[int]:
     if options.score_order is not None:
         order = text_key(
-            options.score_order if isinstance(options.score_order, str) else " ".join(options.score_order)
+            options.score_order
+            if isinstance(options.score_order, str)
+            else " ".join(map(str, options.score_order))
         )
         words = {
             c: [text_key(as_text(cell)) for cell in body.values[c] if not is_missing(cell)] for c in free
@@ -235,23 +204,16 @@ def _is_first(body: Body, column: int) -> bool:
 
 def _unused_counts(
     body: Body, unused: Sequence[int], roles: dict[str, int], options: ReadOptions
-) -> tuple[str, ...]:
+) -> list[str]:
     """Reading a table of counts as one case per row would give a wrong AUC without a sign."""
     named = [column for column in unused if name_key(body.names[column]) in COUNT_NAMES]
     if not named or roles.keys() & {"count", "given_positives"}:
-        return ()
-    title = quoted(body.title(named[0]))
-    alone = _unnumbered(body, unused) == named[:1] and "weight" not in name_key(title)
-    if alone and not (options.label_column and options.score_column):
+        return []
+    name = body.title(named[0])
+    alone = _unnumbered(body, unused) == named[:1] and "weight" not in name_key(name)
+    if alone and not (options.as_is or (options.label_column and options.score_column)):
         raise body.origin.error(
-            f"{title} looks like a count of cases. Use it with --count-column {title}, or give both "
-            "--label-column and --score-column to read each row as one case."
+            f"{quoted(name)} looks like a count of cases. {count_or_weight(name)} "
+            "If each row is one case, give --as-is."
         )
-    return (
-        f"Each row counts as one case; the column {title} is not used. "
-        "If it counts cases, give --count-column.",
-    )
-
-
-def _titles(body: Body, columns: Sequence[int]) -> str:
-    return listing([quoted(body.title(column)) for column in columns])
+    return [f"Each row counts as one case; the column {quoted(name)} is not used. {count_or_weight(name)}"]

@@ -5,6 +5,7 @@ import io
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from functools import partial
 from itertools import chain, islice
 from typing import TYPE_CHECKING
@@ -26,16 +27,14 @@ _LONGEST_LINE = 1_000_000
 _SAMPLE_LINES = 200
 
 
+def decoded(name: str, data: bytes, encoding: str | None) -> str:
+    with _opened(data, encoding or _encoding_of(data, Origin(name)), Origin(name)) as text:
+        return text.read()
+
+
 def text_grid(name: str, data: bytes, encoding: str | None, delimiter: str | None) -> Grid:
     origin = Origin(name, "line")
-    if encoding is None:
-        match = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0).best()
-        if match is None:
-            raise origin.error(
-                "this is not text in UTF-8, UTF-16 or Windows-1252. Name its encoding with --encoding."
-            )
-        encoding = match.encoding
-    lines = partial(_lines, data, encoding, origin)
+    lines = partial(_lines, data, encoding or _encoding_of(data, origin), origin)
     sample = list(islice(filter(str.strip, lines()), _SAMPLE_LINES))
     declared = _SEP_LINE.fullmatch(sample[0]) if sample else None
     if delimiter is not None:
@@ -53,9 +52,27 @@ def text_grid(name: str, data: bytes, encoding: str | None, delimiter: str | Non
     return Grid(origin, rows)
 
 
-def _lines(data: bytes, encoding: str, origin: Origin) -> Iterator[str]:
+def _encoding_of(data: bytes, origin: Origin) -> str:
+    match = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0).best()
+    if match is None:
+        raise origin.error(
+            "this is not text in UTF-8, UTF-16 or Windows-1252. Name its encoding with --encoding."
+        )
+    return match.encoding
+
+
+@contextmanager
+def _opened(data: bytes, encoding: str, origin: Origin) -> Iterator[io.TextIOWrapper]:
     try:
-        text = io.TextIOWrapper(io.BytesIO(data), encoding, newline="")
+        yield io.TextIOWrapper(io.BytesIO(data), encoding, newline="")
+    except LookupError:
+        raise InputError(f"--encoding: there is no text encoding called {quoted(encoding)}.") from None
+    except UnicodeError:
+        raise origin.error(f"this is not text in {encoding}. Name its encoding with --encoding.") from None
+
+
+def _lines(data: bytes, encoding: str, origin: Origin) -> Iterator[str]:
+    with _opened(data, encoding, origin) as text:
         first = text.readline(_LONGEST_LINE).removeprefix("\ufeff")
         for number, line in enumerate(chain([first], iter(partial(text.readline, _LONGEST_LINE), "")), 1):
             if len(line) >= _LONGEST_LINE - 1:
@@ -69,10 +86,6 @@ def _lines(data: bytes, encoding: str, origin: Origin) -> Iterator[str]:
                 or (("---" in line or "===" in line or "```" in line) and _RULE_LINE.fullmatch(line))
                 else line
             )
-    except LookupError:
-        raise InputError(f"--encoding: there is no text encoding called {quoted(encoding)}.") from None
-    except UnicodeError:
-        raise origin.error(f"this is not text in {encoding}. Name its encoding with --encoding.") from None
 
 
 def _reader(lines: Iterable[str], delimiter: str, strict: bool = False) -> "Reader":
@@ -87,6 +100,7 @@ def _records(lines: Iterable[str], origin: Origin, check_quotes: partial[None]) 
         for cells in reader:
             if reader.line_num > start:
                 check_quotes()
+                _refuse_swallowed_rows(cells, origin, start)
             text = "".join(cells)
             if len(text) > limits.CELL_CHARACTERS and max(map(len, cells)) > limits.CELL_CHARACTERS:
                 raise csv.Error
@@ -111,6 +125,32 @@ def _refuse_stray_quote(lines: Iterator[str], origin: Origin) -> None:
         raise origin.error(
             "a quotation mark is not closed where its cell ends. Close or remove it.", start
         ) from None
+
+
+def _refuse_swallowed_rows(cells: list[str], origin: Origin, line: int) -> None:
+    """Two stray quotes, such as ditto marks, close each other and make one cell of the rows between them."""
+    rows = [
+        text.split(origin.delimiter) for text in origin.delimiter.join(cells).splitlines() if text.strip()
+    ]
+    numeric = [place for place, cell in enumerate(cells) if looks_numeric(cell)]
+    # A ditto mark is alone in its cell, so what it opens starts with the end of that cell.
+    starts = (cell.lstrip(" ")[:1] for cell in cells if "\n" in cell or "\r" in cell)
+    if any(start in (origin.delimiter, "\r", "\n") for start in starts) or origin.delimiter == " ":
+        swallowed = sum(len(row) >= len(cells) for row in rows) > 1
+    else:
+        swallowed = (
+            bool(numeric)
+            and len(rows) > 1
+            and all(
+                len(row) == len(cells) and all(looks_numeric(row[place]) for place in numeric) for row in rows
+            )
+        )
+    if swallowed:
+        raise origin.error(
+            "a quotation mark, perhaps a ditto mark, joins this line and the next into one cell. "
+            "Remove it, or write out what it stands for.",
+            line,
+        )
 
 
 def _likeliest_delimiter(sample: list[str]) -> str:

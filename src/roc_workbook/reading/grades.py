@@ -6,16 +6,17 @@ import numpy as np
 
 from roc_workbook.arrays import Floats
 from roc_workbook.errors import InputError, listing, nearest_hint
+from roc_workbook.reading.numbers import looks_numeric
 from roc_workbook.reading.raw import RawColumn, as_text, is_missing
 from roc_workbook.text import printable, text_key
 
 
-def grade_order(order: str | Sequence[str] | None, column: RawColumn | None = None) -> tuple[str, ...]:
-    """The grades, least positive first. A list is split where that gives the grades of the column."""
+def grade_order(order: str | Sequence[str] | None, columns: Sequence[RawColumn] = ()) -> tuple[str, ...]:
+    """The grades, least positive first. A list is split where that gives the grades of the columns."""
     if order is None:
         return ()
     if isinstance(order, str):
-        present = {text_key(as_text(cell)) for cell in set(column.cells)} if column else set()
+        present = {text_key(as_text(cell)) for column in columns for cell in set(column.cells)}
         splits = [order.split(mark) for mark in ("\n", ";", ",", "<") if mark in order] + [order.split()]
         order = max(splits, key=lambda words: len(present.intersection(map(text_key, words))))
     grades = tuple(printable(" ".join(str(word).split())) for word in order if str(word).strip())
@@ -25,6 +26,20 @@ def grade_order(order: str | Sequence[str] | None, column: RawColumn | None = No
             'such as "low,medium,high".'
         )
     return grades
+
+
+def grades_by_column(
+    order: str | Sequence[str] | None, columns: Sequence[RawColumn]
+) -> list[tuple[str, ...]]:
+    """The grades of each column, or none for one of several that holds numbers."""
+    grades = grade_order(order, columns)
+    graded = [bool(grades) and _holds_grades(column, grades) for column in columns]
+    return [grades if is_graded or not any(graded) else () for is_graded in graded]
+
+
+def _holds_grades(column: RawColumn, grades: Sequence[str]) -> bool:
+    levels, present = levels_of(grades), [cell for cell in set(column.cells) if not is_missing(cell)]
+    return 2 * sum(text_key(as_text(c)) in levels or not looks_numeric(c) for c in present) > len(present)
 
 
 def levels_of(grades: Sequence[str]) -> dict[str, float]:

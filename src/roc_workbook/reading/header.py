@@ -1,5 +1,6 @@
 """Finding where a table starts, among titles and notes. A case is never taken for a title."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -12,6 +13,11 @@ from roc_workbook.reading.numbers import looks_numeric
 from roc_workbook.reading.raw import Grid, Line, Raw, as_text, is_missing
 
 _SAMPLE_ROWS = 500
+_TITLE_ROWS = 20
+# What Orange, R and data frames write under a header, and in Orange's next row.
+_TYPE = re.compile(r"continuous|discrete|numeric|string|double|<\w{3,4}>|(u?int|float|[iuf])(8|16|32|64)")
+_SHORT_TYPE = re.compile(r"[cdst]|\S+( \S+)+")
+_ROLE = re.compile(r"((class|meta|ignore|weight|[cmiw]|\S+=\S+)( |$))+")
 
 
 @dataclass(frozen=True)
@@ -27,12 +33,13 @@ def find_start(grid: Grid, header_line: int | None, wanted_names: Sequence[str])
     sample = []
     for line, cells in islice(grid.rows(), _SAMPLE_ROWS + (header_line or 0)):
         if any(map(as_text, cells[limits.COLUMNS :])):
-            raise grid.origin.error(
-                f"more than {limits.COLUMNS:,} columns. Export only the labels and scores.", line
-            )
+            raise grid.origin.too_many_columns(line)
         sample.append((line, cells[: limits.COLUMNS]))
     if not sample:
         raise grid.origin.error("there are no cases in it. It needs a label and a score for each case.")
+
+    types = [] if header_line in (found := _type_lines(sample)) else found
+    sample = [row for row in sample if row[0] not in types]
 
     if header_line is None:
         header, first = _Sample(sample).header_and_first_case({name_key(name) for name in wanted_names})
@@ -50,8 +57,25 @@ def find_start(grid: Grid, header_line: int | None, wanted_names: Sequence[str])
     body = [cells for _, cells in sample[first:]]
     width = Counter(map(len, body)).most_common(1)[0][0]
     names = [""] * width if header is None else _names(grid, sample[header][1], body)
-    skipped = [line for line, _ in sample[: first if header is None else header]]
+    skipped = sorted([*types, *(line for line, _ in sample[: first if header is None else header])])
     return Start(names, None if header is None else sample[header], sample[first][0], skipped)
+
+
+def _type_lines(sample: list[Line]) -> list[int]:
+    """The row of column types under a header, with the row of roles that may follow it."""
+    texts = [[as_text(cell).casefold() for cell in cells] for _, cells in sample[:_TITLE_ROWS]]
+    for place in range(1, len(texts) - 2):
+        header, row, following, case = texts[place - 1 : place + 3]
+        if any(map(looks_numeric, header + row)) or len(_filled(header)) < 2:
+            continue
+        is_short = all(_TYPE.fullmatch(text) or _SHORT_TYPE.fullmatch(text) for text in row if text)
+        over_numbers = [text for text, below in zip(row, case, strict=False) if looks_numeric(below)]
+        if any(_TYPE.fullmatch(text) or (is_short and text == "c") for text in over_numbers) or all(
+            _TYPE.fullmatch(text) for text in row
+        ):
+            has_roles = all(_ROLE.fullmatch(text) for text in following if text)
+            return [line for line, _ in sample[place : place + 1 + has_roles]]
+    return []
 
 
 class _Sample:

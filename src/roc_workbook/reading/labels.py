@@ -20,7 +20,7 @@ KNOWN_PAIRS = (
     ("n", "y"),
     ("negative", "positive"),
 )
-_KNOWN = frozenset(key for pair in KNOWN_PAIRS for key in pair)
+KNOWN_LABELS = frozenset(key for pair in KNOWN_PAIRS for key in pair)
 _ERROR_VALUES = frozenset({"#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!"})
 # 007 is a code, and 1,000 may be a thousand: both stay text.
 _PLAIN_NUMBER = re.compile(
@@ -85,7 +85,7 @@ class Labels:
         if len(self.classes) == 1:
             (only,) = self.classes
             is_positive = only == wanted if wanted else only in {pair[1] for pair in KNOWN_PAIRS}
-            lacking = "negative" if is_positive else "positive" if wanted or only in _KNOWN else "other"
+            lacking = "negative" if is_positive else "positive" if wanted or only in KNOWN_LABELS else "other"
             raise origin.error(
                 f"every label in {name} is {quoted(self.name_of(only))}, so there are no {lacking} cases. "
                 "An AUC compares positive with negative cases: add the other class."
@@ -129,7 +129,7 @@ def missing_labels(column: RawColumn, positive: object) -> Flags:
     keys = {cell: label_key(cell) for cell in dict.fromkeys(column.cells)}
     found = set(keys.values()) - {""}
     real = found - MISSING - MAYBE_MISSING - _ERROR_VALUES
-    coded = bool(real) and all(key in _KNOWN or is_number(label_value(key)) for key in real)
+    coded = bool(real) and all(key in KNOWN_LABELS or is_number(label_value(key)) for key in real)
     gaps = (
         MISSING | MAYBE_MISSING | _ERROR_VALUES
         if coded

@@ -2,6 +2,7 @@
 
 import re
 from contextlib import suppress
+from dataclasses import replace
 from decimal import Decimal
 
 import numpy as np
@@ -28,7 +29,8 @@ _TO_PLAIN = {
     "point": str.maketrans("", "", "," + _SPACES),
     "comma": str.maketrans(",", ".", "." + _SPACES),
 }
-_EITHER_WAY = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
+EITHER_WAY = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
+_LONG_WHOLE = re.compile(rf"[-+]?(\d+(?:[.,{_SPACES}]\d{{3}})*)(?:[.,]0*)?")
 _DECORATION = str.maketrans("−–", "--", "$€£¥")
 
 
@@ -50,7 +52,21 @@ def read_numbers(column: RawColumn, decimal: str | None, whole: bool = False) ->
         )
     for row in np.flatnonzero(np.abs(numbers) > limits.LARGEST_SCORE)[:1]:
         raise _too_large(column, column.cells[row])
+    if not whole:
+        _refuse_false_ties(column, numbers)
     return numbers + 0.0  # No negative zero.
+
+
+def numbers_if_any(column: RawColumn, decimal: str | None, whole: bool = False) -> Floats:
+    """For a look at a column that is refused elsewhere, if at all: NaN for whatever is no number."""
+    with suppress(InputError):
+        return read_numbers(column, decimal, whole)
+    numeric = {cell for cell in set(column.cells) if looks_numeric(cell)}
+    with suppress(InputError):
+        return read_numbers(
+            replace(column, cells=[c if c in numeric else "" for c in column.cells]), decimal, whole
+        )
+    return np.full(len(column.cells), np.nan)
 
 
 def read_counts(column: RawColumn, decimal: str | None) -> Floats:
@@ -58,9 +74,25 @@ def read_counts(column: RawColumn, decimal: str | None) -> Floats:
     for row in np.flatnonzero((counts < 0) | (counts % 1 > 0))[:1]:
         raise column.error(
             column.cells[row],
-            "is not a count. Counts are whole numbers from 0 up; weights and rates cannot be used.",
+            f"is not a count, which is a whole number from 0 up. {count_or_weight(column.name)}",
         )
     return counts
+
+
+def read_weights(column: RawColumn, decimal: str | None) -> Floats:
+    weights = read_numbers(column, decimal)
+    for row in np.flatnonzero(weights < 0)[:1]:
+        raise column.error(
+            column.cells[row], f"is not a weight, which is 0 or more. {count_or_weight(column.name)}"
+        )
+    return weights
+
+
+def count_or_weight(name: str) -> str:
+    return (
+        f"Give {quoted(name)} as --count-column if it says how many cases a row stands for, which narrows "
+        "the intervals, or as --weight-column if it says how much a case matters, which does not."
+    )
 
 
 def read_option(value: float | str, option: str) -> float:
@@ -89,12 +121,27 @@ def _plain_numbers(column: RawColumn) -> Floats | None:
     texts = [cell for cell in column.cells if isinstance(cell, str)]
     joined = "".join(texts)
     dotted = (text.strip() for text in texts if "." in text)
-    if "_" in joined or not joined.isascii() or ("." in joined and all(map(_EITHER_WAY.fullmatch, dotted))):
+    if "_" in joined or not joined.isascii() or ("." in joined and all(map(EITHER_WAY.fullmatch, dotted))):
         return None
     try:
         return np.fromiter(map(float, column.cells), dtype=float, count=len(column.cells))
     except ValueError:
         return None
+
+
+def _refuse_false_ties(column: RawColumn, numbers: Floats) -> None:
+    """Above 2⁵³, different whole numbers can be read as the same."""
+    seen: dict[float, str] = {}
+    for row in np.flatnonzero(np.abs(numbers) >= 2**53).tolist():
+        cell = column.cells[row]
+        if isinstance(cell, str) and (whole := _LONG_WHOLE.fullmatch(_bare(cell))):
+            digits = re.sub(r"\D", "", whole[1]).lstrip("0")
+            if seen.setdefault(numbers[row], digits) != digits:
+                raise column.error(
+                    cell,
+                    f"has too many digits to be told from {seen[numbers[row]]}, so they would tie. "
+                    "Subtract a constant from the column, or use its ranks.",
+                )
 
 
 def _bare(cell: str) -> str:
@@ -118,10 +165,15 @@ def _read_texts(
     notation = fitting[0] if len(fitting) == 1 else _settle(digits, column, whole)
     plain = {cell: text.translate(_TO_PLAIN[notation]) for cell, text in digits.items()}
     if percentages:
-        for cell in (cell for cell, text in plain.items() if cell not in percentages and float(text)):
-            raise column.error(
-                cell, "has no % sign, though others in its column do. Write them all the same way."
-            )
+        # A workbook's own numbers are among the cells, but not among the texts.
+        for cell in dict.fromkeys(column.cells):
+            if cell not in percentages and not is_missing(cell) and float(plain.get(cell, cell)):  # type: ignore[arg-type]
+                example = next(text for text in texts if text in percentages)
+                raise column.error(
+                    cell,
+                    f"has no % sign, though {quoted(example.strip())} in {column.origin.unit} "
+                    f"{column.line_of(example)} does. Write them all the same way.",
+                )
         return {cell: float(Decimal(text).scaleb(-2)) for cell, text in plain.items()}
     return {cell: float(text) for cell, text in plain.items()}
 
@@ -171,7 +223,7 @@ def _unreadable(
             return _too_large(column, cell)
         remedy = (
             "Correct it"
-            if any(map(looks_numeric, cells))
+            if any(map(looks_numeric, column.cells))
             else "If these are grades, list them with --score-order"
         )
         return column.error(cell, f"is not a number. {remedy}, or choose another column.")

@@ -7,8 +7,9 @@ from typing import TypeAlias
 
 import numpy as np
 
+from roc_workbook import limits
 from roc_workbook.arrays import Flags, Ints
-from roc_workbook.errors import InputError, quoted
+from roc_workbook.errors import InputError, listing, quoted
 
 Raw: TypeAlias = str | float | bool
 Line: TypeAlias = tuple[int, Sequence[Raw]]
@@ -21,12 +22,27 @@ MAYBE_MISSING = frozenset({"none", "-", "--", "–", "—", "missing"})
 @dataclass(frozen=True)
 class Origin:
     name: str
-    # "line", "row" or "position".
-    unit: str
+    # "line", "row" (of a sheet), "record" or "position".
+    unit: str = "line"
     delimiter: str = ""
 
     def error(self, problem: str, line: int | None = None) -> InputError:
         return InputError(f"{self.name}{'' if line is None else f', {self.unit} {line}'}: {problem}")
+
+    def at(self, lines: Sequence[int], most: int = 12) -> str:
+        return f"{self.unit}{'s' * (len(lines) > 1)} {listing(lines, most)}"
+
+    def too_many_rows(self) -> InputError:
+        return self.error(f"more than {limits.ROWS_READ:,} cases. {limits.COUNTS_REMEDY}")
+
+    def too_many_columns(self, line: int | None = None) -> InputError:
+        return self.error(f"more than {limits.COLUMNS:,} columns. Export only the labels and scores.", line)
+
+    def too_large(self) -> InputError:
+        return self.error(
+            f"larger than {limits.TEXT_BYTES >> 30} GB. Export only the labels and scores. Or: "
+            f"{limits.COUNTS_REMEDY}"
+        )
 
 
 @dataclass(frozen=True)
@@ -34,6 +50,8 @@ class Grid:
     origin: Origin
     # Each call starts again, and gives the rows that are not empty.
     rows: Callable[[], Iterator[Line]]
+    # The number of the first cell's column, as the user counts.
+    first_column: int = 1
 
 
 @dataclass(frozen=True)

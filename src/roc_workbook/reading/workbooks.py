@@ -4,12 +4,11 @@ import re
 import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import partial
+from functools import partial, reduce
 from io import BytesIO
 from itertools import islice
 from typing import Any
 
-from openpyxl.utils import column_index_from_string
 from python_calamine import CalamineSheet, CalamineWorkbook, CellError, SheetTypeEnum, SheetVisibleEnum
 
 from roc_workbook import limits
@@ -18,7 +17,8 @@ from roc_workbook.reading.numbers import looks_numeric
 from roc_workbook.reading.raw import Grid, Line, Origin, Raw, as_text
 
 _ZIP, _COMPOUND_FILE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
-_FILLED_CELL = re.compile(rb' r="([A-Z]{1,3})(\d+)"[^>/]*>')
+_FAR_COLUMN = re.compile(rb'r="([A-Z]{2,3})\d+"[^>/]*>')
+_LAST_ROW = re.compile(rb'.*r="[A-Z]{1,3}(\d+)"[^>/]*>', re.DOTALL)
 
 
 def is_workbook(data: bytes) -> bool:
@@ -49,10 +49,20 @@ def workbook_grid(name: str, data: bytes, wanted: str | None) -> Grid:
     return grids[candidates[0]]
 
 
-def open_workbook(name: str, data: bytes, unpacked_bytes: int = limits.UNPACKED_BYTES) -> CalamineWorkbook:
+def open_workbook(
+    name: str, data: bytes, unpacked_bytes: int = limits.UNPACKED_BYTES, *, look_for_far_cells: bool = True
+) -> CalamineWorkbook:
     with readable(name):
         if data.startswith(_ZIP):
-            _refuse_oversized(name, data, unpacked_bytes)
+            package = zipfile.ZipFile(BytesIO(data))
+            if sum(part.file_size for part in package.infolist()) > unpacked_bytes:
+                raise InputError(
+                    f"{name}: unpacks to more than {unpacked_bytes >> 20:,} MB. "
+                    "Save the labels and scores as CSV."
+                )
+            for part in package.namelist():
+                if look_for_far_cells and "worksheets/" in part:
+                    _refuse_span(name, *_far_corner(package, part))
         return CalamineWorkbook.from_filelike(BytesIO(data))
 
 
@@ -60,7 +70,7 @@ def open_workbook(name: str, data: bytes, unpacked_bytes: int = limits.UNPACKED_
 def readable(name: str) -> Iterator[None]:
     try:
         yield
-    except (InputError, KeyboardInterrupt, MemoryError):
+    except (InputError, KeyboardInterrupt, SystemExit, MemoryError):
         raise
     except BaseException as error:  # A panic in the reader's Rust code is no Exception.
         raise InputError(
@@ -77,33 +87,37 @@ def plain_cell(cell: object) -> Raw:
     return cell.value if isinstance(cell, CellError) else str(cell)
 
 
-def _refuse_oversized(name: str, data: bytes, unpacked_bytes: int) -> None:
-    with zipfile.ZipFile(BytesIO(data)) as package:
-        if sum(part.file_size for part in package.infolist()) > unpacked_bytes:
-            raise InputError(
-                f"{name}: unpacks to more than {unpacked_bytes >> 20:,} MB. "
-                "Save the labels and scores as CSV."
-            )
-        for part in package.infolist():
-            # The reader sets aside room for the whole rectangle up to the furthest cell.
-            rows = columns = 0
-            with package.open(part) as stream:
-                for chunk in iter(partial(stream.read, 1 << 22), b""):
-                    if "worksheets/" in part.filename and (cells := _FILLED_CELL.findall(chunk)):
-                        rows = max(rows, int(cells[-1][1]))
-                        columns = max(columns, *(column_index_from_string(c.decode()) for c in dict(cells)))
-            if rows * columns > limits.WORKBOOK_CELLS:
-                raise InputError(
-                    f"{name}: a sheet spans {rows:,} rows by {columns:,} columns, more than "
-                    f"{limits.WORKBOOK_CELLS:,} cells. "
-                    "Clear stray cells, or save the labels and scores as CSV."
-                )
+def _far_corner(package: zipfile.ZipFile, part: str) -> tuple[int, int]:
+    """The library sets aside room up to the furthest cell, and ends the process if it gets none.
+
+    Columns A to Z always fit, so only those beyond are looked for.
+    """
+    rows = columns = 0
+    with package.open(part) as stream:
+        for chunk in iter(partial(stream.read, 1 << 20), b""):
+            rows = max(rows, int(last[1]) if (last := _LAST_ROW.match(chunk)) else 0)
+            columns = max([columns, *map(_column_number, set(_FAR_COLUMN.findall(chunk)))])
+    return rows, max(columns, 1)
+
+
+def _column_number(letters: bytes) -> int:
+    return reduce(lambda number, letter: 26 * number + letter - ord("@"), letters, 0)
+
+
+def _refuse_span(name: str, rows: int, columns: int) -> None:
+    if rows * columns > limits.WORKBOOK_CELLS:
+        raise InputError(
+            f"{name}: a sheet spans {rows:,} rows by {columns:,} columns, more than "
+            f"{limits.WORKBOOK_CELLS:,} cells. Clear stray cells, or save the labels and scores as CSV."
+        )
 
 
 def _grid(name: str, book: CalamineWorkbook, sheet_name: str) -> Grid:
     with readable(name):
         sheet = book.get_sheet_by_name(sheet_name, load_merged_cells=False)
-    return Grid(Origin(f"{name}, sheet {quoted(sheet_name)}", "row"), partial(_rows, name, sheet))
+    _refuse_span(name, sheet.height, sheet.width)
+    origin = Origin(f"{name}, sheet {quoted(sheet_name)}", "row")
+    return Grid(origin, partial(_rows, name, sheet), sheet.start[1] + 1 if sheet.start else 1)
 
 
 def _rows(name: str, sheet: CalamineSheet) -> Iterator[Line]:
