@@ -6,9 +6,12 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from datetime import datetime
 from io import BytesIO
 from itertools import chain
+from typing import Any
 from zipfile import ZIP_DEFLATED, ZipFile
 
+from openpyxl.drawing.spreadsheet_drawing import SpreadsheetDrawing
 from openpyxl.utils import get_column_letter
+from openpyxl.worksheet._writer import WorksheetWriter
 from openpyxl.writer.excel import ExcelWriter
 from openpyxl.xml.constants import ARC_SHARED_STRINGS, ARC_STYLE
 
@@ -24,6 +27,19 @@ from roc_workbook.xlsx.styles import Styles, in_schema_order
 _FIXED_DATE = datetime(2000, 1, 1)
 _CELLS = re.compile(r"<sheetData\s*/>|<sheetData>.*</sheetData>", re.DOTALL)
 _DIMENSION = re.compile(r'(?<=<dimension ref=")[^"]*')
+
+
+class _InMemoryWriter(ExcelWriter):
+    """openpyxl would pass each sheet through a temporary file, which a full disk or a signal can strand."""
+
+    def write_worksheet(self, ws: Any) -> None:
+        ws._drawing = SpreadsheetDrawing()
+        ws._drawing.charts, ws._drawing.images = ws._charts, ws._images
+        writer = WorksheetWriter(ws, BytesIO())
+        writer.write()
+        ws._rels = writer._rels  # type: ignore[attr-defined]
+        self._archive.writestr(ws.path[1:], writer.read())  # type: ignore[attr-defined]
+        self.manifest.append(ws)
 
 
 def workbook_bytes(placement: Placement, template: Template) -> bytes:
@@ -45,7 +61,7 @@ def workbook_bytes(placement: Placement, template: Template) -> bytes:
         )
 
     skeleton, finished = BytesIO(), BytesIO()
-    ExcelWriter(workbook, ZipFile(skeleton, "w")).save()
+    _InMemoryWriter(workbook, ZipFile(skeleton, "w")).save()
     with ZipFile(skeleton) as parts, ZipFile(finished, "w", ZIP_DEFLATED, compresslevel=2) as package:
         for name in sorted({*parts.namelist()} - {ARC_SHARED_STRINGS}):
             part = parts.read(name)
