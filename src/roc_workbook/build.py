@@ -10,7 +10,7 @@ from roc_workbook.options import Options
 from roc_workbook.output import key_path, refuse_unsafe, workbook_path, write_all
 from roc_workbook.placement import Placement
 from roc_workbook.planning import plan_workbook
-from roc_workbook.progress import SAVING, Progress, silently
+from roc_workbook.progress import CHECKING, SAVING, Progress, silently
 from roc_workbook.result import Result, result_values
 from roc_workbook.sheets.book import full_book
 from roc_workbook.sheets.exercise import exercise_book
@@ -42,7 +42,7 @@ def build(
         )
     progress("Writing formulas")
     workbook = workbook_bytes(placement, template)
-    progress("Checking every formula")
+    progress(CHECKING)
     calculation = verify(workbook, placement)
     if not options.exercise:
         return Checked(workbook, None, values)

@@ -93,15 +93,15 @@ def _reference(table: ScoreTable, options: Options) -> _Reference:
 
 def _threshold(analysis: Analysis, options: Options) -> tuple[float, str]:
     table, curve = analysis.table, analysis.curve
-    if options.threshold is not None and table.grades:
-        if (level := levels_of(table.grades).get(text_key(str(options.threshold)))) is None:
+    if options.thresholds and table.grades:
+        if (level := levels_of(table.grades).get(text_key(str(options.thresholds[0])))) is None:
             raise InputError(
                 f"--threshold must be one of the grades ({listing(table.grades)}), not "
-                f"{quoted(options.threshold)}."
+                f"{quoted(options.thresholds[0])}."
             )
         return level, "given"
-    if options.threshold is not None:
-        return read_option(options.threshold, "--threshold"), "given"
+    if options.thresholds:
+        return read_option(options.thresholds[0], "--threshold"), "given"
     if not table.grades and cutoffs.usual_threshold_applies(table.scores):
         return cutoffs.USUAL_THRESHOLD, "usual"
     if options.exercise:

@@ -13,7 +13,7 @@ from roc_workbook.audit.saved import SavedWorkbook, Span
 from roc_workbook.digests import same_scores
 from roc_workbook.layout import Book
 from roc_workbook.placement import Placement
-from roc_workbook.progress import Progress, silently
+from roc_workbook.progress import CHECKING, Progress, silently
 from roc_workbook.record import Record
 from roc_workbook.sheets.book import full_book
 from roc_workbook.sheets.model import Model, suffix_of
@@ -51,7 +51,7 @@ def check_saved(path: str | Path, progress: Progress = silently) -> CheckReport:
     record = saved.record
     if findings := list(_missing_data(saved, record)):
         return CheckReport(findings)
-    progress("Calculating")
+    progress(CHECKING)
     try:
         calculation = Calculation(saved.data)
     except EngineError as error:

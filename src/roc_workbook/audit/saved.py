@@ -12,7 +12,7 @@ from openpyxl.utils.cell import range_to_tuple
 
 from roc_workbook import limits
 from roc_workbook.errors import InputError
-from roc_workbook.reading.files import file_bytes
+from roc_workbook.reading.formats import file_bytes
 from roc_workbook.reading.workbooks import open_workbook, plain_cell, readable
 from roc_workbook.record import FORMAT_VERSION, Record
 
