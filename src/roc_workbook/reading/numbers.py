@@ -31,6 +31,7 @@ _TO_PLAIN = {
 }
 EITHER_WAY = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
 _LONG_WHOLE = re.compile(rf"[-+]?(\d+(?:[.,{_SPACES}]\d{{3}})*)(?:[.,]0*)?")
+_USUAL_GAPS: dict[Raw, Raw] = {"": "nan", "NA": "nan"}
 _DECORATION = str.maketrans("−–", "--", "$€£¥")
 
 
@@ -124,7 +125,8 @@ def _plain_numbers(column: RawColumn) -> Floats | None:
     if "_" in joined or not joined.isascii() or ("." in joined and all(map(EITHER_WAY.fullmatch, dotted))):
         return None
     try:
-        return np.fromiter(map(float, column.cells), dtype=float, count=len(column.cells))
+        cells = map(_USUAL_GAPS.get, column.cells, column.cells)
+        return np.fromiter(map(float, cells), dtype=float, count=len(column.cells))
     except ValueError:
         return None
 
