@@ -8,9 +8,10 @@ from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
-from roc_workbook.audit.check import CheckReport, check_saved
 from roc_workbook.build import deliver
-from roc_workbook.cases import Cases
+from roc_workbook.cases.table import Cases
+from roc_workbook.check.report import CheckReport
+from roc_workbook.check.run import check_saved
 from roc_workbook.errors import InputError, nearest_hint, quoted, system_failure
 from roc_workbook.keywords import with_keywords
 from roc_workbook.options import Options, ReadOptions, refuse_wrong_type

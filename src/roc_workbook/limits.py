@@ -4,6 +4,8 @@
 LIVE_ROWS = 2_000
 FOLD_ABOVE = 100_000
 SHEET_ROWS = 250_000
+# Spare rows in a live workbook: up to this many cases, and above.
+SMALL_ROWS, SPARE_ROWS = 30, (5, 20)
 BLANK_ROWS = 1_000
 COMPARED_MODELS = 6
 CLASSES = 20
@@ -15,6 +17,8 @@ CELL_CHARACTERS = 32_767
 TEXT_BYTES = 1 << 30
 UNPACKED_BYTES = 1 << 29
 CHECKED_UNPACKED_BYTES = 1 << 31
+# Gnumeric saves a whole column as this many rows, at the least.
+LEAST_WHOLE_COLUMN = 65_536
 WORKBOOK_CELLS = 25_000_000
 
 # A count of pairs must survive a save to 15 digits.

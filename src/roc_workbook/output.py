@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
 
-from roc_workbook.cases import Source
+from roc_workbook.cases.table import Source
 from roc_workbook.errors import InputError, listing
 
 

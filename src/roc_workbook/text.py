@@ -38,4 +38,4 @@ def cell_text(value: object) -> str:
 
 def trimmed(value: object) -> str:
     """What counts in TRIM(a)=TRIM(b), by which the sheets compare labels and grades."""
-    return " ".join(filter(None, cell_text(value).split(" "))).lower()
+    return " ".join(filter(None, cell_text(value).split(" "))).casefold()

@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import Any
 
 from roc_workbook import limits
-from roc_workbook.audit.check import check_saved
 from roc_workbook.build import deliver, destinations
-from roc_workbook.cases import Cases, no_cases
+from roc_workbook.cases.table import Cases, no_cases
+from roc_workbook.check.run import check_saved
 from roc_workbook.cli import report
 from roc_workbook.cli.streams import fail, say
 from roc_workbook.cli.terminal import Terminal
@@ -22,7 +22,6 @@ from roc_workbook.output import refuse_piped_input
 from roc_workbook.reading.files import read_file
 from roc_workbook.reading.formats import STANDARD_INPUT
 from roc_workbook.reading.pasted import read_pasted
-from roc_workbook.variants import write_variants
 
 _READING = [field.name for field in fields(ReadOptions)]
 
@@ -55,6 +54,8 @@ def _check(typed: Mapping[str, Any], terminal: Terminal) -> tuple[int, Mapping[s
 
 
 def _variants(typed: Mapping[str, Any], terminal: Terminal) -> tuple[int, Mapping[str, Any], str]:
+    from roc_workbook.homework.variants import write_variants
+
     refuse_beside("--variants", typed, ["blank"])
     homework, source = _pick(Homework, typed), _source(typed, optional=True)
     if source is None:

@@ -7,7 +7,9 @@ import numpy as np
 
 from roc_workbook import limits
 from roc_workbook.arrays import Array, Floats, Ints, Value, is_number, objects
-from roc_workbook.cases import COUNT_ROLES, Cases, Classes, ScoreTable, Source, score_entry
+from roc_workbook.cases.scale import Scale
+from roc_workbook.cases.table import Cases, ScoreTable, Source
+from roc_workbook.cases.tally import COUNT_ROLES, Tally
 from roc_workbook.errors import InputError, quoted
 from roc_workbook.options import ReadOptions, as_typed
 from roc_workbook.reading.confidence import of_positive_class
@@ -56,7 +58,7 @@ def assemble(
     whole = _whole({role: values[keep] for role, values in counts.items()}, origin)
 
     notes = list(source.notes)
-    entries: dict[str, Array] = dict(whole)
+    entries: dict[str, Array] = {**whole, **({} if weights is None else {"weight": weights[keep]})}
     # What each row adds to `Source.scoreless` for each of its cases.
     scoreless = np.isnan(scores[0]) * (1.0 if weights is None else np.nan_to_num(weights))
     if "label" in columns:
@@ -66,7 +68,7 @@ def assemble(
         keys = class_keys or [labels.positive_key(options.positive, sizes)] * len(scores)
         if len(labels.classes) > 2 and not class_keys:
             notes.append(f"The negative class is all the rest: {labels.census(sizes, without=keys[0])}.")
-        splits = [_split_by_label(labels, key, sizes) for key in keys]
+        splits = [_split_by_label(labels, key, sizes, tuple(entries)) for key in keys]
         if "predicted" in columns:
             confidence = score_columns[0].keep(keep)
             scores[0][keep] = of_positive_class(
@@ -80,10 +82,8 @@ def assemble(
             columns["label"], ~gaps["label"], keep, counts.get("count"), scoreless, keys[0]
         )
     else:
-        splits = [_split_by_counts(kept, whole)] * len(scores)
+        splits = [_split_by_counts(kept, whole, tuple(entries))] * len(scores)
         losses = Losses.by_counts(splits[0][0], counts, keep, scoreless)
-    if weights is not None:
-        entries["weight"] = weights[keep]
     group_values: tuple[Value, ...] = ()
     if "group" in columns:
         entries["group"], group_values = _groups(kept["group"])
@@ -91,22 +91,21 @@ def assemble(
     ids, id_name = _identifiers(kept.get("id"), lines[keep], origin)
     notes += [*losses.notes, *(repeated_identifiers(kept["id"]) if "id" in kept else ())]
     tables = []
-    for column, all_scores, order, (classes, positives, negatives) in zip(
+    for column, all_scores, order, (tally, positives, negatives) in zip(
         score_columns, scores, grades, splits, strict=True
     ):
-        _refuse_unusable(classes, positives, negatives, entries.get("weight"), origin)
-        values = all_scores[keep]
+        _refuse_unusable(tally, positives, negatives, entries.get("weight"), origin)
         table = ScoreTable(
             name=shortened(column.name),
-            classes=classes,
-            scores=values,
+            scale=Scale(order),
+            tally=tally,
+            scores=all_scores[keep],
             positives=positives,
             negatives=negatives,
-            entries=entries | score_entry(values, order),
+            entries=entries,
             ids=ids,
             id_name=id_name,
-            grades=order,
-            group_values=group_values,
+            groups=group_values,
         )
         tables.append(table)
         notes += score_notes(table)
@@ -134,7 +133,9 @@ def _groups(column: RawColumn) -> tuple[Array, tuple[Value, ...]]:
     in_order = sorted(
         groups.classes.items(), key=lambda g: (0, g[1], "") if is_number(g[1]) else (1, 0, g[0])
     )
-    return groups.values, tuple(value for _, value in in_order)
+    keys = [key for key, _ in in_order]
+    numbers = np.array([keys.index(key) + 1 for key in groups.classes])
+    return numbers[groups.codes], tuple(value for _, value in in_order)
 
 
 def _whole(counts: Mapping[str, Floats], origin: Origin) -> dict[str, Ints]:
@@ -143,21 +144,27 @@ def _whole(counts: Mapping[str, Floats], origin: Origin) -> dict[str, Ints]:
     return {role: values.astype(np.int64) for role, values in counts.items()}
 
 
-def _split_by_label(labels: Labels, key: str, sizes: Ints) -> tuple[Classes, Ints, Ints]:
+def _split_by_label(
+    labels: Labels, key: str, sizes: Ints, roles: tuple[str, ...]
+) -> tuple[Tally, Ints, Ints]:
     if key not in labels.classes:
         raise labels.column.origin.error(
             f"no complete row is left in the class {quoted(key)}. Fill in its scores."
         )
     positives = sizes * labels.rows_of(key)
-    return labels.against_rest(key), positives, sizes - positives
+    return labels.against_rest(key, roles), positives, sizes - positives
 
 
 def _split_by_counts(
-    columns: Mapping[str, RawColumn], counts: Mapping[str, Ints]
-) -> tuple[Classes, Ints, Ints]:
+    columns: Mapping[str, RawColumn], counts: Mapping[str, Ints], roles: tuple[str, ...]
+) -> tuple[Tally, Ints, Ints]:
     positives, name = counts["given_positives"], shortened(columns["given_positives"].name)
     if "given_negatives" in counts:
-        return Classes(name, shortened(columns["given_negatives"].name)), positives, counts["given_negatives"]
+        return (
+            Tally(roles, name, shortened(columns["given_negatives"].name)),
+            positives,
+            counts["given_negatives"],
+        )
     total, negatives = columns["total"], counts["total"] - positives
     for row in np.flatnonzero(negatives < 0)[:1]:
         raise total.origin.error(
@@ -166,11 +173,11 @@ def _split_by_counts(
             "Correct it, or use --negatives-column if that column counts only negatives.",
             int(total.lines[row]),
         )
-    return Classes(name, shortened(f"{total.name} − {name}")), positives, negatives
+    return Tally(roles, name, shortened(f"{total.name} − {name}")), positives, negatives
 
 
 def _refuse_unusable(
-    classes: Classes, positives: Ints, negatives: Ints, weights: Floats | None, origin: Origin
+    classes: Tally, positives: Ints, negatives: Ints, weights: Floats | None, origin: Origin
 ) -> None:
     sides = (("positive", classes.positive_name, positives), ("negative", classes.negative_name, negatives))
     for side, name, cases in sides:

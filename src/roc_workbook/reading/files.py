@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from roc_workbook.cases import Cases, Source
+from roc_workbook.cases.table import Cases, Source
 from roc_workbook.options import ReadOptions, given, refuse_beside
 from roc_workbook.reading.assemble import assemble
 from roc_workbook.reading.body import Body

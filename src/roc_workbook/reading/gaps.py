@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from roc_workbook.arrays import Array, Flags, Floats, Ints
-from roc_workbook.cases import Classes
+from roc_workbook.cases.tally import Tally
 from roc_workbook.errors import listing, quoted
 from roc_workbook.reading.labels import Labels
 from roc_workbook.reading.raw import Origin, RawColumn
@@ -66,7 +66,7 @@ class Losses:
 
     @classmethod
     def by_counts(
-        cls, classes: Classes, counts: Mapping[str, Floats], keep: Flags, scoreless: Floats
+        cls, classes: Tally, counts: Mapping[str, Floats], keep: Flags, scoreless: Floats
     ) -> "Losses":
         positives = counts["given_positives"]
         negatives = counts["given_negatives"] if "given_negatives" in counts else counts["total"] - positives

@@ -5,9 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from roc_workbook.arrays import Floats
+from roc_workbook.cases.words import word_numbers
 from roc_workbook.errors import InputError, listing, nearest_hint
 from roc_workbook.reading.numbers import looks_numeric
-from roc_workbook.reading.raw import RawColumn, as_text, is_missing
+from roc_workbook.reading.raw import Raw, RawColumn, as_text, is_missing
 from roc_workbook.text import printable, text_key
 
 
@@ -37,21 +38,20 @@ def grades_by_column(
     return [grades if is_graded or not any(graded) else () for is_graded in graded]
 
 
+def _levels(column: RawColumn, grades: Sequence[str]) -> dict[Raw, float]:
+    cells = list(dict.fromkeys(column.cells))
+    texts = (printable(" ".join(as_text(cell).split())) for cell in cells)
+    return dict(zip(cells, word_numbers(texts, grades).tolist(), strict=True))
+
+
 def _holds_grades(column: RawColumn, grades: Sequence[str]) -> bool:
-    levels, present = levels_of(grades), [cell for cell in set(column.cells) if not is_missing(cell)]
-    return 2 * sum(text_key(as_text(c)) in levels or not looks_numeric(c) for c in present) > len(present)
-
-
-def levels_of(grades: Sequence[str]) -> dict[str, float]:
-    return {text_key(grade): float(level) for level, grade in enumerate(grades, 1)}
+    present = {cell: level for cell, level in _levels(column, grades).items() if not is_missing(cell)}
+    return 2 * sum(level > 0 or not looks_numeric(cell) for cell, level in present.items()) > len(present)
 
 
 def read_grades(column: RawColumn, grades: Sequence[str]) -> Floats:
     """Each cell's place in the order, from 1, with NaN where the grade is missing."""
-    levels = levels_of(grades)
-    found = {
-        cell: levels.get(text_key(printable(as_text(cell))), np.nan) for cell in dict.fromkeys(column.cells)
-    }
+    found = _levels(column, grades)
     for cell in (cell for cell, level in found.items() if np.isnan(level) and not is_missing(cell)):
         hint = nearest_hint(as_text(cell), grades)
         raise column.error(

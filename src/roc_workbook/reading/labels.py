@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from roc_workbook import limits
 from roc_workbook.arrays import Array, Flags, Ints, Value, is_number, objects
-from roc_workbook.cases import Classes
+from roc_workbook.cases.tally import Tally
 from roc_workbook.errors import listing, nearest_hint, quoted
 from roc_workbook.reading.raw import MAYBE_MISSING, MISSING, Raw, RawColumn, as_text
 from roc_workbook.text import printable, shortened, text_key
@@ -113,15 +114,11 @@ class Labels:
             "--positive, or use --one-vs-rest."
         )
 
-    def against_rest(self, key: str) -> Classes:
+    def against_rest(self, key: str, roles: tuple[str, ...]) -> Tally:
         others = [other for other in self.classes if other != key]
-        if len(others) == 1:
-            return Classes(
-                self.name_of(key), self.name_of(others[0]), self.classes[key], self.classes[others[0]]
-            )
-        return Classes(
-            self.name_of(key), shortened(listing([*map(self.name_of, others)], 4)), self.classes[key]
-        )
+        listed = others if len(self.classes) <= limits.CLASSES else []
+        negative_name = shortened(listing([*map(self.name_of, others[:5]), *others[5:]], 4))
+        return Tally(roles, self.name_of(key), negative_name, tuple(self.classes[k] for k in (key, *listed)))
 
 
 def missing_labels(column: RawColumn, positive: object) -> Flags:

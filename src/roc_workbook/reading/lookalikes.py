@@ -7,7 +7,7 @@ import numpy as np
 
 from roc_workbook import limits
 from roc_workbook.arrays import Array, Flags, Floats, Ints
-from roc_workbook.cases import Cases, ScoreTable
+from roc_workbook.cases.table import Cases, ScoreTable
 from roc_workbook.errors import quoted
 from roc_workbook.reading.body import Body
 from roc_workbook.reading.labels import Labels, label_key, missing_labels
@@ -67,7 +67,7 @@ def refuse_lookalikes(cases: Cases, label: RawColumn, unused: Unused) -> None:
     if not cases.source.columns.keys() & {"count", "weight", "id"} and not cases.one_vs_rest:
         _refuse_counts(cases.tables, label, unused)
     if "predicted" not in cases.source.columns and not cases.one_vs_rest:
-        for table in (table for table in cases.tables if not table.grades):
+        for table in (table for table in cases.tables if not table.scale.grades):
             _refuse_confidence(table, label, unused)
 
 

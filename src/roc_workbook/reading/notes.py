@@ -5,7 +5,7 @@ from collections import Counter
 import numpy as np
 
 from roc_workbook.arrays import Floats
-from roc_workbook.cases import ScoreTable
+from roc_workbook.cases.table import ScoreTable
 from roc_workbook.errors import listing, quoted
 from roc_workbook.reading.raw import RawColumn, as_text, is_missing
 
@@ -28,7 +28,7 @@ def repeated_identifiers(column: RawColumn) -> list[str]:
 
 def score_notes(table: ScoreTable) -> list[str]:
     scores, name = table.scores, quoted(table.name)
-    if table.grades:
+    if table.scale.grades:
         return []
     if np.all((scores == 0) | (scores == 1)):
         return [

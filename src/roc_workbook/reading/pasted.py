@@ -4,7 +4,7 @@ import re
 from itertools import product
 from typing import Any
 
-from roc_workbook.cases import Cases, Source
+from roc_workbook.cases.table import Cases, Source
 from roc_workbook.errors import InputError, quoted
 from roc_workbook.options import ReadOptions, given, refuse_beside
 from roc_workbook.reading.assemble import assemble

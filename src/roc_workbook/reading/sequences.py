@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from roc_workbook import limits
-from roc_workbook.cases import Cases, Source
+from roc_workbook.cases.table import Cases, Source
 from roc_workbook.errors import InputError, listing, quoted
 from roc_workbook.options import ReadOptions, given, refuse_beside
 from roc_workbook.reading.assemble import assemble

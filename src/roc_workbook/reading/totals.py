@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from roc_workbook.arrays import Flags, Floats, Ints
-from roc_workbook.cases import COUNT_ROLES
+from roc_workbook.cases.tally import COUNT_ROLES
 from roc_workbook.errors import InputError, quoted
 from roc_workbook.options import ReadOptions
 from roc_workbook.reading.body import Extract

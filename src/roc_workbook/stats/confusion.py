@@ -2,25 +2,31 @@
 
 from dataclasses import dataclass
 
-from roc_workbook.arrays import Flags, Ints
-from roc_workbook.stats.curve import ratio
+from roc_workbook.arrays import Array, Flags
+from roc_workbook.stats.curve import plain, ratio
+
+COUNTS = ("true_positives", "false_positives", "false_negatives", "true_negatives")
+MEASURES = (
+    *("precision", "recall", "specificity", "false_positive_rate", "accuracy", "npv", "f1_score"),
+    *("odds_ratio", "lift", "positive_likelihood_ratio", "negative_likelihood_ratio"),
+)
 
 
 @dataclass(frozen=True)
 class Confusion:
-    tp: int
-    fp: int
-    fn: int
-    tn: int
+    tp: float
+    fp: float
+    fn: float
+    tn: float
 
     @classmethod
-    def of(cls, flagged: Flags, positives: Ints, negatives: Ints) -> "Confusion":
+    def of(cls, flagged: Flags, positives: Array, negatives: Array) -> "Confusion":
         return cls(
-            *(int(cases[side].sum()) for side in (flagged, ~flagged) for cases in (positives, negatives))
+            *(plain(cases[side].sum()) for side in (flagged, ~flagged) for cases in (positives, negatives))
         )
 
     @property
-    def total(self) -> int:
+    def total(self) -> float:
         return self.tp + self.fp + self.fn + self.tn
 
     @property

@@ -2,45 +2,44 @@
 
 import numpy as np
 
-from roc_workbook.arrays import Ints
-from roc_workbook.stats.confusion import Confusion
+from roc_workbook.stats.analysis import Analysis
+from roc_workbook.stats.bands import decile_points
 from roc_workbook.stats.curve import Curve, ratio
+from roc_workbook.stats.order import Order
 
-BANDS = 10
 # Lets a claim that was rounded at exactly a half match either way.
 CLAIM_TOLERANCE = 1e-12
+# More decimals than these are noise if the other tool worked in single precision.
+TRUSTED_DECIMALS = 6
 
 
-def band_numbers(curve: Curve, bands: int) -> Ints:
-    """Each point's band: the ceiling of bands × its share of the cases flagged."""
-    flagged = curve.tp + curve.fp
-    return np.asarray(-(-bands * flagged // max(flagged[-1], 1)))
-
-
-def decile_points(curve: Curve) -> Ints:
-    """The point at which each decile ends, after point 0."""
-    return np.append(
-        0, np.searchsorted(band_numbers(curve, BANDS), np.arange(1, BANDS + 1), side="right") - 1
-    )
-
-
-def conventions(curve: Curve, confusion: Confusion) -> dict[str, float]:
-    ends = decile_points(curve)
-    return {
+def conventions(analysis: Analysis, folded: bool, scoreless: tuple[float, float]) -> dict[str, float]:
+    """The AUC by each convention that needs only the cases."""
+    curve, table = analysis.curve, analysis.table
+    aucs = {
         "standard": curve.auc,
         "reversed": 1 - curve.auc,
         "ties_as_wins": ratio(curve.pairs_won + curve.pairs_tied, curve.total_pairs),
         "ties_as_losses": ratio(curve.pairs_won, curve.total_pairs),
-        "hard_predictions": (confusion.recall + confusion.specificity) / 2,
-        "deciles": Curve(curve.cutoffs[ends], curve.tp[ends], curve.fp[ends]).auc,
+        "deciles": curve.through(decile_points(curve)).auc,
     }
+    if table.tally.one_case_per_row and not folded:
+        untied = Order(analysis.order.positions)
+        aucs["row_order"] = Curve.of(untied, table.scores, table.positives, table.negatives).auc
+    if table.tally.weighted and not folded:
+        aucs["unweighted"] = Curve.of(analysis.order, table.scores, table.positives, table.negatives).auc
+    if any(scoreless):
+        extra = (np.append(side.amount, more) for side, more in zip(table.sides, scoreless, strict=True))
+        sides, scores = tuple(extra), np.append(table.scores, 0)
+        for name, beyond in (("missing_as_lowest", -np.inf), ("missing_as_highest", np.inf)):
+            order = Order.of(np.append(-analysis.order.ranks, table.scale.sign * beyond))
+            aucs[name] = Curve.of(order, scores, *sides).auc
+    return aucs
 
 
-def row_order_auc(sorted_positives: Ints, sorted_negatives: Ints) -> float:
-    """A point per row, as if the earlier of two tied rows had the better score."""
-    tp, fp = (np.append(0, np.cumsum(cases)) for cases in (sorted_positives, sorted_negatives))
-    return Curve(np.zeros(len(tp)), tp, fp).auc
-
-
-def matches_claim(value: float, claim: float, digits: float) -> bool:
-    return bool(abs(value - claim) <= 0.5 * 10.0**-digits + CLAIM_TOLERANCE)
+def claim_reach(digits: float) -> float:
+    """
+    >>> claim_reach(2), claim_reach(8)
+    (0.005, 1e-06)
+    """
+    return 10.0**-TRUSTED_DECIMALS if digits > TRUSTED_DECIMALS else 10.0**-digits / 2

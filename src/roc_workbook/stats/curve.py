@@ -2,12 +2,21 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from roc_workbook.arrays import Floats, Ints
+from roc_workbook.arrays import Array, Flags, Floats
 from roc_workbook.stats.order import Order
+
+WEIGHT_TOLERANCE = 1e-12
+
+
+def plain(number: Any) -> float:
+    """A numpy number as Python's own, so that a count stays whole."""
+    value: float = number.item()
+    return value
 
 
 def ratios(numerators: ArrayLike, denominators: ArrayLike) -> Floats:
@@ -25,18 +34,20 @@ def ratio(numerator: float, denominator: float) -> float:
 class Curve:
     """One point per distinct score, most positive first, after point 0, where nobody is flagged.
 
+    TP and FP are counts, or sums of weights.
+
     >>> scores, labels = np.array([0.9, 0.6, 0.6, 0.1]), np.array([1, 1, 0, 0])
-    >>> curve = Curve.of(Order.of(scores, False), scores, labels, 1 - labels)
+    >>> curve = Curve.of(Order.of(scores), scores, labels, 1 - labels)
     >>> curve.pairs_won, curve.pairs_tied, curve.auc
     (3, 1, 0.875)
     """
 
     cutoffs: Floats
-    tp: Ints
-    fp: Ints
+    tp: Array
+    fp: Array
 
     @classmethod
-    def of(cls, order: Order, scores: Floats, positives: Ints, negatives: Ints) -> "Curve":
+    def of(cls, order: Order, scores: Floats, positives: Array, negatives: Array) -> "Curve":
         rows, ends = order.rows, order.ends_tie
         return cls(
             np.append(np.nan, scores[rows][ends]),
@@ -49,44 +60,54 @@ class Curve:
         return len(self.cutoffs) - 1
 
     @property
-    def total_positives(self) -> int:
-        return int(self.tp[-1])
+    def total_positives(self) -> float:
+        return plain(self.tp[-1])
 
     @property
-    def total_negatives(self) -> int:
-        return int(self.fp[-1])
+    def total_negatives(self) -> float:
+        return plain(self.fp[-1])
 
     @property
-    def total_pairs(self) -> int:
+    def total(self) -> float:
+        return self.total_positives + self.total_negatives
+
+    @property
+    def slack(self) -> float:
+        """Within what share of the whole two sums count as equal. Counts need none."""
+        return WEIGHT_TOLERANCE if self.tp.dtype.kind == "f" else 0
+
+    @cached_property
+    def observed(self) -> Flags:
+        """The points at which the curve moves."""
+        return np.asarray(self.positives + self.negatives > 0)
+
+    @property
+    def total_pairs(self) -> float:
         return self.total_positives * self.total_negatives
 
     @cached_property
-    def positives(self) -> Ints:
+    def positives(self) -> Array:
         return np.diff(self.tp, prepend=0)
 
     @cached_property
-    def negatives(self) -> Ints:
+    def negatives(self) -> Array:
         return np.diff(self.fp, prepend=0)
 
     @property
-    def fn(self) -> Ints:
+    def fn(self) -> Array:
         return self.total_positives - self.tp
 
     @property
-    def tn(self) -> Ints:
+    def tn(self) -> Array:
         return self.total_negatives - self.fp
 
     @cached_property
     def tpr(self) -> Floats:
-        return self.tp / max(self.total_positives, 1)
+        return self.tp / (self.total_positives or 1)
 
     @cached_property
     def fpr(self) -> Floats:
-        return self.fp / max(self.total_negatives, 1)
-
-    @cached_property
-    def specificity(self) -> Floats:
-        return ratios(self.tn, self.total_negatives)
+        return self.fp / (self.total_negatives or 1)
 
     @cached_property
     def precision(self) -> Floats:
@@ -94,10 +115,10 @@ class Curve:
 
     @cached_property
     def share_flagged(self) -> Floats:
-        return (self.tp + self.fp) / max(self.total_positives + self.total_negatives, 1)
+        return np.asarray((self.tp + self.fp) / (self.total or 1))
 
     @cached_property
-    def j_in_pairs(self) -> Ints:
+    def j_in_pairs(self) -> Array:
         """Youden's J times the number of pairs: whole numbers, so that equal values tie exactly."""
         return self.tp * self.total_negatives - self.fp * self.total_positives
 
@@ -106,12 +127,12 @@ class Curve:
         return ratios(self.j_in_pairs, self.total_pairs)
 
     @cached_property
-    def pairs_won(self) -> int:
-        return int(self.positives @ self.tn)
+    def pairs_won(self) -> float:
+        return plain(self.positives @ self.tn)
 
     @cached_property
-    def pairs_tied(self) -> int:
-        return int(self.positives @ self.negatives)
+    def pairs_tied(self) -> float:
+        return plain(self.positives @ self.negatives)
 
     @property
     def auc(self) -> float:
@@ -129,3 +150,19 @@ class Curve:
     @property
     def average_precision(self) -> float:
         return ratio(float(np.nansum(self.positives * self.precision)), self.total_positives)
+
+    def heights(self, widths: Floats) -> Floats:
+        """The curve's TPR at each FPR; on an upright stretch, the top."""
+        left = np.searchsorted(self.fpr, widths, side="right") - 1
+        right = np.minimum(left + 1, self.distinct_scores)
+        slopes = ratios(self.tpr[right] - self.tpr[left], self.fpr[right] - self.fpr[left])
+        return np.asarray(self.tpr[left] + (widths - self.fpr[left]) * np.nan_to_num(slopes))
+
+    def partial_auc(self, width: float) -> float:
+        within = self.fpr <= width
+        heights = np.append(self.tpr[within], self.heights(np.array([width])))
+        return float(np.trapezoid(heights, np.append(self.fpr[within], width)))
+
+    def through(self, points: Array) -> "Curve":
+        """The coarser curve with only these points."""
+        return Curve(self.cutoffs[points], self.tp[points], self.fp[points])

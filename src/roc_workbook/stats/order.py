@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from roc_workbook.arrays import Flags, Floats, Ints
+from roc_workbook.arrays import Array, Flags, Floats, Ints
 
 # Saving 15 digits moves each of two scores by up to 5e-15 of its size.
 RELATIVE_GAP = 2e-14
@@ -17,18 +17,17 @@ _COMPARED_AS_EQUAL = 4e-15
 
 @dataclass(frozen=True)
 class Order:
-    """Rows from the most positive score down. Tied rows share a rank and keep their input order."""
+    """Rows from the highest score down. Tied rows share a rank and keep their input order."""
 
     ranks: Ints
 
     @classmethod
-    def of(cls, scores: Floats, lower_is_positive: bool) -> "Order":
+    def of(cls, scores: Array) -> "Order":
         """
-        >>> Order.of(np.array([0.2, 0.9, 0.2, 0.1]), False).ranks.tolist()
+        >>> Order.of(np.array([0.2, 0.9, 0.2, 0.1])).ranks.tolist()
         [2, 1, 2, 4]
         """
-        keys = scores if lower_is_positive else -scores
-        _, group, sizes = np.unique(keys, return_inverse=True, return_counts=True)
+        _, group, sizes = np.unique(-scores, return_inverse=True, return_counts=True)
         return cls((np.cumsum(sizes) - sizes + 1)[group])
 
     @cached_property
@@ -58,6 +57,11 @@ class Order:
         """For each input row, the number of its distinct score, from 1."""
         return np.searchsorted(self.last_rows, self.positions) + 1
 
+    @cached_property
+    def reaches(self) -> Ints:
+        """For each input row, the sorted place at which its tie ends."""
+        return self.last_rows[self.points - 1]
+
 
 def has_near_ties(values: Floats) -> bool:
     """Whether a spreadsheet may take two different values for equal, now or after saving 15 digits."""
@@ -76,7 +80,3 @@ def too_close(cutoffs: Floats, threshold: float) -> bool:
     """Whether a spreadsheet could put one of the distinct scores on the wrong side of the threshold."""
     distance = np.abs(cutoffs - threshold)
     return bool(np.sum(distance <= abs(threshold) * RELATIVE_GAP + ABSOLUTE_GAP) > np.any(distance == 0))
-
-
-def reaches(scores: Floats, threshold: float, lower_is_positive: bool) -> Flags:
-    return scores <= threshold if lower_is_positive else scores >= threshold

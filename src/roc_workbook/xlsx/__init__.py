@@ -1,1 +1,1 @@
-"""Descriptions to bytes. openpyxl makes the package; `rows` writes the cells."""
+"""Descriptions to bytes, and the proof that those bytes calculate what Python does."""

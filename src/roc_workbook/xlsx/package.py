@@ -15,9 +15,9 @@ from openpyxl.worksheet._writer import WorksheetWriter
 from openpyxl.writer.excel import ExcelWriter
 from openpyxl.xml.constants import ARC_SHARED_STRINGS, ARC_STYLE
 
-from roc_workbook.layout import Cell, Column, Row
-from roc_workbook.placement import PlacedSheet, Placement
-from roc_workbook.template import Template
+from roc_workbook.layout.blocks import Cell, Column, Row
+from roc_workbook.layout.placement import PlacedSheet, Placement
+from roc_workbook.layout.template import Template
 from roc_workbook.xlsx import sizing
 from roc_workbook.xlsx.rows import sheet_rows
 from roc_workbook.xlsx.skeleton import empty_workbook, furnish
@@ -27,6 +27,12 @@ from roc_workbook.xlsx.styles import Styles, in_schema_order
 _FIXED_DATE = datetime(2000, 1, 1)
 _CELLS = re.compile(r"<sheetData\s*/>|<sheetData>.*</sheetData>", re.DOTALL)
 _DIMENSION = re.compile(r'(?<=<dimension ref=")[^"]*')
+# No green triangles: digits as text are the user's, and every formula has been checked.
+_IGNORED = (
+    '<ignoredErrors><ignoredError sqref="A1:XFD1048576" numberStoredAsText="1" twoDigitTextYear="1" '
+    'formula="1" formulaRange="1"/></ignoredErrors>'
+)
+_AFTER_IGNORED = re.compile("<drawing |</worksheet>")
 
 
 class _InMemoryWriter(ExcelWriter):
@@ -87,6 +93,7 @@ def _with_rows(skeleton: str, placed: PlacedSheet, rows: Iterable[str]) -> Itera
     before, after = _CELLS.split(skeleton)
     columns = max(len(placed.sheet.widths), *(cell.column for cell in placed.cells))
     before = _DIMENSION.sub(f"A1:{get_column_letter(columns)}{placed.last_row}", before)
+    after = _AFTER_IGNORED.sub(lambda tag: _IGNORED + tag[0], after, count=1)
     return map(str.encode, chain([before, "<sheetData>"], rows, ["</sheetData>", after]))
 
 

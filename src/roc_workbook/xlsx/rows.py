@@ -8,8 +8,8 @@ import numpy as np
 from openpyxl.utils import get_column_letter
 
 from roc_workbook.arrays import Array, Value
-from roc_workbook.layout import Column, Formula
-from roc_workbook.placement import PlacedCell, PlacedSheet, PlacedTable, Placement
+from roc_workbook.layout.blocks import Column, Formula
+from roc_workbook.layout.placement import PlacedCell, PlacedSheet, PlacedTable, Placement
 from roc_workbook.xlsx.strings import SharedStrings, cell_string, escape
 from roc_workbook.xlsx.styles import Styles
 

@@ -3,8 +3,8 @@
 import unicodedata
 from textwrap import wrap
 
-from roc_workbook.layout import Chart, Row, Sheet
-from roc_workbook.template import Template
+from roc_workbook.layout.blocks import Chart, Row, Sheet
+from roc_workbook.layout.template import Template
 
 POINTS_PER_PIXEL = 0.75
 _LINE_SPACING = 1.28
@@ -13,7 +13,7 @@ _TALLEST_ROW = 409.0
 # Column widths count digits of 11 point type; running text is narrower than digits.
 _LETTERS_PER_WIDTH = 1.08 * 11
 # Pixels around a chart's square plot.
-LEFT, TOP, RIGHT, AXIS_ROOM, LEGEND_LINE = 62, 48, 18, 52, 19
+LEFT, TOP, RIGHT, AXIS_ROOM, LEGEND_LINE = 56, 34, 14, 48, 18
 
 
 def plain_height(template: Template) -> float:
@@ -41,6 +41,8 @@ def row_height(row: Row, sheet: Sheet, template: Template) -> float:
 
 
 def _lines(text: str, letters: int) -> int:
+    if 2 * len(text) <= letters and "\n" not in text:
+        return 1
     if not text.isascii():
         text = "".join(c * 2 if unicodedata.east_asian_width(c) in "WF" else c for c in text)
     return sum(max(1, len(wrap(paragraph, letters))) for paragraph in text.split("\n"))
@@ -53,5 +55,6 @@ def sheet_width(sheet: Sheet) -> float:
 
 def chart_size(chart: Chart) -> tuple[int, int]:
     """Width and height in pixels, with room for a legend of two entries a line."""
-    legend_lines = (len(chart.series) + 1) // 2
-    return LEFT + chart.side + RIGHT, TOP + chart.side + AXIS_ROOM + LEGEND_LINE * legend_lines + 6
+    legend_lines = (sum(series.in_legend for series in chart.series) + 1) // 2
+    width = chart.side * (2 if chart.by_category else 1)
+    return LEFT + width + RIGHT, TOP + chart.side + AXIS_ROOM + LEGEND_LINE * legend_lines + 6

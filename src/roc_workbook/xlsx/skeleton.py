@@ -10,8 +10,8 @@ from openpyxl.worksheet.datavalidation import DataValidation
 from openpyxl.worksheet.hyperlink import Hyperlink
 from openpyxl.worksheet.worksheet import Worksheet
 
-from roc_workbook.layout import Chart, Validation
-from roc_workbook.placement import PlacedCell, PlacedSheet, PlacedTable, Placement, sheet_prefix
+from roc_workbook.layout.blocks import Chart, Validation
+from roc_workbook.layout.placement import PlacedCell, PlacedSheet, PlacedTable, Placement, sheet_prefix
 from roc_workbook.xlsx import sizing
 from roc_workbook.xlsx.charts import native_chart
 from roc_workbook.xlsx.printing import heading_rows, set_up_page
@@ -23,7 +23,7 @@ def empty_workbook(placement: Placement) -> Workbook:
     workbook.remove(workbook.worksheets[0])
     for placed in placement.sheets:
         workbook.create_sheet(placed.sheet.name)
-    for name, address in placement.defined_names():
+    for name, address in placement.names.items():
         workbook.defined_names[name] = DefinedName(name, attr_text=address)
     workbook.properties.title = placement.book.title
     workbook.properties.creator = "roc-workbook"
@@ -38,6 +38,11 @@ def furnish(
     ws.sheet_format.defaultRowHeight, ws.sheet_format.customHeight = plain, True
     for number, width in enumerate(sheet.widths, 1):
         ws.column_dimensions[get_column_letter(number)].width = width
+    if sheet.tab:
+        ws.sheet_properties.tabColor = "FF" + styles.template.role(sheet.tab)["fill"]
+    if sheet.sortable:
+        (table,) = placed.tables
+        ws.auto_filter.ref = f"A{table.first - 1}:{get_column_letter(len(table.table.columns))}{table.last}"
     if sheet.freeze_heading:
         ws.freeze_panes = f"A{heading_rows(placed)[-1] + 1}"
     set_up_page(ws, placed, placement.book, heights, plain)
@@ -46,7 +51,7 @@ def furnish(
         _furnish_table(ws, table, placement, styles)
     for row, block in placed.blocks:
         if isinstance(block, Chart):
-            ws.add_chart(native_chart(block, row, sheet, placement, styles.template))
+            ws.add_chart(native_chart(block, row, placement, styles.template))
 
 
 def _furnish_cells(ws: Worksheet, cells: list[PlacedCell], placement: Placement, styles: Styles) -> None:

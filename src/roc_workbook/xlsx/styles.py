@@ -11,7 +11,7 @@ from openpyxl.styles.differential import DifferentialStyle
 from openpyxl.styles.numbers import NumberFormat
 from openpyxl.xml.constants import SHEET_MAIN_NS
 
-from roc_workbook.template import Template
+from roc_workbook.layout.template import Template
 
 _FONT_ORDER = ("b", "i", "strike", "u", "sz", "color", "name", "family", "scheme")
 # Clear of the ids that openpyxl gives to the formats of cells.

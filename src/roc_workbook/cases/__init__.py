@@ -1,0 +1,1 @@
+"""The cases: what the readers make, and all the rest consumes."""

@@ -1,0 +1,17 @@
+"""Looking up a typed label, grade or group among the valid ones."""
+
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+
+import numpy as np
+
+from roc_workbook.arrays import Floats
+from roc_workbook.text import trimmed
+
+
+def word_numbers(typed: Iterable[object], words: Sequence[object]) -> Floats:
+    """Each entry's place among the words, from 1, as the sheets look it up. NaN if it is not there."""
+    places = {trimmed(word): place for place, word in enumerate(words, 1)}
+    # With its type, since True and 1 are one key to Python, and two labels to a spreadsheet.
+    place_of = lru_cache(maxsize=None, typed=True)(lambda entry: places.get(trimmed(entry), np.nan))
+    return np.array([*map(place_of, typed)], dtype=float)

@@ -1,0 +1,168 @@
+"""A workbook that carries a manifest of itself."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from openpyxl.utils import get_column_letter
+
+from roc_workbook.arrays import Ints, numbers_or_nan
+from roc_workbook.check.data import Data, OpenBook
+from roc_workbook.check.report import Finding, shown
+from roc_workbook.check.saved import SavedWorkbook, Span
+from roc_workbook.layout.placement import RowFormula, sheet_prefix
+from roc_workbook.record.digest import data_digest
+from roc_workbook.record.envelope import Record, sharing_rows
+from roc_workbook.record.manifest import Entry, Manifest, constants_hash
+from roc_workbook.stats.order import RELATIVE_GAP
+from roc_workbook.stats.study import suffix_of
+from roc_workbook.xlsx.engine import canonical, differences
+
+_ONE_CELL_RANGE = re.compile(r"(\$[A-Z]+\$\d+):\1\b")
+
+
+class Format2:
+    threshold_usable = "threshold_ok"
+
+    def __init__(self, saved: SavedWorkbook, stored: Any) -> None:
+        self.saved, self.record = saved, Record.of(stored)
+        self.manifest = Manifest.unpacked(self.record.manifest)
+        self.notes: list[str] = []
+
+    @cached_property
+    def _renamed(self) -> dict[str, str]:
+        """Sheets that a reader has renamed: by a defined name on them, or else by their order."""
+        lost = [sheet for sheet in self.manifest.sheets if sheet not in self.saved.sheets]
+        new = [sheet for sheet in self.saved.sheets if sheet not in self.manifest.sheets]
+        spans = (
+            (Span.at(address), self.saved.names.get(name)) for name, address in self.manifest.names.items()
+        )
+        by_name = {old.sheet: now.sheet for old, now in spans if old and now and old.sheet in lost}
+        return (dict(zip(lost, new, strict=True)) if len(lost) == len(new) else {}) | by_name
+
+    def _now(self, span: Span) -> Span:
+        return replace(span, sheet=self._renamed.get(span.sheet, span.sheet))
+
+    def _span(self, entry: Entry) -> Span:
+        return self._now(Span(entry.sheet, entry.column, entry.first, entry.last))
+
+    # The data
+
+    def missing_data(self) -> Iterator[Finding]:
+        header = self.saved.names.get("data_header")
+        if not header:
+            yield Finding("data_header", "the header row of the data, or this defined name, was deleted")
+        for name in dict.fromkeys(name for model in self.record.models for name in model.columns.values()):
+            span = self.saved.names.get(name)
+            if header and not (span and span.sheet == header.sheet and not span.last):
+                yield Finding(name, "this defined name no longer leads to a whole column of the data")
+
+    def span_of(self, name: str) -> Span:
+        return replace(self.saved.names[name], first=self.saved.names["data_header"].first + 1)
+
+    def apply_filter(self, book: OpenBook) -> bool:
+        """The engine does not know that rows are hidden. So it gets them empty, and is told how many."""
+        sheet, count = self.saved.names["data_header"].sheet, self.saved.names.get("rows_filtered")
+        rows = self.saved.filtered_rows(sheet)
+        if not rows or not count:
+            return False
+        scores = self.saved.names["data_scores"].column
+        hidden = sum(book.calculation.value(sheet, row, scores) is not None for row in rows)
+        book.calculation.enter(count.sheet, count.first, count.column, hidden)
+        if not self.record.fixed:
+            self.notes.append(f"A filter hides {hidden:,} rows. The figures are those of the visible rows.")
+            for column in {
+                self.saved.names[name].column for m in self.record.models for name in m.columns.values()
+            }:
+                for row in rows:
+                    book.calculation.enter(sheet, row, column, None)
+        return True
+
+    def stored_ranks(self, book: OpenBook, data: Data) -> list[Ints | None]:
+        """Where scores are too close for a save: the rank of each row, by its number."""
+        if "fixed_ranks" not in self.manifest.names or "data_numbers" not in self.saved.names:
+            return [None] * len(data.tables)
+        numbers, found = numbers_or_nan(book.values(self.span_of("data_numbers"))), []
+        for model, rows in enumerate(data.kept, 1):
+            spans = (
+                self.saved.names.get(name + suffix_of(model)) for name in ("fixed_places", "fixed_ranks")
+            )
+            places, ranks = (numbers_or_nan(book.values(span) if span else ()) for span in spans)
+            complete = len(places) == len(ranks) and np.array_equal(np.sort(places), np.sort(numbers[rows]))
+            by_number = np.nan_to_num(ranks[np.argsort(places)]).astype(np.int64) if complete else None
+            found.append(None if by_number is None else by_number[np.argsort(np.argsort(numbers[rows]))])
+        return found
+
+    def unchanged(self, book: OpenBook, data: Data, ranks: list[Ints | None]) -> bool:
+        for numbers, (digest, tails, *_) in zip(
+            sharing_rows(len(ranks), self.record.request), self.record.digests, strict=False
+        ):
+            by_rank = [found for number in numbers if (found := ranks[number]) is not None]
+            if data_digest([data.tables[number] for number in numbers], by_rank, tails)[0] != digest:
+                return False
+        return not data.flaws
+
+    # The working
+
+    def moved_parts(self) -> Iterator[Finding]:
+        for sheet in self.manifest.sheets:
+            if self._renamed.get(sheet, sheet) not in self.saved.sheets:
+                yield Finding(sheet, "this sheet was deleted")
+        data = self.saved.names["data_header"].sheet
+        for name, address in self.manifest.names.items():
+            wanted, found = Span.at(address), self.saved.names.get(name)
+            # Readers may rearrange the data.
+            if wanted and self._now(wanted).sheet != data and found != self._now(wanted):
+                yield Finding(name, f"no longer names {address}: cells were moved, inserted or deleted")
+
+    def altered_cells(self, book: OpenBook) -> tuple[list[Finding], list[Span]]:
+        """And the cells that should hold formulas."""
+        findings: list[Finding] = []
+        spans = []
+        for entry in self.manifest.entries:
+            span = self._span(entry)
+            if entry.formula:
+                findings += self._altered_formulas(book, span, RowFormula(entry.formula))
+                spans.append(span)
+            else:
+                findings += _altered_constants(span, book.values(span), entry.constants)
+        return findings, spans
+
+    def _altered_formulas(self, book: OpenBook, span: Span, formula: RowFormula) -> Iterator[Finding]:
+        rows = range(span.first, span.last + 1)
+        found = book.calculation.formulas(span.sheet, span.column, span.first, span.last)
+        for old, new in self._renamed.items():
+            formula = RowFormula(
+                re.sub(
+                    rf"(?<![\w']){re.escape(sheet_prefix(old))}",
+                    sheet_prefix(new).replace("\\", r"\\"),
+                    formula.pattern,
+                )
+            )
+        wanted = formula.rewritten(canonical).down(rows)
+        for row, one, other in zip(rows, found, wanted, strict=True) if found != wanted else ():
+            if one != other and _spelling(one) != _spelling(other):
+                entry = f"={one}" if one else shown(book.calculation.value(span.sheet, row, span.column))
+                yield Finding(
+                    span.address(row), f"the formula ={formula.at(row)} was typed over with {entry}"
+                )
+
+
+def _spelling(formula: str) -> str:
+    # Gnumeric saves some functions under their newer names, and LibreOffice turns TRUE into TRUE().
+    spelled = _ONE_CELL_RANGE.sub(r"\1", formula or "").replace("_XLFN.NORM.S.INV(", "NORMSINV(")
+    return spelled.replace("TRUE()", "TRUE").replace("FALSE()", "FALSE")
+
+
+def _altered_constants(span: Span, found: list[Any], wanted: list[Any] | str) -> Iterator[Finding]:
+    if not isinstance(wanted, str):
+        for place in differences(found, wanted, RELATIVE_GAP, 1e-290):
+            yield Finding(
+                span.address(span.first + place), f"{wanted[place]!r} was replaced by {shown(found[place])}"
+            )
+    elif constants_hash(found) != wanted:
+        cells = f"{span.address()}:{get_column_letter(span.column)}{span.last}"
+        yield Finding(cells, "some of these constants, which formulas read, were changed")

@@ -1,0 +1,1 @@
+"""Exercises, variants and marking."""

@@ -1,0 +1,1 @@
+"""Descriptions of sheets, the addresses behind their names, and words and styles. Nothing of ROC."""

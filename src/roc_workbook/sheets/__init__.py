@@ -1,1 +1,0 @@
-"""What each sheet of the workbook holds."""

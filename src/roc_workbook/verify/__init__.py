@@ -1,1 +1,0 @@
-"""Calculates a written workbook and compares it with the reference."""

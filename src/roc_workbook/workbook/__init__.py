@@ -1,0 +1,1 @@
+"""The plan of a workbook, and one module for each sheet. Nothing else writes a formula for it."""

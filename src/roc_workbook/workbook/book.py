@@ -1,0 +1,161 @@
+"""Which sheets a workbook has, and in what order."""
+
+from collections.abc import Callable, Sequence
+
+from roc_workbook.arrays import objects
+from roc_workbook.layout.blocks import Book, Column, PrintEnd, Sheet
+from roc_workbook.layout.placement import Placement, place
+from roc_workbook.record.digest import data_digest
+from roc_workbook.record.envelope import FORMAT_VERSION, ModelRecord, Record, column_name, sharing_rows
+from roc_workbook.record.manifest import Manifest
+from roc_workbook.stats.study import INPUTS
+from roc_workbook.workbook.helpers.best import declare_best
+from roc_workbook.workbook.helpers.chart_points import declare_chart_points
+from roc_workbook.workbook.helpers.intake import declare_intake
+from roc_workbook.workbook.helpers.readiness import declare_class, declare_readiness, declare_threshold_state
+from roc_workbook.workbook.model import Model
+from roc_workbook.workbook.page import Helpers, Page
+from roc_workbook.workbook.sheets import checks, provenance
+from roc_workbook.workbook.sheets.bands import bands_sheet
+from roc_workbook.workbook.sheets.comparison import comparison_sheet
+from roc_workbook.workbook.sheets.confusion import confusion_sheet
+from roc_workbook.workbook.sheets.curves import curves_sheet
+from roc_workbook.workbook.sheets.cutoffs import cutoffs_sheet
+from roc_workbook.workbook.sheets.data import data_sheet, owner_suffix, roles_of
+from roc_workbook.workbook.sheets.groups import groups_sheet
+from roc_workbook.workbook.sheets.pairs import pairs_sheet
+from roc_workbook.workbook.sheets.partial import partial_sheet
+from roc_workbook.workbook.sheets.reconciliation import reconciliation_sheet
+from roc_workbook.workbook.sheets.roc import roc_sheet
+from roc_workbook.workbook.sheets.summary import summary_sheet, title_of
+from roc_workbook.workbook.sheets.uncertainty import declare_uncertainty, uncertainty_sheet
+
+# Between the first sheet and Helpers: the lesson, then the appendix.
+SHEET_ORDER = (
+    *("answers", "lesson", "data", "roc", "confusion", "pairs", "cutoffs", "uncertainty"),
+    *("groups", "bands", "partial", "curves", "reconciliation", "checks"),
+)
+_RECORD_CELL = 8_000
+
+# Declares further sheets, by their keys, once all figures exist.
+MoreSheets = Callable[[Model, Helpers], dict[str, Sheet]]
+
+
+def placed_workbook(models: Sequence[Model], more: MoreSheets | None = None) -> Placement:
+    first, helpers = models[0], Helpers.empty(models[0])
+    helpers.cells.blocks.append(PrintEnd())
+    helpers.cells.open(status="")
+    sheets = _working_sheets(models, helpers)
+    if more:
+        sheets |= {key: [sheet] for key, sheet in more(first, helpers).items()}
+
+    checking = (
+        helpers.cells.of(first, "checks")
+        if first.plan.simple
+        else Page(first, "checks", checks.WIDTHS, (1, 1, 3))
+    )
+    if not first.plan.simple:
+        checking.open(status="")
+    checks.declare_checks(checking, models, helpers)
+    provenance.declare_provenance(checking, helpers)
+    last = Sheet(
+        first.sheet_name("helpers"),
+        tuple(helpers.cells.widths),
+        (*helpers.cells.blocks, *helpers.tables.blocks),
+        "helpers_tab",
+    )
+    if not first.plan.simple:
+        provenance.declare_methods(checking, models)
+        provenance.declare_code(checking, last)
+        sheets["checks"] = [checking.sheet()]
+
+    ordered = [(key, sheet) for key in SHEET_ORDER for sheet in sheets.get(key, ())]
+    links = [(key, sheet.name) for key, sheet in (*ordered, ("helpers", last))]
+    front = summary_sheet(first, links) if first.alone else comparison_sheet(models, links)
+    book = (front, *(sheet for _, sheet in ordered), last)
+    placement = Placement(
+        Book(title_of(first), book, first.plan.options.paper, first.word("page.header"), _aliases(models))
+    )
+    _add_record(placement, models)
+    return placement
+
+
+def _working_sheets(models: Sequence[Model], helpers: Helpers) -> dict[str, list[Sheet]]:
+    """Each may use the figures of those before it. Helpers takes what is needed of a sheet left out."""
+    first, plan = models[0], models[0].plan
+    data = data_sheet(models)
+    declare_readiness(helpers, models, place(data).tables[0].first - 1)
+    for own in map(helpers.of, models):
+        declare_class(own.section("classes"))
+        declare_threshold_state(own.section("threshold"))
+        declare_intake(own)
+    sheets = {
+        "data": [data],
+        "roc": [*map(roc_sheet, models)],
+        "confusion": [confusion_sheet(models)],
+        "pairs": [pairs_sheet(models)],
+    }
+    if plan.simple:
+        for own in map(helpers.of, models):
+            declare_best(own.section("overall"), own)
+        declare_uncertainty(
+            helpers.section("interval").of(first, "uncertainty"), models, helpers, in_full=False
+        )
+    else:
+        sheets |= {
+            "cutoffs": [cutoffs_sheet(models, helpers)],
+            "uncertainty": [uncertainty_sheet(models, helpers)],
+        }
+    asked = {
+        "groups": (groups_sheet, first.table.groups),
+        "bands": (bands_sheet, plan.options.bands),
+        "partial": (partial_sheet, "max_fpr" in first.inputs),
+        "curves": (curves_sheet, plan.options.curves),
+    }
+    sheets |= {key: [declare(models, helpers)] for key, (declare, wanted) in asked.items() if wanted}
+    if plan.study.claim:
+        sheets["reconciliation"] = [reconciliation_sheet(first, helpers)]
+    for own in map(helpers.of, models):
+        declare_chart_points(own)
+    return sheets
+
+
+def _aliases(models: Sequence[Model]) -> dict[str, str]:
+    """What all models share stands once, and has each model's name too."""
+    first = models[0]
+    shared = ["data_status", *(name for name in INPUTS if name in first and name in models[-1].inputs)]
+    aliases = {name + model.suffix: name for model in models[1:] for name in shared}
+    for model in (model for model in models if not model.table.tally.weighted):
+        aliases |= {
+            f"{side}_cases{model.suffix}": f"total_{side}s{model.suffix}" for side in ("positive", "negative")
+        }
+    return aliases | {
+        name: f"{name}_2" for name in ("paired_z", "paired_p_value") if first.result(name) is not None
+    }
+
+
+def _add_record(placement: Placement, models: Sequence[Model]) -> None:
+    """Last, since it describes everything before it."""
+    first, plan = models[0], models[0].plan
+    described = []
+    for model in models:
+        table = model.table
+        columns = {role: f"data_{column_name(role)}{owner_suffix(model, role)}" for role in roles_of(model)}
+        columns |= {"id": "data_ids"} if table.id_name else {}
+        described.append(ModelRecord(table.name, table.scale, table.tally, columns, table.groups))
+    digests = []
+    for numbers in sharing_rows(len(models), plan.study.request):
+        analyses = [plan.analyses[number] for number in numbers]
+        ranks = [analysis.order.ranks for analysis in analyses] if plan.near_ties else None
+        digests.append(data_digest([analysis.table for analysis in analyses], ranks))
+    text = Record(
+        described, plan.study.request, plan.fixed, digests, Manifest.of(placement).packed()
+    ).sealed()
+    pieces = [text[start : start + _RECORD_CELL] for start in range(0, len(text), _RECORD_CELL)]
+    page = Helpers.empty(first).cells
+    page.section("record")
+    page.figure("format_version", FORMAT_VERSION, "count", documented=True)
+    # The space beside each piece keeps it from running across the sheet.
+    record = Column("text", objects(pieces), "record", defined_name="workbook_record")
+    page.table("record", (record, Column("stop", objects([" "] * len(pieces)), "record")))
+    placement.append(page.blocks)

@@ -1,0 +1,1 @@
+"""The machinery on the Helpers sheet. Labels, grades, counts, weights and the fixed order end here."""

@@ -1,0 +1,187 @@
+"""The decile or rating table, and for probabilities, their calibration."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from roc_workbook.arrays import Array, Ints, objects
+from roc_workbook.layout.blocks import Axis, Chart, Column, Formula, Highlight, Series, Sheet
+from roc_workbook.layout.terms import Test, either
+from roc_workbook.stats import bands
+from roc_workbook.stats.cutoffs import TOLERANCE
+from roc_workbook.workbook.helpers.best import last_step
+from roc_workbook.workbook.helpers.chart_points import OFF_CHART
+from roc_workbook.workbook.helpers.intake import SIDES, side_at
+from roc_workbook.workbook.model import Model
+from roc_workbook.workbook.page import Helpers, Page
+
+_CHART_ROW = 320
+
+
+def bands_sheet(models: Sequence[Model], helpers: Helpers) -> Sheet:
+    score, amount = max(model.score_width for model in models), max(10, models[0].amount_width)
+    whole = Page(
+        models[0],
+        "bands",
+        (max(8, score * any(m.scale.grades for m in models)), score, score, amount, amount, *[10] * 6, 7),
+        (3, 1, 8),
+    )
+    whole.open()
+    for page in whole.each(models):
+        columns = _columns(page.model)
+        page.headers(columns)
+        highlights = (Highlight('[.]<>""', "alerted", ("order",)),)
+        page.table("bands", columns, has_start_row=True, highlights=highlights)
+        _order_working(helpers.tables.of(page.model))
+        if page.model.result("brier_score") is not None:
+            _calibration(page, helpers.tables.of(page.model))
+    return whole.sheet()
+
+
+def decile_step(model: Model, points: Ints) -> Column:
+    """For a table whose column `band` counts from 1 to 10: the step at which each band ends."""
+    slack = f"*(1+{model.curve.slack:G})" if model.curve.slack else ""
+    within = f"{bands.DECILES}*([roc.tp]+[roc.fp])<=[band]*([total_positives]+[total_negatives]){slack}"
+    return Column(
+        "step",
+        Formula(f"IF([ready],{last_step(within)},0)", model.steps[points[1:]]),
+        "count working",
+        start=0,
+    )
+
+
+def _columns(model: Model) -> list[Column]:
+    table, ends, figures = model.table, bands.band_points(model.analysis), model.result("bands")
+    band, step = Column("band", np.arange(1, len(ends))), decile_step(model, ends)
+    if table.scale.grades:
+        band = Column("band", model.shown(bands.grade_levels(table)), "word")
+        level = "SUMPRODUCT(([grades.word]=[band])*[grades.number])"
+        reached = f'SUMPRODUCT(([sorted.level]<>"")*([sorted.level]{model.reaches}{level}))'
+        step = replace(step, content=Formula(f"IF([ready],{reached},0)", step.values))
+    filled, steps = figures["cases"] > 0, model.steps[ends]
+
+    def column(
+        name: str, text: str, values: Array | None = None, style: str = "percent", always: bool = False
+    ) -> Column:
+        shown = figures[name] if values is None else values
+        formula = (
+            Formula(text, shown)
+            if always
+            else Formula(f'IF([cases]>0,{text},"")', np.where(filled, shown, np.nan))
+        )
+        return Column(name, formula, style, defined_name=f"bands_{name}" * (values is None))
+
+    def gained(count: str) -> str:
+        return f"INDEX([roc.{count}:with_start],[step]+1)-INDEX([roc.{count}:with_start],[step:above]+1)"
+
+    tops, top = model.score_at(np.minimum(steps[:-1] + 1, model.rows)), "roc.score"
+    if "band_end" in table.entries:
+        tops, top = (
+            np.append(model.in_order(table.entries["band_end"]), np.nan)[steps[:-1]],
+            "sorted.band_end",
+        )
+    rises = np.where(
+        figures["rate"] > _rates_before(model) + TOLERANCE, objects([model.mark("rises").expected]), ""
+    )
+    columns = [
+        band,
+        replace(
+            column("top", f"INDEX([{top}],[step:above]+1)", tops, "score"), number_format=model.score_format
+        ),
+        replace(
+            column("bottom", "INDEX([roc.score],[step])", model.score_at(steps[1:]), "score"),
+            number_format=model.score_format,
+        ),
+        column("cases", f"[positives]+({gained('fp')})", style=model.amount_style, always=True),
+        column("positives", gained("tp"), style=model.amount_style, always=True),
+        column("rate", "[positives]/[cases]"),
+        column(
+            "order",
+            f'IF([rate]>[band_rates.rate:above]+{TOLERANCE:G},{model.mark("rises").text},"")',
+            rises,
+            "word",
+        ),
+        column("capture", "INDEX([roc.tpr:with_start],[step]+1)", always=True),
+        column("lift", "[rate]/[total_positives]*([total_positives]+[total_negatives])", style="rate"),
+        column("ks", "ABS([capture]-INDEX([roc.fpr:with_start],[step]+1))", style="rate", always=True),
+    ]
+    if "mean_score" in figures:
+        within = '[sorted.step],">"&[step:above],[sorted.step],"<="&[step]'
+        columns.append(column("mean_score", f"SUMIFS([calibration.expected],{within})/[cases]"))
+    return [*columns, step]
+
+
+def _latest_rates(model: Model) -> Array:
+    """From before the first band on: the rate of the last band that has cases. At the start, above any."""
+    rates = np.append(2, model.result("bands")["rate"])
+    return np.asarray(rates[np.maximum.accumulate(np.arange(len(rates)) * ~np.isnan(rates))])
+
+
+def _rates_before(model: Model) -> Array:
+    return _latest_rates(model)[:-1]
+
+
+def _order_working(page: Page) -> None:
+    model, figures = page.model, page.model.result("bands")
+    text = 'IF([bands.rate:same]="",[rate:above],[bands.rate:same])'
+    columns = [Column("rate", Formula(text, _latest_rates(model)[1:]), "rate", start=2)]
+    if "mean_score" in figures:
+        for axis, name in (("x", "mean_score"), ("y", "rate")):
+            cell = f"[bands.{name}:same]"
+            columns.append(
+                Column(
+                    axis,
+                    Formula(f'IF({cell}="",{OFF_CHART},{cell})', np.nan_to_num(figures[name], nan=OFF_CHART)),
+                    "rate",
+                )
+            )
+    page.working("band_rates", columns, has_start_row=True)
+
+
+def _calibration(page: Page, tables: Page) -> None:
+    model, entries = page.model, page.model.table.entries
+    positives, negatives = (side_at(model, side, "[sorted.step:same]") for side in SIDES)
+    score = "N([sorted.level:same])"
+    mean, square = (
+        ("[sorted.mean_score:same]", "[sorted.mean_square:same]")
+        if "mean_score" in entries
+        else (score, f"{score}^2")
+    )
+    texts = {
+        "expected": f"{positives}*{score}+{negatives}*{mean}",
+        "errors": f"{positives}*(1-{score})^2+{negatives}*{square}",
+    }
+    terms = zip(texts.items(), bands.calibration_terms(model.table), strict=True)
+    tables.working(
+        "calibration",
+        [Column(name, Formula(text, model.in_order(values, 0)), "fine") for (name, text), values in terms],
+    )
+
+    page.section("calibration")
+    shares = Test("AND([ready],MIN([sorted.level])>=0,MAX([sorted.level])<=1)", model.ready.holds)
+    figures = {
+        "brier_score": "SUM([calibration.errors])/([total_positives]+[total_negatives])",
+        "observed_to_expected": "[total_positives]/SUM([calibration.expected])",
+    }
+    for name, text in figures.items():
+        page.figure(
+            name, either(shares, model.or_else(text, model.result(name)), model.mark("undefined")), "fine key"
+        )
+    # A common top for both axes keeps the line of agreement on the diagonal.
+    highest = np.nanmax([0, *model.result("bands")["rate"], *model.result("bands")["mean_score"]])
+    top = (
+        next(top for top in (0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1) if highest * 1.25 <= top or top == 1)
+        if model.ready.holds
+        else 1
+    )
+    x, y = (
+        Axis(page.word(key), 0, top, top / 5, "0.0%" if top < 0.1 else "0%")
+        for key in ("mean_score", "observed")
+    )
+    series = (
+        Series(page.word("points"), "[band_rates.x]", "[band_rates.y]", "positives"),
+        Series(page.word("agreement"), "[diagonal.x]", "[diagonal.y]", "chance"),
+    )
+    page.chart(Chart(page.word("chart"), x, y, series, 0))
+    page.add(height=_CHART_ROW)

@@ -1,0 +1,131 @@
+"""The cases as given: one plain table of inputs for all models, without a formula."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from roc_workbook.arrays import Array, objects, padded
+from roc_workbook.cases.tally import COUNT_ROLES, WEIGHT_ROLES
+from roc_workbook.errors import listing
+from roc_workbook.layout.blocks import Cell, Column, Sheet, Validation
+from roc_workbook.record.envelope import column_name
+from roc_workbook.workbook.model import Model, text_width
+from roc_workbook.workbook.page import Page
+
+_PRINTED_ROWS = 40
+# Room for the filter button beside a header.
+_BUTTON = 5
+_LEAST_WIDTH = 75
+
+
+def roles_of(model: Model) -> list[str]:
+    """The columns of Data that a model reads."""
+    table = model.table
+    others = [role for role in table.entries if role not in table.tally.roles]
+    return [*table.tally.roles, "score", *others]
+
+
+def owner_suffix(model: Model, role: str) -> str:
+    """Models share every column but their scores, unless their rows are apart."""
+    return model.suffix if role == "score" or model.plan.study.request.rows_apart else ""
+
+
+def data_sheet(models: Sequence[Model]) -> Sheet:
+    first, rows = models[0], max(model.rows for model in models)
+    plan, table = first.plan, first.table
+    columns = [Column("number", np.arange(1, rows + 1), "line", 9, whole_name="data_numbers")]
+    headers = [first.word("data.columns.number.label")]
+    if table.ids is not None and (
+        table.id_name or not np.array_equal(table.ids, columns[0].values[: len(table)])
+    ):
+        ids = Column("id", padded(table.ids, rows, None), "line", whole_name="data_ids")
+        if table.id_name:
+            ids = replace(ids, style="word input", width=text_width(table.ids), number_format="@")
+        columns.append(ids)
+        headers.append(table.id_name or first.word("data.columns.id.label"))
+    for model in models:
+        for role in (role for role in roles_of(model) if owner_suffix(model, role) == model.suffix):
+            columns.append(_input(model, role, rows))
+            headers.append(_header(model, role))
+    columns = [
+        replace(c, width=max(c.width, min(40, len(h) + _BUTTON)))
+        for c, h in zip(columns, headers, strict=True)
+    ]
+
+    widths = [column.width for column in columns]
+    widths.append(max(2, _LEAST_WIDTH - sum(widths)))
+    page = Page(first, "data", widths, (len(widths), 0, 0))
+    kind = "folded" if plan.fixed == "folded" else "fixed" if plan.fixed else "live"
+    page.open(" ".join([page.word(f"edit_{kind}"), *_legend(page, models)]), status="")
+    printed = page.print_limit(len(table) or rows, _PRINTED_ROWS)
+    cells = [Cell(header, "header") for header in headers]
+    at = next(place for place, column in enumerate(columns) if column.name == "score")
+    cells[at] = replace(cells[at], name="data_header")
+    page.add(*cells, heading=True, height=21)
+    page.table("data", columns, printed_rows=printed or min(rows, _PRINTED_ROWS))
+    return page.sheet("lesson_tab", freeze_heading=True, sortable=True)
+
+
+def _legend(page: Page, models: Sequence[Model]) -> list[str]:
+    tally = models[0].table.tally
+    lines = []
+    if "label" in tally.roles and not page.model.plan.study.request.one_vs_rest:
+        lines.append(page.word("classes", positive=tally.positive_name, negative=tally.negative_name))
+    if graded := [model for model in models if model.scale.grades]:
+        grades = graded[0].scale.grades
+        lines.append(page.word("grades", grades=listing(grades[:: graded[0].scale.sign], 30)))
+    return lines
+
+
+def _header(model: Model, role: str) -> str:
+    if role == "score":
+        return model.table.name
+    given = model.plan.source.columns.get(role) if model.plan.fixed != "folded" or role == "group" else None
+    header = given or model.word(f"data.columns.{role}.label")
+    return f"{header} ({model.name})" if model.plan.study.request.rows_apart else header
+
+
+def _input(model: Model, role: str, rows: int) -> Column:
+    table, suffix = model.table, owner_suffix(model, role)
+
+    def words(values: Array, message: str, choices: str) -> Column:
+        validation = (
+            Validation(model.word(f"validation.{message}"), "list", choices=choices) if choices else None
+        )
+        distinct = objects([*set(values.tolist())])
+        # Typing 007 or 1-2 into such a column must not give a number or a date.
+        as_text = any(isinstance(word, str) and word[:1] in "0123456789=+-#" for word in distinct)
+        return Column(
+            role, values, "word", text_width(distinct), validation=validation, number_format="@" * as_text
+        )
+
+    if role == "label":
+        column = words(table.entries[role], role, "[^labels.word]" * (len(table.tally.labels) > 1))
+    elif role == "group":
+        column = words(objects([None, *table.groups])[table.entries[role]], role, "[^group_names.word]")
+    elif role == "score" and model.scale.grades:
+        column = replace(
+            words(model.shown(table.scores), "grade", f"[^grades{suffix}.word]"), number_format="@"
+        )
+    elif role in COUNT_ROLES:
+        column = Column(
+            role, table.entries[role], validation=Validation(model.word("validation.count"), "whole", 0, 1e15)
+        )
+    elif role in WEIGHT_ROLES:
+        column = Column(
+            role, table.entries[role], "score", validation=Validation(model.word("validation.weight"), low=0)
+        )
+    else:
+        values, number = table.entries.get(role, table.scores), Validation(model.word("validation.number"))
+        column = Column(role, values, "score", max(12, model.score_width), validation=number)
+        column = replace(column, number_format=model.score_format if role == "score" else "")
+    editable = role in table.tally.roles or not model.plan.fixed
+    return replace(
+        column,
+        name=role + suffix,
+        content=padded(column.values, rows, None),
+        style=column.style + " input" * editable,
+        defined_name=f"input_{column_name(role)}{suffix}",
+        whole_name=f"data_{column_name(role)}{suffix}",
+    )

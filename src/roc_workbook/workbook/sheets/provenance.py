@@ -1,0 +1,202 @@
+"""Where the numbers came from, and how to get them again."""
+
+from collections.abc import Iterator, Sequence
+from importlib.metadata import version
+
+import numpy as np
+from openpyxl.utils import get_column_letter
+
+from roc_workbook.arrays import Array, objects
+from roc_workbook.layout.blocks import Cell, Column, Formula, Sheet, Term
+from roc_workbook.layout.placement import place
+from roc_workbook.layout.terms import NOTHING, Test, either, fixed, joined, literal, numeric, whole
+from roc_workbook.options import as_typed
+from roc_workbook.text import printable
+from roc_workbook.workbook.model import Model
+from roc_workbook.workbook.page import Helpers, Page
+from roc_workbook.workbook.sheets.uncertainty import cases_of, confidence_level, interval_ends
+from roc_workbook.xlsx.engine import engine_name
+
+_LISTED_LINES = 20
+_LONGEST_OPTIONS = 4_000
+# What is left of a sheet's million rows.
+_MOST_DROPPED = 200_000
+
+
+def declare_provenance(page: Page, helpers: Helpers) -> None:
+    plan = page.model.plan
+    source = plan.source
+    read, dropped = source.rows_read, source.rows_dropped
+    typed = [*([f"--example {plan.example}"] if plan.example else source.options), *as_typed(plan.options)]
+    columns = [*source.columns.values(), *(analysis.table.name for analysis in plan.analyses)]
+    facts = [
+        ("input", source.name),
+        ("sha256", source.sha256),
+        ("columns", ", ".join(columns) if source.name else ""),
+        ("options", printable(" ".join(typed))[:_LONGEST_OPTIONS]),
+        (
+            "rows",
+            page.word("rows_text", read=f"{read:,}", dropped=f"{dropped:,}", used=f"{read - dropped:,}"),
+        ),
+    ]
+    for reason, lines in source.dropped.items():
+        key = "dropped_text" if len(lines) <= _LISTED_LINES else "many_lines_text"
+        facts.append(
+            (
+                f"dropped.{reason}",
+                page.word(key, count=f"{len(lines):,}", lines=", ".join(map(str, lines[:_LISTED_LINES]))),
+            )
+        )
+    facts += [("note", printable(note)) for note in source.notes]
+    facts += [("version", f"roc-workbook {version('roc-workbook')}"), ("engine", engine_name())]
+    page.section("provenance")
+    for key, text in facts:
+        page.add(
+            Cell(page.word(key), "label", page.spans[0]),
+            Cell(text or page.word("none"), "fact", sum(page.spans[1:])),
+        )
+    if long := {
+        reason: np.array(lines) for reason, lines in source.dropped.items() if len(lines) > _LISTED_LINES
+    }:
+        helpers.tables.working("dropped", _stretches(page, long))
+
+
+def _stretches(page: Page, dropped: dict[str, Array]) -> list[Column]:
+    """Neighbouring lines as one row, from the first to the last."""
+    reasons, firsts, lasts = [], [], []
+    for reason, lines in dropped.items():
+        ends = np.flatnonzero(np.diff(lines) != 1)
+        firsts += lines[np.append(0, ends + 1)].tolist()
+        lasts += lines[np.append(ends, -1)].tolist()
+        reasons += [page.word(f"dropped.{reason}")] * (len(ends) + 1)
+    named = (("reason", reasons, "plain"), ("first", firsts, "line copy"), ("last", lasts, "line copy"))
+    return [Column(name, objects(values[:_MOST_DROPPED]), style) for name, values, style in named]
+
+
+def declare_methods(page: Page, models: Sequence[Model]) -> None:
+    page.section("methods")
+    for sentences in _methods(page, models):
+        page.line(either(page.model.ready, sentences, NOTHING))
+
+
+def _if_known(figure: Term, sentence: Term) -> Term:
+    return either(numeric(figure), sentence, NOTHING)
+
+
+def _methods(page: Page, models: Sequence[Model]) -> Iterator[Term]:
+    first, plan = page.model, page.model.plan
+    source = plan.source
+    for model in models:
+        own = page.of(model)
+        paragraph = own.say(
+            "methods_text" if model is first else "methods_other",
+            scores=model.table.name,
+            positives=whole(_outside(model, cases_of(model, "positive"))),
+            negatives=whole(_outside(model, cases_of(model, "negative"))),
+            positive=model.table.tally.positive_name,
+            auc=fixed(model.from_outside("roc_auc")),
+            version=version("roc-workbook"),
+        )
+        ends = {key: _outside(model, end) for key, end in interval_ends(model).items()}
+        interval = own.say(
+            "methods_interval" if model is first else "methods_other_interval",
+            level=confidence_level(first),
+            **ends,
+        )
+        yield joined(paragraph, _if_known(model.from_outside("logit_lower"), joined(literal(" "), interval)))
+        if model.result("paired_se") is not None:
+            difference, p_value = model.from_outside("auc_difference"), model.from_outside("paired_p_value")
+            yield _if_known(
+                p_value,
+                page.say(
+                    "methods_paired",
+                    first=first.name,
+                    other=model.name,
+                    difference=fixed(difference),
+                    p=_p(p_value),
+                ),
+            )
+    if source.conditions:
+        yield page.say(
+            "methods_where",
+            conditions=printable("; ".join(source.conditions)),
+            rows=f"{len(source.dropped.get('where', ())):,}",
+        )
+    if missing := sum(len(lines) for reason, lines in source.dropped.items() if reason.startswith("missing")):
+        by_class = ", ".join(f"{name}: {count:,}" for name, count in source.dropped_by_class.items())
+        yield page.say("methods_missing", rows=f"{missing:,}", classes=by_class or page.word("none"))
+    if plan.options.round_scores is not None:
+        yield page.say("methods_rounded", digits=str(plan.options.round_scores))
+    if first.table.tally.weighted:
+        yield page.say("methods_weights", column=source.columns.get("weight", ""))
+    if "group_mean_auc" in first:
+        mean = first["group_mean_auc"]
+        yield _if_known(
+            mean, page.say("methods_groups", column=source.columns.get("group", ""), mean=fixed(mean))
+        )
+    if "partial_auc" in first:
+        area = first["partial_auc_standardized"]
+        yield _if_known(area, page.say("methods_partial", fpr=fixed(first["max_fpr"]), area=fixed(area)))
+    if "brier_score" in first:
+        figures = {"brier": fixed(first["brier_score"]), "ratio": fixed(first["observed_to_expected"])}
+        yield _if_known(first["observed_to_expected"], page.say("methods_calibration", **figures))
+    if "baseline_p_value" in first:
+        p_value = first["baseline_p_value"]
+        yield _if_known(
+            p_value, page.say("methods_baseline", baseline=fixed(first["baseline_auc"]), p=_p(p_value))
+        )
+    if claim := plan.study.claim:
+        figure = fixed(first[claim], max(1, min(9, int(first.inputs["claimed_digits"]))))
+        yield _if_known(
+            first["claim_gap"], page.say("methods_claim", claim=figure, verdict=first["claim_verdict"])
+        )
+
+
+def _outside(model: Model, term: Term) -> Term:
+    """A term of a model's own, for a block of the first model."""
+    return Formula(term.text.replace("[", "[^").replace("]", f"{model.suffix}]"), term.expected)
+
+
+def _p(p_value: Term) -> Term:
+    tiny = Test(f"{p_value.text}<0.0001", isinstance(p_value.expected, float) and p_value.expected < 0.0001)
+    return either(
+        tiny,
+        joined(literal("< "), fixed(Formula("0.0001", 0.0001), 4)),
+        joined(literal("= "), fixed(p_value, 4)),
+    )
+
+
+def declare_code(page: Page, helpers: Sheet) -> None:
+    """Code that reads the workbook's own rows, so that it needs neither the input file nor its options."""
+    model = page.model
+    placed = next(table for table in place(helpers).tables if table.table.name == "sorted")
+    names = ["level", "label"] if model.table.tally.one_case_per_row else ["level", "positives", "negatives"]
+    numbers = [
+        next(n for n, column in enumerate(placed.table.columns, 1) if column.name == name) for name in names
+    ]
+    sheet = '"' + helpers.name + '"'
+    cells = f"A{placed.first}:{get_column_letter(max(numbers))}{placed.last}"
+    sign, direction = ("-", ">") if model.scale.lower_is_positive else ("", "<")
+    labelled = len(names) == 2
+    python = [
+        "import pandas as pd; from sklearn.metrics import roc_auc_score",
+        f'd = pd.read_excel("book.xlsx", {sheet}, header=None, skiprows={placed.first - 1}, '
+        f"nrows={model.rows})",
+        f"{'s, p' if labelled else 's, p, n'} = d[{[n - 1 for n in numbers]}].dropna().to_numpy(float).T",
+        f"print(roc_auc_score(p, {sign}s))"
+        if labelled
+        else f"print(roc_auc_score([1] * len(s) + [0] * len(s), [*{sign}s, *{sign}s], "
+        "sample_weight=[*p, *n]))",
+    ]
+    r = [
+        f'd <- readxl::read_excel("book.xlsx", {sheet}, range = "{cells}", col_names = FALSE)',
+        f"d <- na.omit(d[c({', '.join(map(str, numbers))})]); s <- d[[1]]; "
+        f"p <- d[[2]]; n <- {'1 - p' if labelled else 'd[[3]]'}",
+        f'pROC::roc(cases = rep(s, p), controls = rep(s, n), direction = "{direction}", ci = TRUE)',
+    ]
+    page.section("reproduce")
+    # pROC takes no weights.
+    for language, code in (("python", python), *([] if model.table.tally.weighted else [("r", r)])):
+        page.line(page.word(language), "note")
+        for line in code:
+            page.line(line, "code")

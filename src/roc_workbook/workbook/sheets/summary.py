@@ -1,0 +1,195 @@
+"""The answer, on one page."""
+
+from collections.abc import Sequence
+
+from roc_workbook.layout.blocks import Cell, Formula, PrintEnd, Sheet, Term
+from roc_workbook.layout.terms import (
+    NOTHING,
+    Test,
+    either,
+    first_of,
+    fixed,
+    joined,
+    literal,
+    numeric,
+    percent,
+    whole,
+)
+from roc_workbook.limits import LIVE_ROWS
+from roc_workbook.text import shortened
+from roc_workbook.workbook.helpers.chart_points import roc_chart
+from roc_workbook.workbook.helpers.intake import SIDES
+from roc_workbook.workbook.model import Model
+from roc_workbook.workbook.page import Page
+from roc_workbook.workbook.sheets.checks import verdict_cell
+from roc_workbook.workbook.sheets.confusion import usable
+from roc_workbook.workbook.sheets.uncertainty import SIGNIFICANT, cases_of, confidence_level, interval_ends
+
+# The least AUC of each band, in tenths.
+_BANDS = (("excellent", 9), ("good", 8), ("fair", 7), ("poor", 6), ("chance", 5))
+_FEW_CASES = 30
+_LONGEST_TITLE = 250
+
+
+def summary_sheet(model: Model, links: Sequence[tuple[str, str]]) -> Sheet:
+    """`links` has the template key and name of each sheet to point to."""
+    page = Page(model, "summary", (19, 17, 59, 1.5, 54))
+    page.chart(roc_chart(model, 4))
+    heading(page, model.table.name)
+    page.add(Cell(page.word("auc"), "hero_label"), Cell(model["roc_auc"], "rate hero"), _band(page))
+    names = {f"{side}": model[f"{side}_name"] for side in SIDES}
+    page.line(
+        either(model.ready, page.say("reading", chance=percent(model["roc_auc"]), **names), NOTHING), "lead"
+    )
+    page.line(either(model.ready, _interval(page), NOTHING))
+    page.gap()
+    _figures(page)
+    closing(page, [model], links)
+    return page.sheet("lesson_tab")
+
+
+def title_of(model: Model) -> str:
+    plan = model.plan
+    if plan.options.title is not None:
+        return shortened(str(plan.options.title), _LONGEST_TITLE)
+    return model.word(f"examples.{plan.example}.title" if plan.example else "summary.title")
+
+
+def heading(page: Page, scores: str) -> None:
+    model, source = page.model, page.model.plan.source.name
+    intro = (
+        model.word("summary.source", scores=scores, input=source)
+        if source
+        else model.word("summary.blank", rows=f"{model.rows:,}")
+    )
+    page.open(intro, title=title_of(model))
+
+
+def _band(page: Page) -> Cell:
+    model, auc = page.model, page.model.value("roc_auc")
+    # Rounded, so that 0.9 is 0.9 whatever the order of the sum.
+    bands = [
+        (
+            Test(f"ROUND([roc_auc],12)>={tenths / 10}", round(auc, 12) >= tenths / 10),
+            page.say(f"bands.{name}"),
+        )
+        for name, tenths in _BANDS
+    ]
+    inverted = page.say("bands.below_chance", reversed=fixed(Formula("1-[roc_auc]", 1 - auc)))
+    term = either(model.ready, first_of(*bands, otherwise=inverted), NOTHING)
+    return Cell(term, "band", room_for=str(inverted.expected))
+
+
+def _interval(page: Page) -> Term:
+    model = page.model
+    interval = first_of(
+        (
+            numeric(model["logit_lower"]),
+            page.say("interval", level=confidence_level(model), **interval_ends(model)),
+        ),
+        (numeric(model["z_value"]), page.say("no_interval")),
+        otherwise=page.say("no_confidence"),
+    )
+    sizes = [cases_of(model, side) for side in SIDES]
+    few = Test(
+        f"MIN({sizes[0].text},{sizes[1].text})<{_FEW_CASES}",
+        min(side.cases.sum() for side in model.table.sides) < _FEW_CASES,
+    )
+    return joined(
+        interval, either(few, joined(literal(" "), page.say("few_cases", cases=str(_FEW_CASES))), NOTHING)
+    )
+
+
+def _figures(page: Page) -> None:
+    model, weighted = page.model, page.model.table.tally.weighted
+    page.repeat("gini")
+    page.repeat("ks_statistic")
+    page.labelled(
+        "best_cutoff",
+        Cell(model["shortest_cutoff"], "plain", number_format=model.cutoff_format),
+        page.word("shortest"),
+    )
+    page.repeat("best_cutoff_sensitivity", "percent")
+    page.repeat("best_cutoff_specificity", "percent")
+    page.repeat("youden_j")
+    shown, counts = (
+        (percent, ("recall", "false_positive_rate"))
+        if weighted
+        else (whole, ("true_positives", "false_positives"))
+    )
+    flagged = page.say("flagged", tp=shown(model[counts[0]]), fp=shown(model[counts[1]]))
+    key = "threshold_in_effect" if "threshold_in_effect" in model else "threshold"
+    threshold = Cell(
+        either(usable(model), model[key], model.mark("not_ready")), "score", number_format=model.cutoff_format
+    )
+    page.labelled(
+        key,
+        threshold,
+        either(usable(model), flagged, either(model.ready, model["threshold_status"], NOTHING)),
+    )
+    for side in SIDES:
+        name = getattr(model.table.tally, f"{side}_name")
+        page.add(
+            Cell(page.word(f"{side}s"), "label"),
+            Cell(cases_of(model, side), "count figure"),
+            Cell(f"{page.word('class')} {name}", "rule"),
+        )
+    page.labelled("direction", Cell(model.word("summary.direction"), "plain"))
+
+
+def closing(page: Page, models: Sequence[Model], links: Sequence[tuple[str, str]]) -> None:
+    """What every first sheet ends with: the figures that were asked for, the verdict, notes and contents."""
+    model, plan = page.model, page.model.plan
+    page = page.of(model, "summary")
+    for name in ("partial_auc_standardized", "group_mean_auc", "brier_score", "observed_to_expected"):
+        if name in model and model.alone:
+            page.repeat(name)
+    if claim := plan.study.claim:
+        page.repeat(claim, "plain")
+        page.repeat("claim_gap", "signed", model["claim_verdict"])
+    if "baseline_p_value" in model:
+        p_value, baseline = model["baseline_p_value"], fixed(model["baseline_auc"])
+        fallen = Test(f"{p_value.text}<{SIGNIFICANT}", model.value("baseline_p_value") < SIGNIFICANT)
+        verdict = either(
+            fallen, page.say("fallen", baseline=baseline), page.say("not_fallen", baseline=baseline)
+        )
+        page.repeat("baseline_p_value", "p_value", either(numeric(p_value), verdict, NOTHING))
+    for other in models:
+        if (before := plan.facts.get("roc_auc_before_rounding" + other.suffix)) is not None:
+            rule = page.word("rounded", digits=plan.options.round_scores) + (
+                "" if other.alone else f" ({other.name})"
+            )
+            page.of(other).figure("roc_auc_before_rounding", before, "fine", rule, documented=True)
+    page.labelled("all_checks", verdict_cell(model, model["all_checks"]))
+    for note in _notes(page):
+        page.line(note, "note")
+    if plan.example:
+        page.section("lesson")
+        page.line(page.word("notice", text=model.word(f"examples.{plan.example}.notice")))
+        page.line(page.word("try", text=model.word(f"examples.{plan.example}.try")))
+    page.blocks.append(PrintEnd())
+    page.section("contents")
+    for key, name in links:
+        page.add(
+            Cell(name, "link", page.spans[0], link=name),
+            Cell(model.word(f"{key}.about"), "rule unruled", sum(page.spans[1:])),
+        )
+
+
+def _notes(page: Page) -> list[str]:
+    plan = page.model.plan
+    source = plan.source
+    # Those that name an option are for whoever ran the command, and stand with the input's other facts.
+    notes = [note for note in source.notes if "--" not in note]
+    if source.rows_dropped:
+        where = page.model.sheet_name("helpers" if plan.simple else "checks")
+        notes.append(
+            page.word(
+                "left_out", dropped=f"{source.rows_dropped:,}", read=f"{source.rows_read:,}", sheet=where
+            )
+        )
+    if plan.fixed:
+        notes.append(page.word(f"fixed_{plan.fixed}", limit=f"{LIVE_ROWS:,}", rows=f"{page.model.rows:,}"))
+    if page.model.table.tally.weighted:
+        notes.append(page.word("weighted"))
+    return notes

@@ -1,0 +1,225 @@
+"""How sure the figures are: DeLong's standard error, the intervals, and the tests."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from roc_workbook.layout.blocks import Cell, Column, Formula, Sheet, Term
+from roc_workbook.layout.terms import fixed
+from roc_workbook.stats import uncertainty
+from roc_workbook.stats.uncertainty import NEGLIGIBLE, DeLong
+from roc_workbook.workbook.helpers.intake import SIDES, side_range
+from roc_workbook.workbook.model import Model
+from roc_workbook.workbook.page import Helpers, Page
+
+SIGNIFICANT = 0.05
+_NOT = "not_estimable"
+
+
+def uncertainty_sheet(models: Sequence[Model], helpers: Helpers) -> Sheet:
+    page = Page(models[0], "uncertainty", (31, 13, 13, 13, 38), (1, 1, 3))
+    page.open(page.word("about_delong") + (" " + page.word("weights")) * page.model.table.tally.weighted)
+    declare_uncertainty(page, models, helpers, in_full=True)
+    return page.sheet()
+
+
+def declare_uncertainty(whole: Page, models: Sequence[Model], helpers: Helpers, in_full: bool) -> None:
+    """Less than `in_full` is what the first sheet shows."""
+    first = whole.model
+    whole.entry("confidence", helpers.cells, "confidence", "percent")
+    z = uncertainty.z_value(first.inputs["confidence"])
+    whole.figure("z_value", first.or_else("NORMSINV((1+[valid_confidence])/2)", z, "no_input"))
+    for page in whole.each(models):
+        model, tables = page.model, helpers.tables.of(page.model)
+        _sizes(page)
+        page.section("delong")
+        if model.table.tally.weighted:
+            _placements(tables, "placements", model.analysis.delong, model)
+            _standard_error(
+                page, "delong_se", _by_row(model, "placements", "[roc_auc]"), model.analysis.delong
+            )
+        else:
+            _standard_error(page, "delong_se", _BY_STEP, model.analysis.delong)
+        _intervals(page, in_full)
+        if in_full:
+            _hanley_mcneil(page)
+        if in_full or not model.alone:
+            _wilson(page)
+        if "baseline_auc" in model.inputs:
+            _baseline(page, helpers)
+        if model.result("paired_se") is not None:
+            _paired(page, tables, first)
+
+
+def _sizes(page: Page) -> None:
+    """With weights, the numbers of cases and the effective sizes are no longer the totals."""
+    model = page.model
+    if not model.table.tally.weighted:
+        return
+    page.section("sizes")
+    for name, side in zip(SIDES, model.table.sides, strict=True):
+        page.total(f"{name}_cases", f"SUM({side_range(model, name, 'cases')})", "count")
+        size = f"[total_{name}s]^2/SUM({side_range(model, name, 'squares')})"
+        page.figure(f"{name}_size", model.when_ready(size, side.effective_size), "amount")
+
+
+def cases_of(model: Model, side: str) -> Term:
+    return model[f"{side}_cases" if model.table.tally.weighted else f"total_{side}s"]
+
+
+def _size(model: Model, side: str) -> str:
+    return f"[{side}_size]" if model.table.tally.weighted else f"[total_{side}s]"
+
+
+# Each step stands for the cases that it passes, and the trapezoid's sides give their share of pairs won.
+_BY_STEP = (
+    "SUMPRODUCT([roc.tpr]-[roc.tpr:before],(1-([roc.fpr]+[roc.fpr:before])/2-[roc_auc])^2)/([total_positives]-1)",
+    "SUMPRODUCT([roc.d_fpr],([roc.average_tpr]-[roc_auc])^2)/([total_negatives]-1)",
+)
+
+
+def variance_of_mean(squares: str, total: str, cases: str) -> str:
+    return f"{squares}/{total}^2*{cases}/({cases}-1)"
+
+
+def _by_row(model: Model, table: str, mean: str) -> list[str]:
+    return [
+        variance_of_mean(
+            f"SUMPRODUCT({side_range(model, side, 'squares')},([{table}.{share}]-{mean})^2)",
+            f"[total_{side}s]",
+            cases_of(model, side).text,
+        )
+        for side, share in zip(SIDES, ("v10", "v01"), strict=True)
+    ]
+
+
+def _placements(page: Page, name: str, delong: DeLong, *models: Model) -> None:
+    """At each step of the page's model, its cases' shares of pairs: under one model, or less another's."""
+    own, columns, v10, v01 = page.model, [], [], []
+    for model in models:
+        key, reaches = (
+            "reach" if model is own else "first_reach",
+            own.in_order(model.analysis.order.reaches, 1),
+        )
+        ranks = f"[^rows{model.suffix}.rank]"
+        rank = "[sorted.rank:same]" if model is own else f"INDEX({ranks},[sorted.source:same])"
+        live = Formula(f'IF([sorted.source:same]="",1,IFERROR({rank}+COUNTIF({ranks},{rank})-1,1))', reaches)
+        columns.append(Column(key, reaches.astype(np.int64) if own.plan.fixed else live))
+        roc = f"^roc{model.suffix}"
+        v10.append(f"(1-(INDEX([{roc}.fpr],[{key}])+INDEX([{roc}.fpr:before],[{key}]))/2)")
+        v01.append(f"INDEX([{roc}.average_tpr],[{key}])")
+    for key, parts, values in (("v10", v10, delong.v10), ("v01", v01, delong.v01)):
+        text = "-".join(parts) if own.plan.fixed else f'IF([sorted.source:same]="",0,{"-".join(parts)})'
+        columns.append(Column(key, Formula(text, own.in_order(values, 0)), "fine"))
+    page.working(name, columns)
+
+
+def standard_error(variance: str, model: Model) -> str:
+    return f"IF(SQRT({variance})>{NEGLIGIBLE:G},SQRT({variance}),{model.mark(_NOT).text})"
+
+
+def _standard_error(page: Page, name: str, texts: Sequence[str], delong: DeLong) -> None:
+    model, by_row = page.model, texts is not _BY_STEP
+    for side, text, variance in zip(SIDES, texts, delong.variances, strict=True):
+        cell = page.declare(f"{name}_{side}s", model.or_else(text, variance, _NOT), "tiny")
+        page.labelled(f"{side}_part", cell, page.word(f"{side}_part_{'by_row' if by_row else 'by_step'}"))
+    page.result(name, standard_error(f"[{name}_positives]+[{name}_negatives]", model), "fine key", _NOT)
+
+
+def confidence_level(model: Model) -> Term:
+    """As a percentage, for a sentence."""
+    return Formula("ROUND(100*[confidence],3)", f"{round(100 * model.value('confidence'), 3):g}")
+
+
+def interval_ends(model: Model) -> dict[str, Term]:
+    """The logit interval, for a sentence."""
+    return {"low": fixed(model["logit_lower"]), "high": fixed(model["logit_upper"])}
+
+
+def _intervals(page: Page, in_full: bool) -> None:
+    model = page.model
+    auc, margin = model.value("roc_auc"), model.value("z_value") * model.value("delong_se")
+    page.figure("delong_margin", model.or_else("[z_value]*[delong_se]", margin, _NOT), "fine")
+    if in_full:
+        page.section("plain")
+        page.result("delong_lower", "MAX(0,[roc_auc]-[delong_margin])", "fine", _NOT)
+        page.result("delong_upper", "MIN(1,[roc_auc]+[delong_margin])", "fine", _NOT)
+    page.section("logit")
+    reach = margin / (auc * (1 - auc)) if margin == margin else np.nan
+    page.figure(
+        "logit_margin", model.or_else("[delong_margin]/([roc_auc]*(1-[roc_auc]))", reach, _NOT), "fine"
+    )
+    page.result("logit_lower", "[roc_auc]/([roc_auc]+(1-[roc_auc])*EXP([logit_margin]))", "fine", _NOT)
+    page.result("logit_upper", "[roc_auc]/([roc_auc]+(1-[roc_auc])*EXP(-[logit_margin]))", "fine", _NOT)
+
+
+def _hanley_mcneil(page: Page) -> None:
+    model = page.model
+    page.section("hanley_mcneil")
+    q1, q2 = uncertainty.hanley_mcneil_terms(model.value("roc_auc"))
+    page.figure("hanley_q1", model.or_else("[roc_auc]/(2-[roc_auc])", q1, _NOT), "fine")
+    page.figure("hanley_q2", model.or_else("2*[roc_auc]^2/(1+[roc_auc])", q2, _NOT), "fine")
+    p, n = (_size(model, side) for side in SIDES)
+    spread = f"[roc_auc]*(1-[roc_auc])+({p}-1)*([hanley_q1]-[roc_auc]^2)+({n}-1)*([hanley_q2]-[roc_auc]^2)"
+    applies = f"MIN({p}-1,{n}-1,[roc_auc],1-[roc_auc])>{NEGLIGIBLE:G}"
+    page.result(
+        "hanley_mcneil_se", f"IF({applies},SQRT(({spread})/({p}*{n})),{model.mark(_NOT).text})", "fine", _NOT
+    )
+    ends = uncertainty.plain_interval(
+        model.value("roc_auc"), model.value("z_value") * model.value("hanley_mcneil_se")
+    )
+    for (name, text), end in zip(
+        (("lower", "MAX(0,[roc_auc]-"), ("upper", "MIN(1,[roc_auc]+")), ends, strict=True
+    ):
+        page.figure(
+            f"hanley_mcneil_{name}", model.or_else(f"{text}[z_value]*[hanley_mcneil_se])", end, _NOT), "fine"
+        )
+
+
+def _wilson(page: Page) -> None:
+    model, label = page.model, page.spans[0]
+    page.section("wilson")
+    page.add(
+        Cell(None, "header", label),
+        *(Cell(page.word(key), "header") for key in ("estimate", "lower", "upper")),
+    )
+    for name, figure, side in (
+        ("sensitivity", "recall", "positive"),
+        ("specificity", "specificity", "negative"),
+    ):
+        share, cases = f"[{figure}]", _size(model, side)
+        weight, reach = (
+            f"[z_value]^2/{cases}",
+            f"[z_value]*SQRT({share}*(1-{share})/{cases}+([z_value]/{cases})^2/4)",
+        )
+        ends = {
+            f"{name}_{end}": f"({share}+{weight}/2{sign}{reach})/(1+{weight})"
+            for end, sign in (("lower", "-"), ("upper", "+"))
+        }
+        page.add(
+            Cell(model.word(f"figures.{figure}.label"), "label", label),
+            Cell(model[figure], "percent"),
+            *(
+                page.declare(end, model.or_else(text, model.result(end)), "percent")
+                for end, text in ends.items()
+            ),
+        )
+
+
+def _baseline(page: Page, helpers: Helpers) -> None:
+    page.section("baseline")
+    page.entry("baseline_auc", helpers.cells, "share")
+    page.result("baseline_statistic", "([valid_baseline_auc]-[roc_auc])/[delong_se]", otherwise=_NOT)
+    page.result("baseline_p_value", "NORMSDIST(-[baseline_statistic])", "p_value key", _NOT)
+
+
+def _paired(page: Page, tables: Page, first: Model) -> None:
+    model, difference = page.model, first.analysis.delong.less(page.model.analysis.delong)
+    page.section("paired", first=first.name, other=model.name)
+    page.result("auc_difference", "[^roc_auc]-[roc_auc]", "fine", "not_ready")
+    _placements(tables, "differences", difference, first, model)
+    _standard_error(page, "paired_se", _by_row(model, "differences", "[auc_difference]"), difference)
+    page.result("auc_difference_lower", "[auc_difference]-[z_value]*[paired_se]", "fine", _NOT)
+    page.result("auc_difference_upper", "[auc_difference]+[z_value]*[paired_se]", "fine", _NOT)
+    page.result("paired_z", "[auc_difference]/[paired_se]", otherwise=_NOT)
+    page.result("paired_p_value", "2*NORMSDIST(-ABS([paired_z]))", "p_value key", _NOT)

@@ -1,0 +1,108 @@
+"""The embedded spreadsheet engine. No other module knows which one it is."""
+
+from collections.abc import Iterator
+from importlib.metadata import version
+from typing import Any
+
+import formualizer
+import numpy as np
+
+from roc_workbook.arrays import Value, is_number
+from roc_workbook.limits import CHECKED_UNPACKED_BYTES
+
+TOLERANCE = 1e-9
+
+
+class CellError(str):
+    """An error value in a cell, told apart from a text that looks like one."""
+
+    def __eq__(self, other: object) -> bool:
+        return False
+
+    __hash__ = str.__hash__
+
+
+class EngineError(Exception):
+    """The engine could not load or calculate a file."""
+
+
+# The engine's own limits stop short of 100,000 cases.
+_LOAD_LIMITS = dict.fromkeys(
+    ("max_input_bytes", "max_expanded_bytes", "max_part_bytes"), CHECKED_UNPACKED_BYTES
+)
+_ERRORS = {"Div": "#DIV/0!", "Na": "#N/A", "Name": "#NAME?", "Circ": "a circular reference"}
+
+
+def engine_name() -> str:
+    return f"formualizer {version('formualizer')}"
+
+
+class Calculation:
+    """A workbook calculated from its formulas alone; stored values are ignored."""
+
+    def __init__(self, workbook: bytes) -> None:
+        try:
+            self._book = formualizer.load_workbook_bytes(workbook, load_limits=_LOAD_LIMITS)
+        except Exception as error:  # The engine's failures share no base class.
+            raise _failure(error) from None
+        self.recalculate()
+
+    def recalculate(self) -> None:
+        try:
+            self._book.evaluate_all()
+        except Exception as error:
+            raise _failure(error) from None
+
+    def enter(self, sheet: str, row: int, column: int, value: Value) -> None:
+        self._book.set_value(sheet, row, column, value)
+
+    def value(self, sheet: str, row: int, column: int) -> Value:
+        return _plain(self._book.get_value(sheet, row, column))
+
+    def column(self, sheet: str, column: int, first: int, last: int) -> list[Value]:
+        cells = self._book.sheet(sheet).get_values(
+            formualizer.RangeAddress(sheet, first, column, last, column)
+        )
+        values = [value for (value,) in cells]
+        return [*map(_plain, values)] if dict in {*map(type, values)} else values
+
+    def formulas(self, sheet: str, column: int, first: int, last: int) -> list[str]:
+        """In the spelling of `canonical`; empty where a cell has no formula."""
+        cells = self._book.sheet(sheet).get_formulas(
+            formualizer.RangeAddress(sheet, first, column, last, column)
+        )
+        return [formula for (formula,) in cells]
+
+
+def _failure(error: Exception) -> Exception:
+    """Too little memory says nothing about the workbook."""
+    out_of_memory = isinstance(error, MemoryError) or "allocation failed" in str(error)
+    return MemoryError() if out_of_memory else EngineError(str(error))
+
+
+def canonical(formula: str) -> str:
+    """One spelling for a formula, whatever spaces, brackets and quotes a program saved it with."""
+    return formualizer.parse("=" + formula).to_formula().removeprefix("=")
+
+
+def _plain(value: Any) -> Value:
+    if isinstance(value, dict):
+        kind = value.get("kind", "")
+        return CellError(_ERRORS.get(kind, f"#{kind.upper()}!"))
+    result: Value = value
+    return result
+
+
+def differences(found: list[Any], expected: list[Any], tolerance: float, least: float) -> Iterator[int]:
+    """The places at which two lists differ. Numbers may by a share of their size, or at least of `least`."""
+    if found == expected:
+        return
+    places: Any = range(len(found))
+    if len(found) > 50 and {*map(type, found), *map(type, expected)} <= {int, float}:
+        ours = np.array(expected, float)
+        places = np.flatnonzero(np.abs(np.array(found, float) - ours) > tolerance * np.abs(ours)).tolist()
+    for place in places:
+        one, other = found[place], expected[place]
+        near = is_number(one) and is_number(other) and abs(one - other) <= tolerance * max(least, abs(other))
+        if not (near or one == other):
+            yield place
