@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from roc_workbook.cases.table import Cases
+from roc_workbook.homework.exercise import exercise_of
 from roc_workbook.layout.template import load_template
 from roc_workbook.options import Options
 from roc_workbook.output import key_path, refuse_unsafe, workbook_path, write_all
@@ -33,13 +34,17 @@ def deliver(
 ) -> Result:
     targets = destinations(path, options, cases.source.path, force)
     progress("Computing")
-    template = load_template(options.template)
-    models = Model.all_of(plan_workbook(cases, options, template, example))
-    placement = placed_workbook(models)
-    values = result_values(models, placement)
-    workbook, _ = checked_bytes(placement, template, progress)
+    plan = plan_workbook(cases, options, load_template(options.template), example)
+    if options.exercise:
+        exercise = exercise_of(plan, progress=progress)
+        contents, values = [exercise.students_copy, exercise.key], exercise.values | {"key_path": str(targets[1])}
+    else:
+        models = Model.all_of(plan)
+        placement = placed_workbook(models)
+        values = result_values(models, placement)
+        contents = [checked_bytes(placement, plan.template, progress)[0]]
     progress(SAVING)
     # A file may have appeared during a long run.
     destinations(path, options, cases.source.path, force)
-    write_all({targets[0]: workbook})
+    write_all(dict(zip(targets, contents, strict=True)))
     return Result(targets[0], values)

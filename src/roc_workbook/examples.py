@@ -7,6 +7,7 @@ _PLAIN = ReadOptions()
 EXAMPLES = {
     "basic": _PLAIN,
     "pairs": _PLAIN,
+    "lab": _PLAIN,
     "strict-threshold": _PLAIN,
     "perfect": _PLAIN,
     "random": _PLAIN,

@@ -180,13 +180,15 @@ class Options(Declared):
 
 @dataclass(frozen=True, kw_only=True)
 class Homework(Declared):
-    variants: int = option(TEACHING, "Write this many different exercises into a folder.", "N")
+    variants: int | None = option(TEACHING, "Write this many different exercises into a folder.", "N")
+    roster: str | Path | None = option(TEACHING, "Write one exercise, for marks, for each student of a class list.", "FILE")
     seed: int = option(TEACHING, "The same seed gives the same variants. Default: 0.", "S", default=0)
     cases: int = option(TEACHING, "Cases in each variant.", "N", default=20)
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        if not 1 <= self.variants <= limits.VARIANTS:
+        refuse_together(self, "roster", ["variants"])
+        if self.variants is not None and not 1 <= self.variants <= limits.VARIANTS:
             raise InputError(f"--variants must be from 1 to {limits.VARIANTS:,}.")
         if not limits.LEAST_VARIANT_CASES <= self.cases <= limits.MOST_VARIANT_CASES:
             raise InputError(

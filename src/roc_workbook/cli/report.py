@@ -138,6 +138,7 @@ def variants_text(values: Mapping[str, Any]) -> str:
     return _aligned(
         [
             ("Variants", f"{values['variants']} of {values['cases']} cases, {aucs}, seed {values['seed']}"),
+            *(("Note", note) for note in values["notes"]),
             ("Students", values["students"]),
             ("Keys", f"{values['keys']}, with answers.csv"),
         ]

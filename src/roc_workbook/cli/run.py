@@ -20,7 +20,7 @@ from roc_workbook.examples import EXAMPLES, example_name
 from roc_workbook.options import Homework, Options, ReadOptions, refuse_beside
 from roc_workbook.output import refuse_piped_input
 from roc_workbook.reading.files import read_file
-from roc_workbook.reading.formats import STANDARD_INPUT
+from roc_workbook.reading.formats import FILE_OPTIONS, STANDARD_INPUT
 from roc_workbook.reading.pasted import read_pasted
 
 _READING = [field.name for field in fields(ReadOptions)]
@@ -30,7 +30,8 @@ def run(typed: Mapping[str, Any]) -> int:
     """`typed` holds only the options that were given."""
     try:
         with Terminal() as terminal:
-            action = _check if "check" in typed else _variants if "variants" in typed else _workbook
+            actions = {"check": _check, "variants": _variants, "roster": _variants}
+            action = next((action for name, action in actions.items() if name in typed), _workbook)
             code, values, text = action(typed, terminal)
     except (InputError, CheckError) as error:
         return fail(error, 2 if isinstance(error, InputError) else 1)
@@ -56,22 +57,23 @@ def _check(typed: Mapping[str, Any], terminal: Terminal) -> tuple[int, Mapping[s
 def _variants(typed: Mapping[str, Any], terminal: Terminal) -> tuple[int, Mapping[str, Any], str]:
     from roc_workbook.homework.variants import write_variants
 
-    refuse_beside("--variants", typed, ["blank"])
+    asked = "--roster" if "roster" in typed else "--variants"
+    refuse_beside(asked, typed, ["blank"])
     homework, source = _pick(Homework, typed), _source(typed, optional=True)
+    # With no cases to read, the options for reading a file are for the class list.
+    for_list = {name: typed[name] for name in FILE_OPTIONS if name in typed and homework.roster and not source}
     if source is None:
-        refuse_beside("--variants without an input file", typed, _READING)
+        refuse_beside(f"{asked} without an input file", typed.keys() - for_list.keys(), _READING)
     pool = _read(typed, source) if source else None
-    folder = Path(typed.get("output", _default_path(typed, source, "variants")))
-    terminal.count("Writing variants", homework.variants)
-    values = write_variants(
-        pool, homework, folder, _pick(Options, typed), "force" in typed, terminal.advance, terminal.stage
-    )
+    folder = Path(typed.get("output", _default_path(typed, source, "homework" if homework.roster else "variants")))
+    options, force = _pick(Options, typed), "force" in typed
+    values = write_variants(pool, homework, folder, options, force, ReadOptions(**for_list), terminal.counting)
     return 0, values, report.variants_text(values)
 
 
 def _workbook(typed: Mapping[str, Any], terminal: Terminal) -> tuple[int, Mapping[str, Any], str]:
     if stray := [option_name(name) for name in ("seed", "cases") if name in typed]:
-        raise InputError(f"{' and '.join(stray)} can be used only with --variants.")
+        raise InputError(f"{' and '.join(stray)} can be used only with --variants or --roster.")
     source, options, force = _source(typed), _pick(Options, typed), "force" in typed
     path = typed.get("output", _default_path(typed, source, "roc.xlsx"))
     if source == "blank":

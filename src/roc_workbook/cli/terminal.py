@@ -3,6 +3,7 @@
 import signal
 import sys
 import threading
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from typing import Any, Self
 
@@ -35,15 +36,15 @@ class Terminal:
             self._painter.join()
 
     def stage(self, name: str) -> None:
-        self.count(name, 0)
+        self._stage, self._done, self._total = name, 0, 0
         # Python would wait for the engine to return before it ran a handler.
         self._on_stop(signal.SIG_DFL if name == CHECKING else _unwind)
 
-    def count(self, name: str, total: int) -> None:
+    def counting(self, name: str, total: int, items: Iterable[Any]) -> Iterator[Any]:
         self._stage, self._done, self._total = name, 0, total
-
-    def advance(self) -> None:
-        self._done += 1
+        for item in items:
+            self._done += 1
+            yield item
 
     def _on_stop(self, handler: Any) -> None:
         with suppress(ValueError):  # Only the main thread may set a handler.

@@ -5,10 +5,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from roc_workbook.arrays import Ints, objects
-from roc_workbook.cases import SCORE_ROLES, Classes, ScoreTable
+from roc_workbook.arrays import Ints
+from roc_workbook.cases.table import ScoreTable, labelled
 from roc_workbook.errors import InputError
 from roc_workbook.stats.analysis import Analysis
+from roc_workbook.stats.cutoffs import best_points
 
 _AUC_REACH = 0.025
 _SWAPS = 4_000
@@ -30,17 +31,14 @@ def made_up_pool(cases: int, rng: np.random.Generator, lower_is_positive: bool) 
     labels = np.arange(_MADE_UP_CASES) % 2
     evidence = rng.normal((labels - 0.5) * _SEPARATION * (-1 if lower_is_positive else 1))
     scores = np.round(1 / (1 + np.exp(-evidence)), 2 if cases <= 40 else 3)
-    entries = {"label": objects(labels.tolist()), "score": scores}
-    return ScoreTable("score", Classes("1", "0", 1, 0), scores, labels, 1 - labels, entries)
+    return labelled(labels, scores)
 
 
 class _Pool:
     """Cases are numbered within their class, so that a row of counts needs no unfolding."""
 
-    def __init__(
-        self, table: ScoreTable, cases: int, lower_is_positive: bool, rng: np.random.Generator
-    ) -> None:
-        self.table, self.rng, self.sign = table, rng, -1 if lower_is_positive else 1
+    def __init__(self, table: ScoreTable, cases: int, threshold: float | None, rng: np.random.Generator) -> None:
+        self.table, self.rng, self.sign, self.threshold = table, rng, table.scale.sign, threshold
         self.ends = np.cumsum(table.positives), np.cumsum(table.negatives)
         have = [int(ends[-1]) for ends in self.ends]
         if cases > sum(have):
@@ -67,30 +65,42 @@ class _Pool:
         beyond = max(0.0, abs(found.auc - wanted.auc) - self.reach - 1e-9)
         return abs(found.distinct_scores - wanted.distinct_scores) + ties + beyond
 
-    def _start(self) -> list[Ints]:
-        """At random, but with a tie in the first place of each class if there is one to be had."""
+    def _start(self) -> tuple[list[Ints], list[int]]:
+        """At random, but for the first cases of each class, which stay: a tie, and a score on the threshold."""
         drawn = [
             self.rng.choice(ends[-1], size, replace=False)
             for ends, size in zip(self.ends, self.sizes, strict=True)
         ]
-        if len(self.shared):
-            tied = self.table.scores == self.rng.choice(self.shared)
-            for cases, ends in zip(drawn, self.ends, strict=True):
-                case = ends[self.rng.choice(np.flatnonzero(tied & (np.diff(ends, prepend=0) > 0)))] - 1
-                cases[cases == case] = cases[0]
-                cases[0] = case
-        return drawn
+        kept = [0, 0]
+
+        def keep(side: int, score: float | None) -> bool:
+            amounts, cases = (self.table.positives, self.table.negatives)[side], drawn[side]
+            rows = np.flatnonzero((self.table.scores == score) & (amounts > 0))
+            if not len(rows) or kept[side] == len(cases):
+                return False
+            case = self.ends[side][self.rng.choice(rows)] - 1
+            cases[cases == case] = cases[kept[side]]
+            cases[kept[side]] = case
+            kept[side] += 1
+            return True
+
+        tie = self.rng.choice(self.shared) if len(self.shared) else None
+        keep(0, tie)
+        keep(1, tie)
+        if self.threshold != tie and not keep(side := int(self.rng.integers(2)), self.threshold):
+            keep(1 - side, self.threshold)
+        return drawn, kept
 
     def search(self, wanted: _Difficulty) -> tuple[list[Ints], float]:
         """Swap one case at a time, keeping each swap that is no step back."""
-        drawn = self._start()
-        distance, kept = self.distance(drawn, wanted), int(len(self.shared) > 0)
+        drawn, kept = self._start()
+        distance = self.distance(drawn, wanted)
         for _ in range(_SWAPS):
             if not distance:
                 break
             side = int(self.rng.integers(2))
             place, case = self.rng.integers(self.sizes[side]), self.rng.integers(self.ends[side][-1])
-            if place >= kept and case not in drawn[side]:
+            if place >= kept[side] and case not in drawn[side]:
                 before, drawn[side][place] = drawn[side][place], case
                 if (after := self.distance(drawn, wanted)) <= distance:
                     distance = after
@@ -101,28 +111,32 @@ class _Pool:
     def as_table(self, drawn: list[Ints]) -> ScoreTable:
         shuffle = self.rng.permutation(sum(self.sizes))
         table = self.table.take(np.concatenate(self.rows(drawn))[shuffle])
-        if table.one_case_per_row:
-            return table
-        labels = np.repeat([1, 0], self.sizes)[shuffle]
-        shown = {role: values for role, values in table.entries.items() if role in SCORE_ROLES}
-        return replace(
-            table,
-            classes=replace(table.classes, positive_label=1, negative_label=0),
-            positives=labels,
-            negatives=1 - labels,
-            entries={"label": objects(labels.tolist()), **shown},
-        )
+        if table.tally.one_case_per_row:
+            # Line numbers would lead a student to the source.
+            ids = table.ids if table.id_name else None
+            return replace(table, entries={"label": table.entries["label"]}, groups=(), ids=ids)
+        plain = labelled(np.repeat([1, 0], self.sizes)[shuffle], table.scores)
+        return replace(plain, name=table.name, scale=table.scale)
 
 
-def draw_tables(
-    source: ScoreTable, count: int, cases: int, lower_is_positive: bool, rng: np.random.Generator
-) -> Iterator[ScoreTable]:
-    """Different data sets with the same class sizes and distinct scores, and nearly the same AUC.
+def _telling_threshold(analysis: Analysis) -> float:
+    """A score near the middle at which FP and FN differ, and which does not give the best cutoff away."""
+    curve = analysis.curve
+    points = np.arange(1, curve.distinct_scores + 1)
+    off_middle = np.abs(curve.share_flagged[1:] - 0.5)
+    faults = 2 * best_points(curve)[1:] + (curve.fp == curve.fn)[1:] + 4 * (points == points[-1])
+    return float(curve.cutoffs[1 + np.argmin(faults + off_middle)])
 
-    Each has one tie between the classes, or comes as near to that as the pool allows.
+
+def draw_variants(
+    source: ScoreTable, count: int, cases: int, threshold: float | None, rng: np.random.Generator
+) -> Iterator[tuple[ScoreTable, float]]:
+    """Data sets with the same class sizes and distinct scores and nearly the same AUC, and their thresholds.
+
+    Each has one tie between the classes and a score on its threshold, as far as the pool allows.
     """
-    pool = _Pool(source, cases, lower_is_positive, rng)
-    curve, tie = Analysis(source, lower_is_positive).curve, int(len(pool.shared) > 0)
+    pool = _Pool(source, cases, threshold, rng)
+    curve, tie = Analysis(source).curve, int(len(pool.shared) > 0)
     # A curve that is nearly perfect leaves little to work out.
     wanted = _Difficulty(cases - tie, tie, float(np.clip(round(curve.auc, 1), 0.1, 0.9)))
     nearest, distance = pool.search(wanted)
@@ -137,15 +151,21 @@ def draw_tables(
         )
     seen = set()
     for made in range(count):
+        usable = None
         for _ in range(_ATTEMPTS):
             drawn, distance = pool.search(wanted)
             content = tuple(np.sort(source.scores[rows]).tobytes() for rows in pool.rows(drawn))
             if not distance and content not in seen:
-                break
-        else:
+                usable = content, Analysis(pool.as_table(drawn))
+                errors = None if threshold is None else usable[1].confusion(threshold)
+                # Where FP equals FN, a student who swaps them is not found out.
+                if errors is None or errors.fp != errors.fn:
+                    break
+        if usable is None:
             raise InputError(
                 f"Only {made} different data sets of equal difficulty were found in these cases. "
-                "Ask for fewer --variants, change --cases, or use a larger file."
+                "Ask for fewer variants, change --cases, or use a larger file."
             )
+        content, analysis = usable
         seen.add(content)
-        yield pool.as_table(drawn)
+        yield analysis.table, _telling_threshold(analysis) if threshold is None else threshold

@@ -1,29 +1,36 @@
 """Homework: many exercises of equal difficulty, with the keys in a folder apart."""
 
-import csv
+import glob
+import shlex
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from io import StringIO
+from itertools import compress
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from roc_workbook.build import build
-from roc_workbook.cases import Cases, ScoreTable, Source, shown_scores
-from roc_workbook.drawing import draw_tables, made_up_pool
+from roc_workbook.cases.rounding import round_scores
+from roc_workbook.cases.table import Cases, ScoreTable, Source
 from roc_workbook.errors import InputError
-from roc_workbook.options import Homework, Options, given, refuse_beside
+from roc_workbook.homework.exercise import Exercise, exercise_of
+from roc_workbook.homework.lists import csv_bytes, listed_names
+from roc_workbook.homework.roster import Student, file_stems, read_roster
+from roc_workbook.homework.sampling import draw_variants, made_up_pool
+from roc_workbook.layout.template import load_template
+from roc_workbook.options import Homework, Options, ReadOptions, given, refuse_beside
 from roc_workbook.output import FileSet, key_path, refuse_piped_input
-from roc_workbook.progress import SAVING, Progress
+from roc_workbook.progress import Counting, uncounted
 from roc_workbook.stats.analysis import Analysis
-from roc_workbook.stats.cutoffs import best_points
-from roc_workbook.stats.headlines import COUNTS
-from roc_workbook.stats.shrinking import round_scores
-from roc_workbook.template import load_template
+from roc_workbook.stats.confusion import COUNTS
+from roc_workbook.workbook import inputs
+from roc_workbook.workbook.plan import plan_workbook
 
 _ANSWERS = ("roc_auc", "threshold", *COUNTS, "best_cutoff", "youden_j")
+_UNFIT = ("fold", "spare_rows", "baseline_auc", "claimed_auc", "claimed_gini")
+# Scores with more digits than this are hard to compare by eye.
+_HANDY_DIGITS = 4
 
 
 def write_variants(
@@ -32,92 +39,117 @@ def write_variants(
     folder: Path,
     options: Options,
     force: bool,
-    advance: Callable[[], None],
-    progress: Progress,
-) -> dict[str, object]:
-    unfit = ["fold", "spare_rows", "baseline_auc", "claimed_auc", "claimed_gini"]
-    refuse_beside("--variants", given(options), unfit)
-    if pool and len(pool.tables) > 1:
-        raise InputError("--variants cannot go together with --one-vs-rest or more than one --score-column.")
-    digits = max(2, len(str(homework.variants)))
-    names = [f"variant-{number:0{digits}}.xlsx" for number in range(1, homework.variants + 1)]
+    reading: ReadOptions,
+    counting: Counting = uncounted,
+) -> dict[str, Any]:
+    """`reading` is for the class list."""
+    asked = "--roster" if homework.roster else "--variants"
+    refuse_beside(asked, given(options), _UNFIT)
+    if pool and (len(pool.tables) > 1 or pool.tables[0].tally.weighted):
+        raise InputError(f"{asked} cannot go together with --one-vs-rest, --weight-column or more than one --score-column.")
+    class_list = read_roster(homework.roster, reading) if homework.roster else []
+    count = homework.variants or len(class_list)
+    numbered = [f"variant-{number:0{max(2, len(str(count)))}}" for number in range(1, count + 1)]
+    names = [f"{stem}.xlsx" for stem in file_stems(s.id or s.name for s in class_list) or numbered]
     students, keys = folder / "students", folder / "keys"
     index = keys / "answers.csv"
-    targets = [*(students / name for name in names), *(key_path(keys / name) for name in names), index]
+
+    def paths(names: Sequence[str]) -> list[Path]:
+        return [path for name in names for path in (students / name, key_path(keys / name))]
+
+    earlier = listed_names(index, "file")
     ours = FileSet(
         folder,
-        patterns=["students/variant-*[0-9].xlsx", "keys/variant-*[0-9]-key.xlsx"],
-        index=index,
-        listed=_listed_files(index),
-        inputs=[pool.source.path if pool else None, options.template],
-        force=force,
+        ["students/variant-*[0-9].xlsx", "keys/*-key.xlsx", *(f"students/{glob.escape(n)}" for n in earlier)],
+        index,
+        paths(earlier),
+        [pool.source.path if pool else None, options.template, homework.roster],
+        force,
     )
-    stale = ours.refuse_unsafe(targets)
+    stale = ours.refuse_unsafe([*paths(names), index])
     if pool:
-        refuse_piped_input([*targets, *stale], pool.source)
+        refuse_piped_input([*paths(names), index, *stale], pool.source)
 
-    template, rng = load_template(options.template), np.random.default_rng(homework.seed)
-    table = pool.tables[0] if pool else made_up_pool(homework.cases, rng, options.lower_is_positive)
-    if options.round_scores is not None and not table.grades:
-        table = table.with_scores(round_scores(table.scores, options.round_scores))
-    source = _drawn_source(pool, homework)
+    template = load_template(options.template)
     title = template.text("tasks.title") if options.title is None else options.title
-    files: dict[Path, bytes] = {}
-    answers: list[list[Any]] = []
-    drawn = draw_tables(table, homework.variants, homework.cases, options.lower_is_positive, rng)
-    for number, (name, cases) in enumerate(zip(names, drawn, strict=True), 1):
-        numbered = template.text("variants.title").format_map(defaultdict(str, title=title, number=number))
-        checked = build(Cases((cases,), source), replace(options, exercise=True, title=numbered), template)
-        assert checked.students_copy
-        files |= {students / name: checked.students_copy, key_path(keys / name): checked.workbook}
-        answers.append([number, name, *(checked.values[key] for key in _ANSWERS), _all_best(cases, options)])
-        advance()
-    files[index] = _csv([["variant", "file", *_ANSWERS, "accepted_cutoffs"], *answers])
-    progress(SAVING)
-    ours.replace(files)
-    aucs = [row[2] for row in answers]
+    drawn = _drawn(pool, homework, count, options)
+    source = _drawn_source(pool, homework, count)
+
+    def make(number: int) -> Exercise:
+        table, threshold = drawn[number]
+        own_title = template.text("variants.title").format_map(defaultdict(str, title=title, number=number + 1))
+        own = replace(options, exercise=True, title=own_title, threshold=table.scale.show(threshold))
+        plan = plan_workbook(Cases((table,), source), own, template)
+        return exercise_of(plan, class_list[number] if class_list else None)
+
+    exercises = [*counting("Writing variants", count, map(make, range(count)))]
+    files = dict(zip(paths(names), (part for e in exercises for part in (e.students_copy, e.key)), strict=True))
+    ours.replace(files | {index: csv_bytes(_answer_rows(names, exercises, class_list))})
+    aucs = [exercise.values["roc_auc"] for exercise in exercises]
     return {
-        "variants": homework.variants,
+        "variants": count,
         "cases": homework.cases,
         "seed": homework.seed,
         "lowest_auc": min(aucs),
         "highest_auc": max(aucs),
         "students": str(students),
         "keys": str(keys),
+        "notes": [*(pool.source.notes if pool else ()), *template.notes, *_notes(drawn, exercises)],
     }
 
 
-def _drawn_source(pool: Cases | None, homework: Homework) -> Source:
+def _drawn(pool: Cases | None, homework: Homework, count: int, options: Options) -> list[tuple[ScoreTable, float]]:
+    rng = np.random.default_rng(homework.seed)
+    lower = inputs.for_each(options.directions, 1, "--direction", "higher") == ["lower"]
+    table = pool.tables[0] if pool else made_up_pool(homework.cases, rng, lower)
+    table = replace(table, scale=replace(table.scale, lower_is_positive=lower))
+    if options.round_scores is not None and not table.scale.grades:
+        table = replace(table, scores=round_scores(table.scores, options.round_scores))
+    (typed,) = inputs.for_each(options.thresholds, 1, "--threshold", None)
+    threshold = None if typed is None else inputs.starting_threshold(Analysis(table), typed, True)[0]
+    return [*draw_variants(table, count, homework.cases, threshold, rng)]
+
+
+def _drawn_source(pool: Cases | None, homework: Homework, count: int) -> Source:
     source = pool.source if pool else Source(name="made-up cases")
-    typed = f"--variants {homework.variants} --seed {homework.seed} --cases {homework.cases}"
+    how_many = f"--roster {shlex.quote(Path(homework.roster).name)}" if homework.roster else f"--variants {count}"
     return Source(
         name=source.name,
         path=source.path,
         sha256=source.sha256,
-        columns=source.columns,
+        columns={role: name for role, name in source.columns.items() if role in ("label", "score")},
         rows_read=homework.cases,
         conditions=source.conditions,
-        options=(*source.options, typed),
+        options=(*source.options, f"{how_many} --seed {homework.seed} --cases {homework.cases}"),
     )
 
 
-def _all_best(table: ScoreTable, options: Options) -> str:
-    curve = Analysis(table, options.lower_is_positive).curve
-    return " or ".join(map(str, shown_scores(curve.cutoffs[best_points(curve)], table.grades).tolist()))
+def _answer_rows(
+    names: Sequence[str], exercises: Sequence[Exercise], class_list: Sequence[Student]
+) -> Iterator[list[object]]:
+    yield ["variant", "file", *_ANSWERS, "accepted_cutoffs", "pairs_won", "pairs_tied", *["student", "id"] * bool(class_list)]
+    for number, (name, exercise) in enumerate(zip(names, exercises, strict=True)):
+        values, best = exercise.values, [*compress(exercise.problem.scores, exercise.problem.best_rows)]
+        yield [
+            number + 1,
+            name,
+            *(values[key] for key in _ANSWERS),
+            best[0] if len(best) == 1 else " or ".join(map(str, best)),
+            values["pairs_won"],
+            values["pairs_tied"],
+            *((class_list[number].name, class_list[number].id) if class_list else ()),
+        ]
 
 
-def _csv(rows: Sequence[Sequence[object]]) -> bytes:
-    text = StringIO()
-    csv.writer(text).writerows(rows)
-    return text.getvalue().encode()
-
-
-def _listed_files(index: Path) -> list[Path]:
-    """The workbooks that an earlier run wrote, by its answers.csv."""
-    try:
-        with index.open(encoding="utf-8", newline="") as text:
-            names = [row.get("file") or "" for row in csv.DictReader(text)]
-    except (OSError, UnicodeError, csv.Error):
-        return []
-    students, keys = index.parent.parent / "students", index.parent
-    return [path for name in names if name for path in (students / name, key_path(keys / name))]
+def _notes(drawn: Sequence[tuple[ScoreTable, float]], exercises: Sequence[Exercise]) -> Iterator[str]:
+    scores = np.concatenate([table.scores for table, _ in drawn])
+    tied = all(exercise.values["pairs_tied"] for exercise in exercises)
+    magnitude = int(np.ceil(np.log10(np.ptp(scores) or 1)))
+    handy = np.array_equal(round_scores(scores, min(max(_HANDY_DIGITS - 1 - magnitude, 0), 15)), scores)
+    remedy = f"Add --round-scores {min(max(2 - magnitude, 0), 15)}"
+    if not handy:
+        yield f"The scores have too many digits for work by hand. {remedy}, which also makes ties."
+    elif not tied:
+        yield "No score in these cases is shared by both classes, so the variants have no tie. Try --round-scores."
+    if any(threshold not in table.scores for table, threshold in drawn):
+        yield "No score lies on the threshold, so > passes for ≥. Leave out --threshold to get one that does."

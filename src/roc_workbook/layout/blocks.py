@@ -146,6 +146,8 @@ class Chart:
     column: int
     # The side of the square plot, in pixels.
     side: int = 300
+    # The plot's width, if it is not square.
+    width: int = 0
     # Whether the series' x holds names, in place of numbers.
     by_category: bool = False
     scope: str = ""

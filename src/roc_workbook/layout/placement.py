@@ -6,7 +6,7 @@
 | `[fpr]` | in a table, that column's cell in the same row |
 | `[roc.fpr]` | that column's range in the table `roc`, or its defined name |
 | `[fpr:above]`, `[roc.fpr:same]` | by the table's own row: `same`, `above`, `below`, or `so_far` above |
-| `[roc.fpr:before]` | a fixed part of the column: see `PlacedTable.rows_of` |
+| `[roc.fpr:before]` | a fixed part of the column: see `PlacedTable.rows_of`. `[roc.fpr:3]` is its third row |
 
 A name means the block's own model first. `[^roc_auc]` skips that, and so means the first model.
 """
@@ -66,6 +66,8 @@ class PlacedTable:
 
     def rows_of(self, part: str) -> tuple[int, int]:
         first, last = self.first, self.last
+        if part.isdigit():
+            return first - 1 + int(part), first - 1 + int(part)
         return {
             "all": (first, last),
             "with_start": (first - 1, last),
@@ -75,7 +77,7 @@ class PlacedTable:
 
     def range_of(self, column: int, part: str = "all") -> str:
         letter, (first, last) = get_column_letter(column), self.rows_of(part)
-        return f"${letter}${first}" + ("" if part == "last" else f":${letter}${last}")
+        return f"${letter}${first}" + ("" if part == "last" or part.isdigit() else f":${letter}${last}")
 
 
 @dataclass(frozen=True)

@@ -23,6 +23,7 @@ from roc_workbook.workbook.sheets.curves import curves_sheet
 from roc_workbook.workbook.sheets.cutoffs import cutoffs_sheet
 from roc_workbook.workbook.sheets.data import data_sheet, owner_suffix, roles_of
 from roc_workbook.workbook.sheets.groups import groups_sheet
+from roc_workbook.workbook.sheets.lesson import lesson_sheet
 from roc_workbook.workbook.sheets.pairs import pairs_sheet
 from roc_workbook.workbook.sheets.partial import partial_sheet
 from roc_workbook.workbook.sheets.reconciliation import reconciliation_sheet
@@ -117,6 +118,8 @@ def _working_sheets(models: Sequence[Model], helpers: Helpers) -> dict[str, list
         sheets["reconciliation"] = [reconciliation_sheet(first, helpers)]
     for own in map(helpers.of, models):
         declare_chart_points(own)
+    if plan.lesson:
+        sheets["lesson"] = [lesson_sheet(first, helpers)]
     return sheets
 
 

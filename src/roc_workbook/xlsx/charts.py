@@ -41,7 +41,8 @@ class _Points(NumData):
         self._values = values
 
     def to_tree(self, *_: Any, **__: Any) -> Any:
-        points = "".join(f'<pt idx="{index}"><v>{value}</v></pt>' for index, value in enumerate(self._values))
+        filled = ((index, value) for index, value in enumerate(self._values) if value is not None)
+        points = "".join(f'<pt idx="{index}"><v>{value}</v></pt>' for index, value in filled)
         count = f'<ptCount val="{len(self._values)}"/>'
         return fromstring(f"<numCache><formatCode>General</formatCode>{count}{points}</numCache>")
 

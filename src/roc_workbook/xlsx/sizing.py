@@ -56,5 +56,5 @@ def sheet_width(sheet: Sheet) -> float:
 def chart_size(chart: Chart) -> tuple[int, int]:
     """Width and height in pixels, with room for a legend of two entries a line."""
     legend_lines = (sum(series.in_legend for series in chart.series) + 1) // 2
-    width = chart.side * (2 if chart.by_category else 1)
+    width = chart.width or chart.side * (2 if chart.by_category else 1)
     return LEFT + width + RIGHT, TOP + chart.side + AXIS_ROOM + LEGEND_LINE * legend_lines + 6

@@ -1,0 +1,214 @@
+"""The exercise's sheet. The student's copy and the key have every entry at the same address."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from roc_workbook.arrays import Array, Value, objects
+from roc_workbook.homework.problem import COLUMNS, RATES, SINGLES, TASKS, Problem
+from roc_workbook.layout.blocks import (
+    Cell,
+    Column,
+    Formula,
+    Highlight,
+    PageBreak,
+    PrintEnd,
+    Series,
+    Sheet,
+    Table,
+    Term,
+)
+from roc_workbook.text import shortened
+from roc_workbook.workbook.helpers.chart_points import square_chart
+from roc_workbook.workbook.model import Model
+from roc_workbook.workbook.page import Page
+from roc_workbook.workbook.sheets.data import data_sheet
+
+_WIDTHS = {"tp": 9.4, "fp": 9.4, "area": 8.2}
+_ENTRY_WIDTH, _MARK_WIDTH, _CHART_WIDTH = 6.6, 2.3, 48
+# As tall as the tasks beside it, so that it covers no row of the table.
+_CHART_SIDE = 255
+# A longer table is printed on a page of its own.
+_ROWS_ON_FIRST_PAGE = 11
+_LONGEST_TITLE = 250
+_MODEL_FORMULAS = {
+    "tp": "[tp:above]+[positives]",
+    "fp": "[fp:above]+[negatives]",
+    "tpr": "[tp]/[tp:last]",
+    "fpr": "[fp]/[fp:last]",
+    "d_fpr": "[fpr]-[fpr:above]",
+    "average_tpr": "([tpr]+[tpr:above])/2",
+    "area": "[d_fpr]*[average_tpr]",
+    "j": "[tpr]-[fpr]",
+    "roc_auc": "SUM([working.area])",
+    "true_positives": "[working.tp:{flagged}]",
+    "false_positives": "[working.fp:{flagged}]",
+    "false_negatives": "[working.tp:last]-[your_true_positives:cell]",
+    "true_negatives": "[working.fp:last]-[your_false_positives:cell]",
+    "best_cutoff": "[working.score:{best}]",
+    "pairs_won": "SUMPRODUCT([working.negatives],[working.tp:before])",
+    "pairs_tied": "SUMPRODUCT([working.negatives],[working.positives])",
+}
+
+
+@dataclass(frozen=True)
+class Worksheet:
+    """As handed out for marks: empty cells, and nothing that answers back."""
+
+    model: Model
+    problem: Problem
+    student: str = ""
+
+    def sheet(self) -> Sheet:
+        model, columns = self.model, self._columns()
+        page = Page(model, "tasks", [column.width for column in columns], (len(columns) - 1, 0, 0))
+        x, y = "[working.fpr:with_start]", "[working.tpr:with_start]"
+        series = (
+            Series(model.word("chart.chance"), x, x, "chance", in_legend=False),
+            Series(page.word("curve"), x, y, "curve drawn", in_legend=False),
+        )
+        page.chart(replace(square_chart(model, page.word("curve"), series, len(columns) - 1), side=_CHART_SIDE))
+        page.add(
+            Cell(self.title(), "title", len(columns) - 9),
+            Cell(page.word("name"), "caption", 2),
+            Cell(self.student, "label strong", 6, "student_name", documented=True),
+        )
+        page.line(self._intro(), "intro")
+        for number, task in enumerate(TASKS, 1):
+            status = self._status(task)
+            page.add(*status, Cell(f"{number}. {page.word(task)}", "text", sum(page.spans) - len(status)))
+        self._singles(page)
+        if len(self.problem.scores) > _ROWS_ON_FIRST_PAGE:
+            page.blocks.append(PageBreak())
+        for part, style in (("rule", "column_rule"), ("label", "header")):
+            heads = (
+                Cell(model.word(f"working.columns.{c.name}.{part}"), style, 1 + (c.name in COLUMNS))
+                for c in columns
+                if c.style not in ("mark", "hint")
+            )
+            page.add(*heads, heading=True)
+        page.table("working", columns, has_start_row=True, highlights=self._highlights())
+        return page.sheet("lesson_tab")
+
+    def _singles(self, page: Page) -> None:
+        model = self.model
+        page.gap()
+        labels = (Cell(page.word(f"singles.{step}"), "header", 2) for step in SINGLES)
+        page.add(Cell(model.word("figures.threshold.label"), "header", 3), *labels)
+        look: dict[str, Any] = {"number_format": model.score_format, "documented": True}
+        cells = [Cell(self.problem.threshold, "word strong", 3, "given_threshold", **look)]
+        for step in SINGLES:
+            style = "word" if step == "best_cutoff" else _style(step)
+            entry = Cell(self._single(step), self._entry_style(style), name=f"your_{step}", documented=True)
+            cells += [replace(entry, number_format=model.typed_format * (style == "word")), self._mark(step)]
+        page.add(*cells, height=22)
+        page.add(Cell(self._remark(), "hint", sum(page.spans)), height=24)
+
+    def _columns(self) -> list[Column]:
+        model, problem = self.model, self.problem
+        columns = [
+            Column("score", objects(problem.scores), "word", 8.4, number_format=model.score_format),
+            Column("positives", problem.positives, width=9.2),
+            Column("negatives", problem.negatives, width=10),
+        ]
+        for step in COLUMNS:
+            style, width = self._entry_style(_style(step)), _WIDTHS.get(step, _ENTRY_WIDTH)
+            start = 0 if step in COLUMNS[:4] else None
+            # Whole columns are what the marks read: they stay put when an entry is cut and pasted.
+            columns.append(
+                Column(step, self._entries(step), style, width, start, f"your_{step}", f"column_{step}")
+            )
+            columns.append(Column(f"{step}_mark", self._marks(step), "mark", _MARK_WIDTH))
+        return [*columns, Column("hint", self._hints(), "hint", _CHART_WIDTH)]
+
+    # What differs between the copies
+
+    def title(self) -> str:
+        title = self.model.plan.options.title
+        return self.model.word("tasks.title") if title is None else shortened(title, _LONGEST_TITLE)
+
+    def _intro(self) -> str:
+        tally = self.model.table.tally
+        return self.model.word("tasks.intro", positive=tally.positive_name, negative=tally.negative_name)
+
+    def _status(self, task: str) -> list[Cell]:
+        return []
+
+    def _entry_style(self, style: str) -> str:
+        return f"{style} input"
+
+    def _single(self, step: str) -> Value | Term:
+        return None
+
+    def _mark(self, step: str) -> Cell:
+        return Cell(None, "mark")
+
+    def _remark(self) -> Value | Term:
+        return None
+
+    def _entries(self, step: str) -> Array | Formula[Array]:
+        return self._empty
+
+    def _marks(self, step: str) -> Array | Formula[Array]:
+        return self._empty
+
+    def _hints(self) -> Array | Formula[Array]:
+        return self._empty
+
+    def _highlights(self) -> tuple[Highlight, ...]:
+        return ()
+
+    @property
+    def _empty(self) -> Array:
+        return np.full(len(self.problem.scores), None)
+
+
+class Answers(Worksheet):
+    """The formulas that a student would write. They read this sheet alone, so no edit elsewhere moves them."""
+
+    def sheet(self) -> Sheet:
+        return replace(super().sheet(), name=self.model.sheet_name("answers"))
+
+    def title(self) -> str:
+        return self.model.word("answers.title")
+
+    def _intro(self) -> str:
+        return f"{self.model.word('answers.intro')} {self.model.word('answers.formulas')}\n"
+
+    def _entry_style(self, style: str) -> str:
+        return f"{style} answer"
+
+    def _single(self, step: str) -> Term:
+        problem, best = self.problem, self.model.analysis.best_point
+        value = problem.scores[best - 1] if step == "best_cutoff" else self.model.result(step)
+        return Formula(_MODEL_FORMULAS[step].format(flagged=problem.flagged, best=best), value)
+
+    def _remark(self) -> str:
+        return self.model.word("answers.any_best")
+
+    def _entries(self, step: str) -> Formula[Array]:
+        return Formula(_MODEL_FORMULAS[step], self.problem.answers[step])
+
+    def _hints(self) -> Array:
+        return np.where(self.problem.best_rows, objects([self.model.word("marks.best")]), None)
+
+
+def _style(step: str) -> str:
+    return "rate" if step in RATES else "count"
+
+
+def given_cases(model: Model) -> Sheet:
+    """The key's Data sheet, to read and not to edit. The worksheet has all that paper needs."""
+    whole = data_sheet([model])
+    *_, header, table = whole.blocks
+    assert isinstance(table, Table)
+    columns = [
+        Column(c.name, c.values[: len(model.table)], c.style.removesuffix(" input"), number_format=c.number_format)
+        for c in table.columns
+    ]
+    page = Page(model, "data", whole.widths, (len(whole.widths), 0, 0), [PrintEnd()])
+    page.open(model.word("tasks.data"), status="")
+    page.blocks.append(header)
+    page.table("data", columns)
+    return page.sheet(freeze_heading=True)

@@ -1,0 +1,210 @@
+"""What the Lesson shows: the counts at its threshold, an excerpt of the walk, one trapezoid, and the dots."""
+
+import numpy as np
+
+from roc_workbook.arrays import Array, Floats, Ints, Value, objects, padded
+from roc_workbook.layout.blocks import Column, Formula
+from roc_workbook.layout.terms import Test, either
+from roc_workbook.stats.confusion import COUNTS
+from roc_workbook.workbook.helpers.chart_points import OFF_CHART, line_table
+from roc_workbook.workbook.helpers.intake import SIDES
+from roc_workbook.workbook.helpers.readiness import comparable, typed_level
+from roc_workbook.workbook.model import Model
+from roc_workbook.workbook.page import Helpers, Page
+
+_MOST_ROWS = 13
+_MOST_DOTS = 60
+# Keeps a dot's share of its class off the rates of the curve.
+_NUDGE = 0.4996858
+
+
+def declare_lesson_points(helpers: Helpers) -> None:
+    cells, tables = helpers.section("lesson"), helpers.tables
+    _counts(cells)
+    _excerpt(cells, tables)
+    _trapezoid(cells, tables)
+    _threshold_line(tables)
+    _dots(tables)
+    line_table(tables, "perfect", (0, 0), (0, 1), (1, 1))
+    line_table(tables, "inverted", (0, 0), (1, 0), (1, 1))
+
+
+def _at(column: str, step: str) -> str:
+    return f"INDEX([roc.{column}:with_start],{step}+1)"
+
+
+def _counts(page: Page) -> None:
+    """At the workbook's threshold, unless another is typed on the Lesson."""
+    model, ok = page.model, bool(page.model["threshold_ok"].expected)
+    given, level = model.result("threshold"), model.inputs["threshold"]
+    typed, usable = "[threshold]", "[threshold_ok]"
+    if model.plan.study.request.folded:
+        # Within a band no count is known, so the Lesson states the band's edge.
+        if ok and model.analysis.point_at(level):
+            given = model.result("threshold_in_effect")
+            level = float(model.curve.cutoffs[model.analysis.point_at(level)])
+        typed = f"IF(AND([threshold_ok],[threshold_in_effect]<>{model.mark('nobody').text}),[threshold_in_effect],[threshold])"
+    else:
+        untyped = 'IFERROR(TRIM([lesson_threshold])="",FALSE)'
+        typed = f"IF({untyped},[threshold],[lesson_threshold])"
+        own = f"IF(AND([ready],ISNUMBER([lesson_level])),{comparable(model, '[lesson_level]')},FALSE)"
+        usable = f"IF({untyped},[threshold_ok],{own})"
+    page.figure("lesson_shown", Formula(f'IFERROR(IF({typed}="","",{typed}),"")', given), "score")
+    page.figure("lesson_level", Formula(typed_level(model, "[lesson_shown]"), level), "score")
+    page.figure("lesson_ok", Formula(usable, ok), "plain")
+
+    def counted(name: str, text: str, value: Value, style: str = model.amount_style) -> None:
+        term = either(Test("[lesson_ok]", ok), Formula(text, value), model.mark("not_ready"))
+        page.figure(f"lesson_{name}", term, style, "")
+
+    flagged = f'SUMPRODUCT(([sorted.level]<>"")*([sorted.level]{model.reaches}[lesson_level]))'
+    counted("step", flagged, int(model.steps[model.analysis.point_at(level)]), "count")
+    texts = (_at("tp", "[lesson_step]"), _at("fp", "[lesson_step]"), "[total_positives]-[lesson_tp]", "[total_negatives]-[lesson_fp]")
+    for name, text, result in zip(("tp", "fp", "fn", "tn"), texts, COUNTS, strict=True):
+        counted(name, text, model.result(result))
+
+
+def _merits(model: Model) -> Ints:
+    """How much each point's trapezoid teaches: a tie most, and one without area least."""
+    curve = model.curve
+    widths, rises = np.diff(curve.fpr), np.diff(curve.tpr)
+    return np.asarray((widths > 0) * (1 + (curve.tpr[1:] > 0) + 2 * (rises > 0)))
+
+
+def _points(model: Model) -> Ints:
+    """The points that the walk shows, after the one that it starts from. They hold the best trapezoid."""
+    count = model.curve.distinct_scores if model.ready.holds else 0
+    best = int(np.argmax(_merits(model))) if count else 0
+    first = 0 if best < _MOST_ROWS else min(best - _MOST_ROWS // 2, count - _MOST_ROWS)
+    return np.arange(first, min(first + _MOST_ROWS, count) + 1)
+
+
+def _rows(model: Model) -> int:
+    return len(_points(model)) - 1 or _MOST_ROWS
+
+
+def _excerpt(page: Page, tables: Page) -> None:
+    model, points, ready = page.model, _points(page.model), page.model.ready.holds
+    key, beats = model.order_key
+
+    def tie_end(step: str) -> str:
+        return f'SUMPRODUCT(([{key}]<>"")*([{key}]{beats}=INDEX([{key}],{step})))'
+
+    steps = model.steps[points]
+    start = f"IF([ready],{tie_end(f'MIN({steps[0]},[rows_used])')},0)" if steps[0] else "0"
+    # After rows are deleted, an excerpt may have no trapezoid left. It then starts again from the top.
+    if steps[0]:
+        start = f"IF({_at('fpr', start)}<1,{start},0)"
+    following = f'IF([step:above]="","",IF(AND([ready],[step:above]<[rows_used]),{tie_end("[step:above]+1")},""))'
+    merit = 'IF([step]="",0,IF([walk.d_fpr:same]>0,1+([walk.tpr:same]>0)+2*([walk.tpr:same]>[walk.tpr:above]),0))'
+    columns = (
+        Column("step", Formula(following, padded(steps[1:], _rows(model))), start=Formula(start, int(steps[0]))),
+        Column("merit", Formula(merit, padded(_merits(model)[points[1:] - 1], _rows(model), 0))),
+    )
+    tables.working("excerpt", columns, has_start_row=True)
+    everything = not steps[0] and steps[-1] == len(model.table) and ready
+    is_whole = "AND([excerpt.step:0]=0,MAX([excerpt.step])=[rows_used],[ready])"
+    page.figure("walk_is_whole", Formula(is_whole, bool(everything)), "plain", "")
+
+
+def walk_columns(model: Model) -> list[Column]:
+    """One row for each distinct score, as in an exercise."""
+    curve, points, rows = model.curve, _points(model), _rows(model)
+    tp, fp, tpr, fpr = (values[points] for values in (curve.tp, curve.fp, curve.tpr, curve.fpr))
+    widths, heights, amount = np.diff(fpr), (tpr[1:] + tpr[:-1]) / 2, model.amount_style
+
+    def column(name: str, text: str, values: Array, style: str = "rate") -> Column:
+        return Column(name, Formula(f'IF([excerpt.step:same]="","",{text})', padded(values, rows)), style)
+
+    def running(name: str, values: Array, style: str = "rate") -> Column:
+        start = Formula(_at(name, "[excerpt.step:0]"), values[0].item())
+        fetched = column(name, _at(name, "[excerpt.step:same]"), values[1:], style)
+        return Column(name, fetched.content, style, start=start)
+
+    scores = column("score", "INDEX([roc.score],[excerpt.step:same])", model.shown(curve.cutoffs[points[1:]]))
+    fine = "rate" if curve.total_negatives <= 100 else "tiny"
+    return [
+        Column("score", scores.content, "word", number_format=model.score_format),
+        column("positives", "[tp]-[tp:above]", np.diff(tp), amount),
+        column("negatives", "[fp]-[fp:above]", np.diff(fp), amount),
+        running("tp", tp, amount),
+        running("fp", fp, amount),
+        running("tpr", tpr),
+        running("fpr", fpr, fine),
+        column("d_fpr", "[fpr]-[fpr:above]", widths, fine),
+        column("average_tpr", "([tpr]+[tpr:above])/2", heights),
+        column("area", "[d_fpr]*[average_tpr]", widths * heights, fine),
+    ]
+
+
+def _trapezoid(page: Page, tables: Page) -> None:
+    model, points, curve = page.model, _points(page.model), page.model.curve
+    ready = model.ready.holds
+    row = int(np.argmax(_merits(model)[points[1:] - 1])) + 1 if ready else 1
+    page.figure("worked_row", Formula("MATCH(MAX([excerpt.merit]),[excerpt.merit],0)", row), "count", "")
+    point = int(points[row]) if ready else 0
+    x0, x1, y0, y1 = (float(rate[at]) for rate in (curve.fpr, curve.tpr) for at in (point - 1, point))
+    figures: dict[str, tuple[str, Value]] = {
+        "score": ("score", model.scale.show(curve.cutoffs[point])),
+        "x0": ("fpr:before", x0),
+        "x1": ("fpr", x1),
+        "y0": ("tpr:before", y0),
+        "y1": ("tpr", y1),
+        "width": ("d_fpr", x1 - x0),
+        "height": ("average_tpr", (y0 + y1) / 2),
+        "area": ("area", (x1 - x0) * (y0 + y1) / 2),
+    }
+    for name, (column, value) in figures.items():
+        term = model.when_ready(f"INDEX([walk.{column}],[worked_row])", value)
+        page.figure(f"worked_{name}", term, "score" if name == "score" else "rate", "")
+    corners = np.arange(1, 6)
+    sides = {
+        "x": ("[worked_x0],[worked_x0],[worked_x1],[worked_x1],[worked_x0]", [x0, x0, x1, x1, x0]),
+        "y": ("0,[worked_y0],[worked_y1],0,0", [0, y0, y1, 0, 0]),
+    }
+    columns = [
+        Column(axis, Formula(f"IF([ready],CHOOSE([number],{cells}),0)", ready * np.array(values)), "rate")
+        for axis, (cells, values) in sides.items()
+    ]
+    tables.working("outline", [Column("number", corners), *columns])
+
+
+def _resting_level(model: Model) -> tuple[str, float]:
+    """A score that leaves the axis as it is, for what has nothing to show."""
+    return "IF([ready],INDEX([sorted.level],1),0)", float(model.curve.cutoffs[1]) if model.ready.holds else 0
+
+
+def _threshold_line(page: Page) -> None:
+    model, ends = page.model, np.array([-1, 2])
+    ok, (resting, rest) = bool(model["lesson_ok"].expected), _resting_level(model)
+    x = Formula(f"IF([lesson_ok],[lesson_level],{resting})", np.full(2, model.value("lesson_level") if ok else rest))
+    y = Formula("IF([lesson_ok],[number],-1)", ends if ok else np.full(2, -1))
+    page.working("cut", (Column("number", ends), Column("x", x, "score"), Column("y", y, "plain")))
+
+
+def _jitter(dots: int) -> Floats:
+    """Up and down in turn, by uneven amounts: equal scores stay apart, and no slope or pattern appears."""
+    numbers = np.arange(dots)
+    return np.asarray((-1.0) ** numbers * (3 + (numbers**3 * 7 + numbers * 5 + 11) % 29) / 100)
+
+
+def _dots(page: Page) -> None:
+    """One for each case; in a larger or weighted class, at even shares of it."""
+    model, tally = page.model, page.model.table.tally
+    dots = min(_MOST_DOTS, model.rows) if tally.one_case_per_row else _MOST_DOTS
+    numbers, jitter = np.arange(1, dots + 1), _jitter(dots)
+    columns = [Column("number", numbers), Column("jitter", jitter, "plain")]
+    for lane, side, rate in zip((1, 0), SIDES, ("tpr", "fpr"), strict=True):
+        size = str(dots) if tally.weighted else f"MIN([total_{side}s],{dots})"
+        x, y = objects([0] * dots), np.full(dots, OFF_CHART)
+        if model.ready.holds:
+            shown = dots if tally.weighted else min(model.value(f"total_{side}s"), dots)
+            shares = (np.minimum(numbers, shown) - _NUDGE) / shown
+            x = model.curve.cutoffs[np.searchsorted(getattr(model.curve, rate), shares)]
+            y = np.where(numbers <= shown, lane + jitter, OFF_CHART)
+        step = f"MATCH((MIN([number],{size})-{_NUDGE})/{size},[roc.{rate}:with_start],1)"
+        columns += [
+            Column(f"{side}_x", Formula(f"IF([ready],INDEX([sorted.level],{step}),0)", x), "score"),
+            Column(f"{side}_y", Formula(f"IF([ready],IF([number]<={size},{lane}+[jitter],{OFF_CHART}),{OFF_CHART})", y), "plain"),
+        ]
+    page.working("dots", columns)

@@ -1,0 +1,175 @@
+"""A two-page handout that teaches ROC and AUC from the reader's own data."""
+
+from dataclasses import replace
+
+from roc_workbook.arrays import Value
+from roc_workbook.layout.blocks import Axis, Cell, Chart, Formula, PageBreak, Series, Sheet, Term
+from roc_workbook.layout.terms import (
+    NOTHING,
+    Test,
+    either,
+    fixed,
+    joined,
+    literal,
+    numeric,
+    percent,
+    room_of,
+    whole,
+)
+from roc_workbook.workbook.helpers.chart_points import chance_series, curve_series, roc_chart, square_chart
+from roc_workbook.workbook.helpers.lesson_points import declare_lesson_points, walk_columns
+from roc_workbook.workbook.model import Model
+from roc_workbook.workbook.page import Helpers, Page
+from roc_workbook.workbook.sheets.confusion import threshold_input
+from roc_workbook.workbook.sheets.uncertainty import interval_ends
+
+_QUESTIONS = ("name", "range", "threshold", "class_mix", "higher", "cases", "gini", "independence")
+# Words stand in the first columns, and a chart in the rest.
+_COLUMNS, _BESIDE_CHART = 10, 6
+_CHART_SIDE = 205
+_LINE = 17.1
+
+
+def lesson_sheet(model: Model, helpers: Helpers) -> Sheet:
+    page = Page(model, "lesson", (10.8,) * _COLUMNS, (_COLUMNS, 0, 0))
+    declare_lesson_points(helpers)
+    intro = page.word("classes", positive=model.table.tally.positive_name, negative=model.table.tally.negative_name)
+    page.open(intro if model.alone else f"{intro} ({model.name})")
+    _scores(page)
+    _matrix(page)
+    _walk(page)
+    page.blocks.append(PageBreak())
+    _trapezoid(page)
+    _pairs_and_shapes(page)
+    _questions(page)
+    return page.sheet("lesson_tab")
+
+
+def _beside_chart(page: Page, content: str | Term, lines: float, style: str = "text question") -> None:
+    page.add(Cell(content, style, _BESIDE_CHART), height=lines * _LINE)
+
+
+def _with_own(page: Page, key: str, test: Test, own: Term) -> Term:
+    """A general text, and then what it means for these cases."""
+    return joined(page.say(key), either(test, joined(literal(" "), own), NOTHING))
+
+
+def _amount(model: Model, name: str) -> Term:
+    return fixed(model[name], 2) if model.table.tally.weighted else whole(model[name])
+
+
+def _scores(page: Page) -> None:
+    model = page.model
+    page.section("scores")
+    series = (
+        Series(page.word("positives"), "[dots.positive_x]", "[dots.positive_y]", "positives", in_legend=False),
+        Series(page.word("negatives"), "[dots.negative_x]", "[dots.negative_y]", "negatives", in_legend=False),
+        Series(model.word("chart.threshold"), "[cut.x]", "[cut.y]", "threshold_line", in_legend=False),
+    )
+    scores = Axis(model.word("chart.level" if model.scale.grades else "chart.score"), None, None, None, "General")
+    classes = Axis(page.word("class"), -1, 2, 1, '[=1]"+";[=0]"−";""')
+    page.chart(Chart(page.word("scores_chart"), scores, classes, series, 5, 95, width=305))
+    # Beyond the printed columns stands what is meant for the screen.
+    words, beyond = Cell(page.word("scores_text"), "text question", 5), Cell(None, span=5)
+    folded = model.plan.study.request.folded
+    page.add(words, beyond, Cell(page.word("type_elsewhere" if folded else "type_here"), "screen", 3), height=5.2 * _LINE)
+    entry = Cell(None, "score key input", 3, "lesson_threshold", True, **threshold_input(model))
+    page.add(Cell(page.word("dots_text"), "note question", 5), beyond, *[entry] * (not folded), height=3.2 * _LINE)
+
+
+def _matrix(page: Page) -> None:
+    model, ok = page.model, Test("[lesson_ok]", bool(page.model["lesson_ok"].expected))
+    page.section("one_matrix")
+    shown = {name: _amount(model, f"lesson_{name}") for name in ("tp", "fp")}
+    shown |= {name: _amount(model, f"total_{name}") for name in ("positives", "negatives")}
+    text = _with_own(page, "one_matrix_text", ok, page.say("own_matrix", **shown))
+    page.line(text)
+
+    def count(name: str, style: str) -> Cell:
+        prefix = model.word(f"marks.{name}").replace('"', "")
+        digits = "#,##0.00" if model.table.tally.weighted else "#,##0"
+        return Cell(model[f"lesson_{name}"], f"plain strong {style}", 2, number_format=f'"{prefix} = "{digits}')
+
+    def rate(name: str, count: str, total: str) -> Cell:
+        share = Formula(f"[lesson_{count}]/[total_{total}]", _share(model, f"lesson_{count}", f"total_{total}"))
+        worked = page.say(name, count=shown[count], total=shown[total], rate=fixed(share))
+        return Cell(either(ok, worked, NOTHING), "text beside", 4, room_for=room_of(worked))
+
+    sign = model.word("lesson.at_threshold").replace('"', "")
+    page.add(
+        Cell(model["lesson_shown"], "header", 2, number_format=f'"{sign} "General;"{sign} "-General;"{sign} "0;"{sign} "@'),
+        *(Cell(page.word(side), "header", 2) for side in ("positives", "negatives")),
+    )
+    for key, cells in (
+        ("flagged", (count("tp", "right"), count("fp", "wrong"), rate("tpr", "tp", "positives"))),
+        ("not_flagged", (count("fn", "wrong"), count("tn", "right"), rate("fpr", "fp", "negatives"))),
+    ):
+        page.add(Cell(model.word(f"confusion.{key}"), "label", 2), *cells)
+    page.line(page.word("rates_text"))
+
+
+def _share(model: Model, part: str, total: str) -> Value:
+    return model.value(part) / model.value(total)
+
+
+def _walk(page: Page) -> None:
+    model = page.model
+    page.section("all_thresholds")
+    page.line(page.word("all_thresholds_text"))
+    columns = walk_columns(model)
+    page.headers(columns, "working")
+    page.blocks[-2:] = [replace(row, heading=False) for row in page.blocks[-2:]]  # type: ignore[call-arg]
+    page.table("walk", columns, has_start_row=True)
+    whole_walk = Test("OR(NOT([ready]),[walk_is_whole])", not model.ready.holds or bool(model["walk_is_whole"].expected))
+    page.line(either(whole_walk, NOTHING, page.say("excerpt", sheet=model.sheet_name("roc", own=True))), "note")
+
+
+def _trapezoid(page: Page) -> None:
+    model = page.model
+    page.line(page.word("trapezoid"), "section")
+    chart = roc_chart(model, _BESIDE_CHART, (), edges=True)
+    outline = Series(page.word("this_trapezoid"), "[outline.x]", "[outline.y]", "outline")
+    shade, chance, curve = chart.series
+    page.chart(replace(chart, series=(shade, replace(chance, in_legend=False), curve, outline), side=_CHART_SIDE))
+    _beside_chart(page, page.word("trapezoid_text"), 3.2)
+    digits = 3 if model.curve.total_negatives <= 100 else 6
+    parts = {name: fixed(model[f"worked_{name}"], digits) for name in ("x0", "x1", "y0", "y1", "width", "height", "area")}
+    page.add(Cell(page.word("worked_at"), "label", 2), Cell(model["worked_score"], "score strong beside", 4, number_format=model.score_format))
+    for name, fields in (("width", ("x0", "x1")), ("height", ("y0", "y1")), ("area", ("width", "height"))):
+        text = page.say(f"worked.{name}", **{field: parts[field] for field in (*fields, name)})
+        page.add(Cell(page.word(name), "label", 2), Cell(either(model.ready, text, NOTHING), "plain beside", 4))
+    page.gap()
+    _beside_chart(page, page.word("tie_text"), 3.2)
+    own = page.say("own_curve", auc=fixed(model["roc_auc"]), chance=percent(model["roc_auc"]))
+    _beside_chart(page, _with_own(page, "sum_text", model.ready, own), 2.6)
+
+
+def _pairs_and_shapes(page: Page) -> None:
+    model = page.model
+    page.section("pairs")
+    series = [
+        curve_series(model, page.word("yours")),
+        Series(page.word("perfect"), "[perfect.x]", "[perfect.y]", "perfect"),
+        chance_series(model),
+        Series(page.word("inverted"), "[inverted.x]", "[inverted.y]", "inverted"),
+    ]
+    page.chart(replace(square_chart(model, page.word("shapes_chart"), series, _BESIDE_CHART), side=_CHART_SIDE))
+    counts = {name: _amount(model, f"pairs_{name}") for name in ("won", "tied")}
+    own = page.say("own_pairs", **counts, pairs=_amount(model, "total_pairs"), auc=fixed(model["roc_auc"]))
+    _beside_chart(page, _with_own(page, "pairs_text", model.ready, own), 5.4)
+    page.line(page.word("shapes"), "section", _BESIDE_CHART)
+    _beside_chart(page, page.word("shapes_text"), 8)
+
+
+def _questions(page: Page) -> None:
+    model = page.model
+    page.line(page.word("questions"), "section")
+    for key in _QUESTIONS:
+        answer: str | Term = page.word(f"faq.{key}.answer")
+        if key == "cases":
+            own = page.say("own_interval", **interval_ends(model))
+            answer = _with_own(page, f"faq.{key}.answer", numeric(model["logit_lower"]), own)
+        page.add(
+            Cell(page.word(f"faq.{key}.question"), "fact strong question", 2),
+            Cell(answer, "fact question", _COLUMNS - 2, room_for=room_of(answer)),
+        )
