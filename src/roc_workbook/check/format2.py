@@ -125,11 +125,22 @@ class Format2:
         for entry in self.manifest.entries:
             span = self._span(entry)
             if entry.formula:
-                findings += self._altered_formulas(book, span, RowFormula(entry.formula))
+                for part in self._spelled_out(span):
+                    findings += self._altered_formulas(book, part, RowFormula(entry.formula))
                 spans.append(span)
             else:
                 findings += _altered_constants(span, book.values(span), entry.constants)
         return findings, spans
+
+    def _spelled_out(self, span: Span) -> Iterator[Span]:
+        """The parts of a run that are not stored as copies of a cell within it."""
+        first = span.first
+        for copies in self.saved.filled_down(span.sheet):
+            if copies.column == span.column and first < copies.first <= span.last:
+                yield replace(span, first=first, last=copies.first - 1)
+                first = copies.last + 1
+        if first <= span.last:
+            yield replace(span, first=first)
 
     def _altered_formulas(self, book: OpenBook, span: Span, formula: RowFormula) -> Iterator[Finding]:
         rows = range(span.first, span.last + 1)

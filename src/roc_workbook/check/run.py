@@ -33,6 +33,7 @@ def check_saved(path: str | Path, progress: Progress = silently) -> CheckReport:
             calculating = engine.submit(Calculation, saved.data)
             for sheet in saved.sheets:
                 saved.rows(sheet)
+                saved.filled_down(sheet)
             book = OpenBook(saved, calculating.result())
         progress("Comparing every cell")
         altered, formulas = ([], []) if moved else form.altered_cells(book)

@@ -1,6 +1,7 @@
 """A workbook as someone saved it: its names, its stored values, and our record in it."""
 
 import re
+from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
 from io import BytesIO
@@ -9,7 +10,7 @@ from typing import Any
 from xml.etree import ElementTree
 from zipfile import ZipFile
 
-from openpyxl.utils import get_column_letter
+from openpyxl.utils import column_index_from_string, get_column_letter
 from openpyxl.utils.cell import range_to_tuple
 
 from roc_workbook import limits
@@ -19,6 +20,8 @@ from roc_workbook.reading.workbooks import open_workbook, plain_cell, readable
 from roc_workbook.record.envelope import FORMAT_VERSION, unsealed
 
 _RECORD = re.compile(r'[0-9a-f]{8}:\{"')
+_ORIGINAL = re.compile(rb'<f t="shared" ref="([A-Z]+)(\d+):\1(\d+)" si="(\d+)">')
+_COPY = re.compile(rb'<f t="shared" si="(\d+)"/>')
 
 
 @dataclass(frozen=True)
@@ -53,6 +56,7 @@ class SavedWorkbook:
             raise self._not_ours("it is not an .xlsx file")
         self._book = open_workbook(self.name, self.data, limits.CHECKED_UNPACKED_BYTES)
         self.sheets: list[str] = self._book.sheet_names
+        self._filled: dict[str, list[Span]] = {}
         self._rows: dict[str, list[list[Any]]] = {}
 
     def _not_ours(self, reason: str) -> InputError:
@@ -97,14 +101,29 @@ class SavedWorkbook:
             cells = [*map(plain_cell, cells)]
         return cells + [""] * (span.last - span.first + 1 - len(cells))
 
-    def filtered_rows(self, sheet: str) -> list[int]:
-        """The rows that a filter hides. A file does not tell them from rows hidden by hand beside it."""
+    def _sheet_part(self, sheet: str) -> bytes:
         entry = next(
             entry for entry in self._elements("xl/workbook.xml", "sheet") if entry.get("name") == sheet
         )
         links = self._elements("xl/_rels/workbook.xml.rels", "Relationship")
         target = next(link.get("Target", "") for link in links if link.get("Id") in entry.attrib.values())
-        part = self._part(target[1:] if target.startswith("/") else f"xl/{target}")
+        return self._part(target[1:] if target.startswith("/") else f"xl/{target}")
+
+    def filled_down(self, sheet: str) -> list[Span]:
+        """Cells that the file stores as copies of the formula just above them, which saves reading each."""
+        if sheet not in self._filled:
+            part = self._sheet_part(sheet)
+            copies = Counter(_COPY.findall(part))
+            self._filled[sheet] = [
+                Span(sheet, column_index_from_string(column.decode()), int(first) + 1, int(last))
+                for column, first, last, number in _ORIGINAL.findall(part)
+                if copies[number] == int(last) - int(first)
+            ]
+        return self._filled[sheet]
+
+    def filtered_rows(self, sheet: str) -> list[int]:
+        """The rows that a filter hides. A file does not tell them from rows hidden by hand beside it."""
+        part = self._sheet_part(sheet)
         if b"filterColumn" not in part:
             return []
         with readable(self.name):
@@ -136,7 +155,7 @@ class SavedWorkbook:
             )
         if any(_RECORD.match(str(row[0])) for sheet in self.sheets for row in self.rows(sheet) if row):
             return InputError(
-                f"{self.name} was made by make-workbook, but has lost its defined names, which its formulas and "
-                "the check need. Some programs drop them on saving. Check a copy that was saved by another."
+                f"{self.name} was made by make-workbook, but has lost its defined names, which its "
+                "formulas and the check need. Some programs drop them on saving. Check another copy."
             )
         return self._not_ours("it lacks our record")

@@ -30,7 +30,7 @@ def data_digest(
     whole = [_whole(first, role) for role in _WHOLE_ROLES if role in first.entries]
     others = [_flushed(values) for role, values in sorted(first.entries.items()) if role not in _WHOLE_ROLES]
     ids = [*map(trimmed, first.ids.tolist())] if first.id_name and first.ids is not None else []
-    keys = [*(by_rank or scores), *whole, *map(_coarse, others), *([np.array(ids)] if ids else [])]
+    keys = [*(by_rank or scores), *whole, *map(coarse, others), *([np.array(ids)] if ids else [])]
     order = np.lexsort(keys[::-1])
     numbers = np.concatenate([column[order] for column in (*scores, *others)])
     if len(b64decode(tails)) == len(numbers):
@@ -52,7 +52,8 @@ def _whole(table: ScoreTable, role: str) -> Floats:
     return np.nan_to_num(word_numbers(table.entries[role].tolist(), table.tally.labels))
 
 
-def _coarse(numbers: Floats) -> Ints:
+def coarse(numbers: Floats) -> Ints:
+    """The first ten digits or so."""
     # The offset keeps round numbers, which a save may move either way, clear of an edge.
     return (bits(numbers) + 0x5A5A5) >> 20
 

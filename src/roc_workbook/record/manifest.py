@@ -3,14 +3,17 @@
 import json
 import zlib
 from base64 import b64decode, b64encode
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
+
+import numpy as np
 
 from roc_workbook import limits
 from roc_workbook.arrays import is_number
 from roc_workbook.layout.placement import Placement, Run
-from roc_workbook.record.digest import sha256
+from roc_workbook.record.digest import coarse, sha256
+from roc_workbook.text import cell_text
 
 # Longer runs of constants are kept as a hash.
 _MOST_LISTED = 30
@@ -69,7 +72,8 @@ def _entry(run: Run) -> Entry:
     return Entry(*where, "", values if len(values) <= _MOST_LISTED else constants_hash(values))
 
 
-def constants_hash(values: Iterable[Any]) -> str:
+def constants_hash(values: list[Any]) -> str:
     """Blind to the last digits, which a save may change."""
-    texts = ["" if value is None else f"{value:.10g}" if is_number(value) else str(value) for value in values]
-    return sha256(["\0".join(texts).encode()])[:16]
+    if {*map(type, values)} <= {int, float}:
+        return sha256([coarse(np.array(values, float)).astype("<i8").tobytes()])[:16]
+    return sha256(["\0".join(map(cell_text, values)).encode()])[:16]

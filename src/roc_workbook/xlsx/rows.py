@@ -1,21 +1,22 @@
 """The cells of a sheet as XML: each formula with its value stored beside it, and every digit kept."""
 
 from collections.abc import Iterator, Mapping
-from itertools import count, groupby
+from itertools import chain, count, groupby, repeat
 from typing import Any
 
 import numpy as np
 from openpyxl.utils import get_column_letter
 
-from roc_workbook.arrays import Array, Value
+from roc_workbook.arrays import Array, Value, objects
 from roc_workbook.layout.blocks import Column, Formula
-from roc_workbook.layout.placement import PlacedCell, PlacedSheet, PlacedTable, Placement
+from roc_workbook.layout.placement import PlacedCell, PlacedSheet, PlacedTable, Placement, RowFormula
 from roc_workbook.xlsx.strings import SharedStrings, cell_string, escape
 from roc_workbook.xlsx.styles import Styles
 
-# The first block of a table spells out its formulas, for tools that cannot read shared ones.
-# Each later block shares one formula a column, which keeps a large file small.
-BLOCK_ROWS = 2_000
+# A table up to this long spells out its formulas, for tools that cannot read shared ones. A longer one
+# does so in its first rows, and then shares one formula a column, which keeps a large file small and quick.
+_SPELLED_ROWS, _FIRST_ROWS = 2_100, 100
+_BLOCK_ROWS = 5_000
 
 
 def sheet_rows(
@@ -32,8 +33,7 @@ def sheet_rows(
     row = 1
     while row <= placed.last_row:
         if table and row == table.first:
-            for start in range(0, len(table.table), BLOCK_ROWS):
-                yield _table_block(table, start, placement, styles, strings, shared_ids)
+            yield from _table_rows(table, placement, styles, strings, shared_ids)
             row, table = table.last + 1, next(tables, None)
             continue
         height = f' ht="{heights[row]}" customHeight="1"' if row in heights else ""
@@ -70,48 +70,51 @@ def _single_cell(placed: PlacedCell, placement: Placement, styles: Styles, strin
     )
 
 
-def _table_block(
-    table: PlacedTable,
-    start: int,
-    placement: Placement,
-    styles: Styles,
-    strings: SharedStrings,
-    shared_ids: Iterator[int],
-) -> str:
-    rows = range(table.first + start, min(table.first + start + BLOCK_ROWS, table.last + 1))
-    numbers = list(map(str, rows))
-    pieces = [[f'<row r="{row}">' for row in numbers]]
-    for number, column in enumerate(table.table.columns, 1):
-        letter = get_column_letter(number)
-        style = f'" s="{styles.id_of(column.style, column.number_format)}"'
-        formulas = _formulas(column, table, rows, letter, placement, shared_ids)
-        block = column.values[start : start + BLOCK_ROWS]
-        cells = zip(numbers, formulas, cell_values(block, "" if formulas[0] else None), strict=True)
-        if block.dtype.kind in "if" and np.isfinite(block).all():
-            pieces.append([f'<c r="{letter}{row}{style}>{f}<v>{value!r}</v></c>' for row, f, value in cells])
-        else:
-            pieces.append(
-                [f'<c r="{letter}{row}{style}{_content(value, f, strings)}' for row, f, value in cells]
-            )
-    return "</row>".join(map("".join, zip(*pieces, strict=True))) + "</row>"
+def _table_rows(
+    table: PlacedTable, placement: Placement, styles: Styles, strings: SharedStrings, shared_ids: Iterator[int]
+) -> Iterator[str]:
+    columns = table.table.columns
+    letters = [get_column_letter(number) for number in range(1, len(columns) + 1)]
+    formulas = [
+        _formulas(column, table, letter, placement, shared_ids) for column, letter in zip(columns, letters, strict=True)
+    ]
+    for start in range(0, len(table.table), _BLOCK_ROWS):
+        rows = list(map(str, range(table.first + start, min(table.first + start + _BLOCK_ROWS, table.last + 1))))
+        pieces = [[f'<row r="{row}">' for row in rows]]
+        for column, letter, own in zip(columns, letters, formulas, strict=True):
+            style = f'" s="{styles.id_of(column.style, column.number_format)}"'
+            block = column.values[start : start + _BLOCK_ROWS]
+            if block.dtype.kind in "if" and np.isfinite(block).all():
+                cells = zip(rows, _digits(block), own, strict=False)
+                pieces.append([f'<c r="{letter}{row}{style}>{f}<v>{digits}</v></c>' for row, digits, f in cells])
+            else:
+                values = cell_values(block, "" if isinstance(column.content, Formula) else None)
+                others = zip(rows, values, own, strict=False)
+                pieces.append([f'<c r="{letter}{row}{style}{_content(value, f, strings)}' for row, value, f in others])
+        yield "</row>".join(map("".join, zip(*pieces, strict=True))) + "</row>"
+
+
+def _digits(numbers: Array) -> list[str]:
+    """Finding the shortest digits of a number takes most of the time, and a rate often repeats."""
+    distinct, places = np.unique(numbers, return_inverse=True)
+    texts: list[str] = objects([*map(repr, cell_values(distinct, None))])[places].tolist()
+    return texts
 
 
 def _formulas(
-    column: Column,
-    table: PlacedTable,
-    rows: range,
-    letter: str,
-    placement: Placement,
-    shared_ids: Iterator[int],
-) -> list[str]:
+    column: Column, table: PlacedTable, letter: str, placement: Placement, shared_ids: Iterator[int]
+) -> Iterator[str]:
+    """For each row in turn."""
     if not isinstance(column.content, Formula):
-        return [""] * len(rows)
+        return repeat("")
     formula = placement.row_formula(column.content.text, table)
-    if rows.start == table.first:
-        return [f"<f>{escape(text)}</f>" for text in formula.down(rows)]
-    shared = f'<f t="shared" si="{next(shared_ids)}"'
-    first = f'{shared} ref="{letter}{rows[0]}:{letter}{rows[-1]}">{escape(formula.at(rows[0]))}</f>'
-    return [first] + [shared + "/>"] * (len(rows) - 1)
+    rest = table.last + 1 if len(table.table) <= _SPELLED_ROWS else table.first + _FIRST_ROWS
+    spelled = RowFormula(f"<f>{escape(formula.pattern)}</f>").down(range(table.first, rest))
+    if rest > table.last:
+        return iter(spelled)
+    number = next(shared_ids)
+    first = f'<f t="shared" ref="{letter}{rest}:{letter}{table.last}" si="{number}">{escape(formula.at(rest))}</f>'
+    return chain(spelled, [first], repeat(f'<f t="shared" si="{number}"/>'))
 
 
 def _content(value: Value, formula: str, strings: SharedStrings) -> str:

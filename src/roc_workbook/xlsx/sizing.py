@@ -11,9 +11,9 @@ _LINE_SPACING = 1.28
 _PADDING = 3.0
 _TALLEST_ROW = 409.0
 # Column widths count digits of 11 point type; running text is narrower than digits.
-_LETTERS_PER_WIDTH = 1.08 * 11
+_LETTERS_PER_WIDTH = 1.13 * 11
 # Pixels around a chart's square plot.
-LEFT, TOP, RIGHT, AXIS_ROOM, LEGEND_LINE = 56, 34, 14, 48, 18
+LEFT, TOP, RIGHT, AXIS_ROOM, LEGEND_LINE = 56, 46, 14, 44, 17
 
 
 def plain_height(template: Template) -> float:

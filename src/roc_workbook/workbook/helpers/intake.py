@@ -34,13 +34,14 @@ def word_number(table: str, typed: str) -> str:
 
 @dataclass(frozen=True)
 class _Row:
-    """Formulas about the row of Data whose place stands in a column."""
+    """Formulas about one row of Data."""
 
     model: Model
-    place: str
+    # A formula for its row number.
+    row: str
 
     def __getitem__(self, role: str) -> str:
-        return f"INDEX({whole_column(role)},[header_row]+[{self.place}])"
+        return f"INDEX({whole_column(role)},{self.row})"
 
     @property
     def level(self) -> str:
@@ -143,7 +144,7 @@ def _style(model: Model, measure: str) -> str:
 
 
 def _live_rows(model: Model) -> list[Column]:
-    table, order, row = model.table, model.analysis.order, _Row(model, "place")
+    table, order, row = model.table, model.analysis.order, _Row(model, "[header_row]+[place]")
     roles = roles_of(model)
 
     def column(name: str, text: str, values: Array, style: str = "count") -> Column:
@@ -170,7 +171,7 @@ def _live_rows(model: Model) -> list[Column]:
 
 
 def _live_sorted(model: Model) -> list[Column]:
-    table, row = model.table, _Row(model, "source")
+    table, row = model.table, _Row(model, "[header_row]+[source]")
 
     def column(name: str, text: str, values: Array, style: str = "count") -> Column:
         return Column(name, Formula(f'IF([source]="","",{text})', model.in_order(values)), style)
@@ -181,6 +182,7 @@ def _live_sorted(model: Model) -> list[Column]:
         Column("source", Formula('IFERROR(MATCH([step],[rows.position],0),"")', model.in_order(places))),
         column("level", "INDEX([rows.level],[source])", table.scores, "score"),
         column("rank", "INDEX([rows.rank],[source])", model.analysis.order.ranks),
+        column("reach", "IF([rank]=[rank:below],[reach:below],[step])", model.analysis.order.reaches),
     ]
     for number, (name, (text, values)) in enumerate(row.measures().items()):
         columns.append(
@@ -199,11 +201,11 @@ def _live_sorted(model: Model) -> list[Column]:
 
 def _fixed_columns(model: Model) -> list[Column]:
     """Python's order, as constants. A row counts only while Data has the same score in that place."""
-    table, order, row = model.table, model.analysis.order, _Row(model, "source")
+    table, order, row = model.table, model.analysis.order, _Row(model, "[row]")
     near_ties = model.plan.near_ties
     columns = [
         Column("step", np.arange(1, len(table) + 1)),
-        Column("source", order.rows + 1, defined_name="fixed_places" * near_ties),
+        Column("row", order.rows + 1 + int(model.value("header_row")), "line"),
         Column("level", model.in_order(table.scores), "score copy"),
     ]
     pins = [f"{row['score']}=[level]"]
@@ -214,6 +216,7 @@ def _fixed_columns(model: Model) -> list[Column]:
         # An empty cell equals 0.
         pins.append(f"ISNUMBER({row['score']})")
     if near_ties:
+        columns.append(Column("source", order.rows + 1, defined_name="fixed_places"))
         columns.append(Column("rank", model.in_order(order.ranks), defined_name="fixed_ranks"))
         pins.append(f"{row['number']}=[source]")
     for role in (role for role in table.entries if role not in table.tally.roles):

@@ -38,17 +38,17 @@ def _state(page: Page) -> None:
     model = page.model
     table, fixed = model.table, model.plan.fixed
     columns = [whole_column(role) for role in roles_of(model)]
-    headers = "".join(f"-ISTEXT(INDEX({column},[header_row]))" for column in columns)
+    # One column at a time, which the engine does far quicker.
+    count = "COUNTA(" if fixed else "SUBTOTAL(3,"
+    entries = "+".join(f"{count}{column})-ISTEXT(INDEX({column},[header_row]))" for column in columns)
     if fixed:
-        checks, places = (
-            f"[sorted.{'label' if table.tally.one_case_per_row else 'positives'}]",
-            "[sorted.source]",
-        )
-        stray = f"COUNTA({','.join(columns)}){headers}-{len(columns) * len(table)}"
+        checks = f"[sorted.{'label' if table.tally.one_case_per_row else 'positives'}]"
+        row = "INDEX([sorted.row],[first_problem])"
+        stray = f"{entries}-{len(columns) * len(table)}"
         unsound = f"{len(table)}-[rows_used]"
     else:
-        checks, places = "[rows.check]", "[rows.place]"
-        stray = f"SUBTOTAL(3,{','.join(columns)}){headers}-SUM([rows.entries])"
+        checks, row = "[rows.check]", "([header_row]+[first_problem])"
+        stray = f"{entries}-SUM([rows.entries])"
         unsound = 'COUNTIF([rows.entries],">0")-[rows_used]'
     page.figure("rows_used", Formula(f"COUNT({checks})", len(table)), "count")
     page.figure("stray_entries", Formula(stray, 0), "count")
@@ -59,7 +59,7 @@ def _state(page: Page) -> None:
     problems = Test("[problem_rows]>0", False)
     page.figure("first_problem", either(problems, Formula(f"MIN({matches})", None), ZERO), "count")
     problem = Formula(f"INDEX({checks},[first_problem])", "")
-    where = Formula(f"([header_row]+INDEX({places},[first_problem]))", "")
+    where = Formula(row, "")
     flaws = [
         (
             problems,
@@ -132,7 +132,15 @@ def comparable(model: Model, cell: str) -> str:
     if model.plan.near_ties:
         # A save to 15 digits can make different scores equal; their ranks still tell them apart.
         near += f"+MAX(0,SUMPRODUCT(({scores}-{cell}=0)*([sorted.rank]=[sorted.step]))-1)"
-    return f"{near}=0"
+    # The quick count is blind to the last digits, so it looks further afield.
+    wide = f"(ABS({cell})/10^9+{ABSOLUTE_GAP:G})"
+    return f'IF(COUNTIFS({scores},">="&({cell}-{wide}),{scores},"<="&({cell}+{wide}))=0,TRUE,{near}=0)'
+
+
+def steps_flagged(model: Model, level: str) -> str:
+    """A formula for how many steps reach a level. Only a live sort has empty rows."""
+    filled = "--" if model.plan.fixed else '([sorted.level]<>"")*'
+    return f"SUMPRODUCT({filled}([sorted.level]{model.reaches}{level}))"
 
 
 def declare_threshold_state(page: Page) -> None:

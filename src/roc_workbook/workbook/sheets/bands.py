@@ -13,6 +13,7 @@ from roc_workbook.stats.cutoffs import TOLERANCE
 from roc_workbook.workbook.helpers.best import last_step
 from roc_workbook.workbook.helpers.chart_points import OFF_CHART
 from roc_workbook.workbook.helpers.intake import SIDES, side_at
+from roc_workbook.workbook.helpers.readiness import steps_flagged
 from roc_workbook.workbook.model import Model
 from roc_workbook.workbook.page import Helpers, Page
 
@@ -57,7 +58,7 @@ def _columns(model: Model) -> list[Column]:
     if table.scale.grades:
         band = Column("band", model.shown(bands.grade_levels(table)), "word")
         level = "SUMPRODUCT(([grades.word]=[band])*[grades.number])"
-        reached = f'SUMPRODUCT(([sorted.level]<>"")*([sorted.level]{model.reaches}{level}))'
+        reached = steps_flagged(model, level)
         step = replace(step, content=Formula(f"IF([ready],{reached},0)", step.values))
     filled, steps = figures["cases"] > 0, model.steps[ends]
 

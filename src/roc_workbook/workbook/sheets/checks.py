@@ -91,6 +91,9 @@ def _checksums(helpers: Helpers) -> Test:
                 f"{name}_{kind}": (side_range(model, name, kind), getattr(side, kind))
                 for kind in ("squares", "cases")
             }
+    if model.plan.fixed and table.tally.one_case_per_row:
+        # Each row has one case, so the negatives follow.
+        parts = {"positives": ("[sorted.label]", table.positives)}
     page.add(
         Cell(page.word("checksum"), "header", 3),
         *(Cell(page.word(key), "header") for key in ("now", "then", "divisor")),

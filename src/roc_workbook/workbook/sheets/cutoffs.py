@@ -13,7 +13,7 @@ from roc_workbook.stats import cutoffs
 from roc_workbook.stats.order import too_close
 from roc_workbook.stats.study import chosen_points
 from roc_workbook.workbook.helpers.best import declare_average_precision, declare_best, j_reach, last_step
-from roc_workbook.workbook.helpers.readiness import comparable, typed_level
+from roc_workbook.workbook.helpers.readiness import comparable, steps_flagged, typed_level
 from roc_workbook.workbook.model import Model
 from roc_workbook.workbook.page import Helpers, Page
 from roc_workbook.workbook.sheets.confusion import threshold_input
@@ -167,7 +167,7 @@ def _own_thresholds(page: Page) -> None:
         [np.nan if t is None or not model.ready.holds else model.analysis.point_at(t) for t in typed]
     )
     level = typed_level(model, "[cutoff]") if model.scale.grades else "[cutoff]"
-    flagged = f'SUMPRODUCT(([{model.level}]<>"")*([{model.level}]{model.reaches}{level}))'
+    flagged = steps_flagged(model, level)
     step = f'IF(AND([ready],ISNUMBER({level})),IF({comparable(model, "[cutoff]")},{flagged},""),"")'
     looks: Any = threshold_input(model)
     cutoff = Column("cutoff", objects(typed), "score input", defined_name="own_thresholds", **looks)
@@ -201,9 +201,9 @@ def _all_cutoffs(page: Page, tables: Page) -> None:
         step = _step(model, 'IF([ready],[listed.step:same],"")', points)
     else:
         points = padded(np.arange(1.0, count + 1), model.rows)
-        # The next tie has the rank of the next step. Above the first row stands its header.
+        # Above the first row stands its header.
         done = "N([step:above])"
-        following = f"{done}+COUNTIF([rows.rank],{done}+1)"
+        following = f"INDEX([sorted.reach],{done}+1)"
         step = _step(model, f'IF(AND([ready],[step:above]<>"",{done}<[rows_used]),{following},"")', points)
     at = np.nan_to_num(points).astype(int)
     cutoff = Formula('IF([step]="","",INDEX([roc.score],[step]))', model.score_at(model.steps[at]))

@@ -101,9 +101,8 @@ def _placements(page: Page, name: str, delong: DeLong, *models: Model) -> None:
             "reach" if model is own else "first_reach",
             own.in_order(model.analysis.order.reaches, 1),
         )
-        ranks = f"[^rows{model.suffix}.rank]"
-        rank = "[sorted.rank:same]" if model is own else f"INDEX({ranks},[sorted.source:same])"
-        live = Formula(f'IF([sorted.source:same]="",1,IFERROR({rank}+COUNTIF({ranks},{rank})-1,1))', reaches)
+        step = "[sorted.step:same]" if model is own else "INDEX([^rows.position],[sorted.source:same])"
+        live = Formula(f"IFERROR(0+INDEX([^sorted{model.suffix}.reach],{step}),1)", reaches)
         columns.append(Column(key, reaches.astype(np.int64) if own.plan.fixed else live))
         roc = f"^roc{model.suffix}"
         v10.append(f"(1-(INDEX([{roc}.fpr],[{key}])+INDEX([{roc}.fpr:before],[{key}]))/2)")
