@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shlex
 import shutil
 import subprocess
@@ -13,9 +14,9 @@ import openpyxl
 import pytest
 from typer.testing import CliRunner
 
-from roc_workbook.audit.saved import SavedWorkbook
+from roc_workbook.check.saved import SavedWorkbook
 from roc_workbook.cli.command import app
-from roc_workbook.verify.engine import Calculation
+from roc_workbook.xlsx.engine import Calculation
 
 ROOT = Path(__file__).parent.parent
 SAMPLES, DATA = ROOT / "sample_data", ROOT / "tests" / "data"
@@ -26,6 +27,12 @@ RATINGS = [
     *shlex.split("--score-column rating --positives-column abnormal --negatives-column normal"),
 ]
 GRADES = ["--labels", "1 0 1 0 1 0", "--scores", "A B A* C B C", "--score-order", "C,B,A,A*"]
+LOANS = [
+    SAMPLES / "loans.csv",
+    *shlex.split("--label-column status --positive bad --where status!=indeterminate"),
+]
+# Every sheet that can be asked for.
+EXTRAS = shlex.split("--lesson --curves --bands --max-fpr 0.3 --claimed-auc 0.9 --baseline-auc 0.97")
 WINE = [SAMPLES / "wine.csv", "--label-column", "class", "--one-vs-rest"]
 
 
@@ -82,6 +89,38 @@ class Book:
 
     def pick(self, names):
         return {name: self[name] for name in names}
+
+
+def figures(values):
+    """The results that are single numbers, with None for words."""
+    names = (name for name in values if re.sub(r"_\d+$", "", name) in _FIGURES)
+    return {name: None if isinstance(values[name], str) else values[name] for name in names}
+
+
+_FIGURES = {
+    *("roc_auc", "gini", "total_positives", "total_negatives", "pairs_won", "pairs_tied", "mann_whitney_u"),
+    *("best_cutoff", "shortest_cutoff", "youden_j", "ks_statistic", "average_precision", "cost_cutoff"),
+    *("sensitivity_cutoff", "specificity_cutoff", "true_positives", "false_positives", "true_negatives"),
+    *("false_negatives", "precision", "recall", "specificity", "accuracy", "odds_ratio", "ppv_at_prevalence"),
+    *(
+        "sensitivity_lower",
+        "specificity_upper",
+        "delong_se",
+        "logit_lower",
+        "delong_upper",
+        "hanley_mcneil_se",
+    ),
+    *(
+        "auc_difference",
+        "paired_se",
+        "paired_z",
+        "paired_p_value",
+        "macro_auc",
+        "weighted_auc",
+        "partial_auc",
+    ),
+    *("partial_auc_standardized", "group_mean_auc", "group_sd_auc", "brier_score", "observed_to_expected"),
+}
 
 
 def cells_of(workbook, name):
@@ -169,3 +208,18 @@ def gnumeric(paths, folder):
         arguments = ["--recalc", "--export-type=Gnumeric_Excel:xlsx2", path, folder / path.name]
         subprocess.run([program("ssconvert"), *arguments], check=True, capture_output=True)
     return [folder / path.name for path in paths]
+
+
+def formulas(path, sheet):
+    """By address, each with the value stored beside it."""
+    written, stored = (openpyxl.load_workbook(path, data_only=only)[sheet] for only in (False, True))
+    cells = (cell for row in written.iter_rows() for cell in row if cell.data_type == "f")
+    return {cell.coordinate: (cell.value, stored[cell.coordinate].value) for cell in cells}
+
+
+def rewritten(path, change):
+    """A copy with each part of the package passed through a function."""
+    with ZipFile(copy := path.with_name("rewritten.xlsx"), "w") as package:
+        for name, text in parts(path).items():
+            package.writestr(name, change(text))
+    return copy

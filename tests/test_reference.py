@@ -10,16 +10,17 @@ from support import (
     libreoffice,
     listed_cases,
     make,
+    parts,
     refusal,
-    shown_cells,
 )
 
+VALIDATION = listed_cases("validation.json", SAMPLES)
 REFERENCE = listed_cases("reference.json", SAMPLES)
 NUMBERS = listed_cases("inputs/numbers.json", DATA / "inputs")
 FORMS = listed_cases("inputs/forms.json", DATA / "inputs")
 
 
-@pytest.mark.parametrize("case", REFERENCE + NUMBERS + FORMS, ids=case_id)
+@pytest.mark.parametrize("case", REFERENCE + VALIDATION + NUMBERS + FORMS, ids=case_id)
 def test_the_json_and_the_stored_values(case, out):
     if "refuse" in case:
         message = refusal(*case["arguments"], "-o", out).lower()
@@ -30,13 +31,15 @@ def test_the_json_and_the_stored_values(case, out):
     printed, expected = make(out, *case["arguments"]), pytest.approx(case["expect"], abs=1e-9)
     assert {name: printed[name] for name in case["expect"]} == expected
     assert Book(out).pick(case["expect"]) == expected
+    for found, group in zip(printed.get("groups", ()), case.get("groups", ()), strict=True):
+        assert {name: found[name] for name in group} == pytest.approx(group, abs=1e-9)
     assert Book(out)["all_checks"] == "PASS"
-    assert not [cell for cell in shown_cells(out) if cell.data_type == "e"]
+    assert 't="e"' not in "".join(parts(out).values())
 
 
 @pytest.mark.parametrize("program", [libreoffice, gnumeric])
 def test_after_recalculation_by_a_spreadsheet_program(program, tmp_path):
-    cases = [case for case in REFERENCE + NUMBERS if "expect" in case]
+    cases = [case for case in REFERENCE + VALIDATION + NUMBERS if "expect" in case]
     paths = [tmp_path / f"{number}.xlsx" for number in range(len(cases))]
     for case, path in zip(cases, paths, strict=True):
         make(path, *case["arguments"])

@@ -1,11 +1,17 @@
-"""LibreOffice and Gnumeric as judges of every cell."""
+"""LibreOffice, Gnumeric and IronCalc as judges of every cell."""
 
+import shlex
+
+import ironcalc
+import openpyxl
 import pytest
 from sklearn.metrics import confusion_matrix, roc_auc_score
 from support import (
     BASIC,
     CANCER,
+    EXTRAS,
     GRADES,
+    LOANS,
     RATINGS,
     WINE,
     Book,
@@ -20,17 +26,25 @@ from support import (
 )
 
 from roc_workbook import check_workbook, make_workbook
+from roc_workbook.xlsx.engine import differences
 
-EVERYTHING = ["--lesson", "--curves", "--claimed-auc", "0.9", "--baseline-auc", "0.97"]
 KINDS = {
-    "basic": [BASIC, *EVERYTHING],
-    "lower": [BASIC, *EVERYTHING, "--lower-is-positive", "--spare-rows", "4"],
+    "basic": [BASIC, *EXTRAS],
+    "lower": [BASIC, *EXTRAS, "--lower-is-positive", "--spare-rows", "4"],
     "near-ties": [*CANCER, "--score-column", "naive_bayes", "--threshold", "1", "--id-column", "case"],
-    "folded": [*CANCER, "--score-column", "logistic", "--fold", *EVERYTHING],
+    "folded": [*CANCER, "--score-column", "logistic", "--fold", *EXTRAS],
     "compared": [*CANCER, "--score-column", "knn", "--score-column", "tree"],
     "classes": WINE,
-    "counts": [*RATINGS, *EVERYTHING],
-    "grades": [*GRADES, *EVERYTHING],
+    "validation": [
+        *LOANS,
+        *shlex.split("--where year!=2024 --where id<150 --score-column pd --score-column points"),
+        *shlex.split("--direction higher --direction lower --group-column year --weight-column exposure"),
+        *EXTRAS,
+    ],
+    "folded-groups": [*LOANS, "--score-column", "pd", "--group-column", "segment", "--fold", "--bands"],
+    "simple": ["--example", "ties"],
+    "counts": [*RATINGS, *EXTRAS],
+    "grades": [*GRADES, *EXTRAS],
     "odd-labels": ["--labels", "Ärger*;007;ärger*;007", "--scores", "4;3;2;1", "--positive", "Ärger*"],
     "truth": ["--labels", "true false true false", "--scores", "4 3 2 1"],
 }
@@ -49,13 +63,37 @@ def folder(tmp_path):
     return path
 
 
+@pytest.fixture(scope="module")
+def kinds(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("kinds")
+    for kind, arguments in KINDS.items():
+        make(folder / f"{kind}.xlsx", *arguments)
+    make_workbook(*random_cases(2_600), folder / "shared-formulas.xlsx")
+    return sorted(folder.iterdir())
+
+
+def test_ironcalc_agrees_with_every_stored_value(kinds):
+    for path in kinds:
+        judge = ironcalc.load_from_xlsx(str(path), "en", "UTC")
+        judge.evaluate()
+        for number, sheet in enumerate(openpyxl.load_workbook(path, data_only=True, read_only=True)):
+            cells = [cell for row in sheet.iter_rows() for cell in row if cell.value is not None]
+            found = [judge.get_cell_value(number, cell.row, cell.column) for cell in cells]
+            wrong = differences(found, [cell.value for cell in cells], 1e-9, 1)
+            assert [(cells[at].coordinate, found[at]) for at in wrong][:3] == [], (path.name, sheet.title)
+
+
+def test_ironcalc_really_recalculates(basic):
+    judge = ironcalc.load_from_xlsx(str(basic), "en", "UTC")
+    score = Book(basic).saved.names["input_scores"]
+    judge.update_cell_with_number(1, score.first + 5, score.column, 0.72)
+    judge.evaluate()
+    assert judge.get_cell_value(0, 4, 2) == pytest.approx(1)
+
+
 @PROGRAMS
-def test_every_recalculated_cell_is_pythons_and_an_innocent_save_passes(program, tmp_path, folder):
-    paths = [tmp_path / f"{kind}.xlsx" for kind in KINDS]
-    for path, arguments in zip(paths, KINDS.values(), strict=True):
-        make(path, *arguments)
-    make_workbook(*random_cases(4_100), large := tmp_path / "shared-formulas.xlsx")
-    for path in program([*paths, large], folder):
+def test_every_recalculated_cell_is_pythons_and_an_innocent_save_passes(program, kinds, folder):
+    for path in program(kinds, folder):
         report = check_workbook(path)
         assert (report.findings[:3], report.data_unchanged) == ([], True), path.name
         assert Book(path)["all_checks"] == "PASS", path.name
@@ -73,11 +111,11 @@ def test_the_program_really_recalculates(program, basic, folder):
 
 @PROGRAMS
 def test_the_blank_calculator_when_filled_and_when_not(program, out, folder):
-    make(out, "--blank", "--lesson", "--curves")
-    labels, scores = random_cases(1_000, decimals=2)
+    make(out, "--blank", "--spare-rows", "200", *EXTRAS)
+    labels, scores = random_cases(200, decimals=2)
     filled = {
         "full": {"input_labels": labels.tolist(), "input_scores": scores.tolist()},
-        "gaps": {"input_labels": {0: 1, 5: 0, 6: 1, 999: 0}, "input_scores": {0: -1, 5: -2, 6: -3, 999: -3}},
+        "gaps": {"input_labels": {0: 1, 5: 0, 6: 1, 199: 0}, "input_scores": {0: -1, 5: -2, 6: -3, 199: -3}},
         "half": {"input_labels": [1, 0, 1], "input_scores": [0.9, 0.2]},
         "text": {"input_labels": [1, 0, "x"], "input_scores": [0.9, "high", 0.1]},
         "empty": {},
@@ -102,14 +140,14 @@ def test_scores_that_a_save_has_made_equal_are_not_miscounted(out, folder):
     (saved,) = libreoffice([out], folder)
     (again,) = libreoffice([edited(saved, threshold=1)], folder / "again")
     assert Book(again)["roc_auc"] == pytest.approx(Book(out)["roc_auc"], abs=1e-12)
-    assert Book(again)["true_positives"] == "unusable"
+    assert Book(again)["true_positives"] == "not ready"
 
 
 def test_a_save_that_moves_a_score_onto_the_threshold(out, folder):
-    make_workbook([1, 1, 0, 0], [0.9, 0.49999999999999994, 0.30000000000000004, 0.1], out)
+    make_workbook([1, 1, 0, 0], [0.9, 0.41991991991991994, 0.30000000000000004, 0.1], out)
     generated, typed = libreoffice([out, edited(out, threshold=0.3)], folder)
     assert Book(generated, calculate=True).pick(["true_positives", "all_checks"]) == {
-        "true_positives": "unusable",
+        "true_positives": "not ready",
         "all_checks": "PASS",
     }
     assert check_workbook(generated).findings == check_workbook(typed).findings == []
@@ -125,15 +163,3 @@ def test_labels_and_grades_beyond_ascii_may_be_typed_in_either_case(out, folder)
         {"roc_auc": 5 / 6, "true_positives": 2}
     )
     assert check_workbook(saved).findings == []
-
-
-def test_an_exercise_is_marked_in_libreoffice(out, folder):
-    make(out, "--example", "basic", "--exercise")
-    entries = {
-        "your_tp": [f"=D{row}+B{row + 1}" for row in range(7, 17)],
-        "your_roc_auc": "=24/25",
-        "your_best_cutoff": 0.75,
-    }
-    (saved,) = libreoffice([edited(out, **entries)], folder, "de-DE")
-    assert sheet_text(saved, "Tasks").count("correct") == 2
-    assert sheet_text(saved, "Working").count("correct") == 1

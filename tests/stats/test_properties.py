@@ -6,11 +6,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn import metrics
 
-from roc_workbook.cases import Classes, ScoreTable
-from roc_workbook.stats import cutoffs
+from roc_workbook.cases.scale import Scale
+from roc_workbook.cases.table import ScoreTable
+from roc_workbook.cases.tally import Tally
+from roc_workbook.stats import bands, cutoffs
 from roc_workbook.stats.analysis import Analysis
 from roc_workbook.stats.order import has_near_ties, too_close
-from roc_workbook.stats.shrinking import CHART_STEP, thin
+from roc_workbook.stats.thinning import CHART_STEP, thin
 
 _SCORE = st.integers(-6, 6).map(float) | st.floats(-1e6, 1e6)
 CASES = st.tuples(st.lists(_SCORE, min_size=2, max_size=15), st.lists(_SCORE, min_size=2, max_size=15)).map(
@@ -18,11 +20,11 @@ CASES = st.tuples(st.lists(_SCORE, min_size=2, max_size=15), st.lists(_SCORE, mi
 )
 
 
-def analyse(labels, scores, lower=False, counts=1):
-    table = ScoreTable(
-        "s", Classes("1", "0"), np.asarray(scores, float), labels * counts, (1 - labels) * counts, {}
-    )
-    return Analysis(table, lower)
+def analyse(labels, scores, lower=False, counts=1, weights=None):
+    entries = {} if weights is None else {"weight": weights}
+    tally, scale = Tally(("label", *entries), "1", "0"), Scale(lower_is_positive=lower)
+    sides = labels * counts, (1 - labels) * counts
+    return Analysis(ScoreTable("s", scale, tally, np.asarray(scores, float), *sides, entries))
 
 
 def outcomes(labels, scores):
@@ -60,7 +62,7 @@ def test_reversing_gives_one_less_the_auc(cases):
 def test_delong_is_the_variance_of_the_grids_row_and_column_means(cases):
     grid = outcomes(*cases)
     variance = sum(grid.mean(axis=1 - side).var(ddof=1) / grid.shape[side] for side in (0, 1))
-    assert analyse(*cases).delong.se ** 2 == pytest.approx(variance, abs=1e-15)
+    assert sum(analyse(*cases).delong.variances) == pytest.approx(variance, abs=1e-15)
 
 
 @given(CASES, st.integers(0, 99))
@@ -70,7 +72,8 @@ def test_counts_are_repeated_cases(cases, seed):
         analyse(*cases, counts=counts),
         analyse(*(np.repeat(values, counts) for values in cases)),
     )
-    assert (counted.curve.auc, counted.delong.se) == (repeated.curve.auc, repeated.delong.se)
+    assert counted.curve.auc == repeated.curve.auc
+    assert counted.delong.variances == pytest.approx(repeated.delong.variances, abs=1e-15)
 
 
 @given(CASES, st.sampled_from([0, 0.3, 0.5, 0.9, 1]))
@@ -79,12 +82,13 @@ def test_the_cutoff_rules_against_trying_every_point(cases, least):
     points = range(curve.distinct_scores + 1)
     sensitive = min((k for k in points if curve.tpr[k] >= least), key=lambda k: (curve.fp[k], -curve.tp[k]))
     specific = min(
-        (k for k in points if curve.specificity[k] >= least), key=lambda k: (-curve.tp[k], curve.fp[k])
+        (k for k in points if curve.tn[k] / curve.total_negatives >= least),
+        key=lambda k: (-curve.tp[k], curve.fp[k]),
     )
     cheapest = min(points, key=lambda k: (curve.fp[k] + 3 * curve.fn[k], -k))
     assert cutoffs.point_for_sensitivity(curve, least) == sensitive
     assert cutoffs.point_for_specificity(curve, least) == specific
-    assert cutoffs.most_sensitive(cutoffs.cheapest_points(curve, cutoffs.costs(curve, 0.1, 0.3))) == cheapest
+    assert cutoffs.cheapest_point(curve, cutoffs.costs(curve, 0.1, 0.3)) == cheapest
 
 
 @pytest.mark.parametrize(
@@ -111,5 +115,48 @@ def test_a_thinned_curve_passes_close_to_every_point_left_out():
     curve = analyse(labels, rng.normal(labels)).curve
     kept = thin(curve.fpr, curve.tpr)
     before = kept[np.searchsorted(kept, np.arange(len(curve.tp)), side="right") - 1]
-    assert len(kept) < 4_100
+    assert len(kept) < 1_100
     assert (curve.fpr - curve.fpr[before] + curve.tpr - curve.tpr[before]).max() <= CHART_STEP
+
+
+@given(CASES, st.integers(0, 99), st.sampled_from([1e-6, 1, 1e9]))
+def test_weights_against_scikit_learn_and_the_grid_whatever_their_unit(cases, seed, unit):
+    labels, scores = cases
+    weights = np.random.default_rng(seed).lognormal(size=len(labels))
+    analysis, grid = analyse(*cases, weights=weights * unit), outcomes(*cases)
+    auc = metrics.roc_auc_score(labels, scores, sample_weight=weights)
+    positive, negative = (weights[labels == label] / weights[labels == label].sum() for label in (1, 0))
+    parts = [
+        np.sum((own * (shares - auc)) ** 2) * len(own) / (len(own) - 1)
+        for own, shares in ((positive, grid @ negative), (negative, positive @ grid))
+    ]
+    assert (analysis.curve.auc, *analysis.delong.variances) == pytest.approx((auc, *parts), abs=1e-12)
+
+
+@given(CASES)
+def test_equal_weights_give_delongs_error(cases):
+    weighted = analyse(*cases, weights=np.full(len(cases[0]), 0.1))
+    assert weighted.delong.variances == pytest.approx(analyse(*cases).delong.variances, abs=1e-15)
+    assert weighted.best_point == analyse(*cases).best_point
+
+
+@given(CASES, st.sampled_from([0.05, 0.25, 0.5, 0.9]))
+def test_the_partial_auc_is_scikit_learns(cases, width):
+    area, least = analyse(*cases).curve.partial_auc(width), width**2 / 2
+    assert (1 + (area - least) / (width - least)) / 2 == pytest.approx(
+        metrics.roc_auc_score(*cases, max_fpr=width)
+    )
+
+
+@given(CASES)
+def test_a_band_is_the_ceiling_of_ten_times_the_share_scoring_at_least_as_much(cases):
+    labels, scores = cases
+    numbers = -(-10 * (scores[:, None] <= scores).sum(axis=1) // len(scores))
+    columns = bands.band_columns(analyse(*cases), calibrated=False)
+    assert columns["cases"].tolist() == np.bincount(numbers, minlength=11)[1:].tolist()
+    assert columns["positives"].tolist() == np.bincount(numbers, labels, minlength=11)[1:].tolist()
+
+
+@given(st.floats(-1e6, 1e6), st.floats(1e-6, 10))
+def test_a_shortened_cutoff_flags_the_same_cases(cutoff, gap):
+    assert all(cutoff - gap < cut <= cutoff for cut in cutoffs.cut_short(cutoff, cutoff - gap))

@@ -8,17 +8,20 @@ import openpyxl
 import pandas as pd
 import pytest
 from openxml_audit import OpenXmlValidator
-from support import BASIC, CANCER, GRADES, make, parts, random_cases
+from pypdf import PdfReader
+from support import BASIC, CANCER, EXTRAS, GRADES, LOANS, SAMPLES, libreoffice, make, parts, random_cases
 
 from roc_workbook import make_workbook
 
 KINDS = [
     ["--example", "ties", "--curves", "--claimed-auc", "0.8", "--baseline-auc", "0.9", "--spare-rows", "2"],
+    [*LOANS, "--score-column", "pd", "--where", "id<99", "--group-column", "year", *EXTRAS],
     [*GRADES, "--exercise"],
     [*CANCER, "--score-column", "knn", "--score-column", "tree", "--fold"],
 ]
 EXCEL_2010 = re.compile(
-    "ABS|AND|AVERAGE|COUNT|COUNTA|COUNTIF|EXP|FIXED|IF|IFERROR|INDEX|INT|ISBLANK|ISNUMBER|LN|MATCH|"
+    "ABS|AND|AVERAGE|COUNT|COUNTA|COUNTIF|COUNTIFS|EXP|FIXED|IF|IFERROR|INDEX|INT|ISBLANK|ISNUMBER|ISTEXT|LARGE|LN|"
+    "MATCH|N|NOT|RANK|ROW|SMALL|STDEV|SUBTOTAL|SUMIF|SUMIFS|"
     "MAX|MIN|MOD|NORMSDIST|NORMSINV|OR|ROUND|ROUNDUP|ROWS|SQRT|SUM|SUMPRODUCT|TRIM"
 )
 
@@ -32,13 +35,14 @@ def test_the_package_is_valid(out, arguments):
 @pytest.mark.parametrize("arguments", KINDS)
 def test_what_the_validator_misses(out, arguments):
     make(out, *arguments)
-    workbook = openpyxl.load_workbook(out)
+    workbook, files = openpyxl.load_workbook(out), parts(out)
     assert not [name for name in workbook.defined_names if re.fullmatch(r"[a-z]{1,3}\d+|[rc]|r\d*c\d*", name)]
     assert not re.search("<v>-?(nan|inf|None|np)|<c:?v>(nan|None)", "".join(parts(out).values()))
     for sheet in workbook:
         assert (len(sheet.title) <= 31, sheet.sheet_state, sheet.protection.sheet) == (True, "visible", False)
         assert all(one.isdisjoint(other) for one, other in combinations(sheet.merged_cells.ranges, 2))
         assert sheet.print_area
+        assert 'numberStoredAsText="1"' in files[f"xl/worksheets/sheet{workbook.index(sheet) + 1}.xml"]
         assert sheet.page_setup.fitToWidth == 1
         for formula in (cell.value for row in sheet.iter_rows() for cell in row if cell.data_type == "f"):
             assert len(formula) <= 8_192
@@ -68,7 +72,7 @@ def chart_series(path, number=1):
 
 
 def test_the_roc_charts_xml(basic):
-    chart, (curve, chance, best, threshold) = chart_series(basic)
+    chart, (shade, chance, best, threshold, curve) = chart_series(basic)
 
     def values(path):
         return {element.get("val") for element in chart.findall(".//{*}" + path.replace("/", "/{*}"))}
@@ -77,7 +81,7 @@ def test_the_roc_charts_xml(basic):
     assert (
         values("smooth")
         == values("varyColors")
-        == values("delete")
+        == values("valAx/delete")
         == values("overlay")
         == values("roundedCorners")
         == {"0"}
@@ -87,11 +91,15 @@ def test_the_roc_charts_xml(basic):
     assert curve[:7] == [(0, 0), (0, 0.2), (0, 0.4), (0, 0.6), (0, 0.8), (0.2, 0.8), (0.2, 1)]
     assert chance == [(0, 0), (1, 1)]
     assert best[0] == threshold[0] == pytest.approx((0.2, 1))
+    assert values("alpha") == {"25000"}
+    assert "Area: AUC = 0.960" in [label.text for label in chart.findall(".//{*}tx//{*}v")]
+    strokes = [max(one[1], other[1]) for one, other in zip(shade[::2], shade[1::2], strict=True)]
+    assert sum(strokes) / len(strokes) == pytest.approx(0.96, abs=0.006)
 
 
 def test_the_curves_charts_have_steps_whose_area_is_the_average_precision(out):
-    average_precision = make(out, "--example", "ties", "--curves")["average_precision"]
-    steps = chart_series(out, 5)[1][0]
+    average_precision = make(out, SAMPLES / "ties.csv", "--curves")["average_precision"]
+    steps = chart_series(out, 4)[1][0]
     area = sum(
         (right - left) * height for (left, height), (right, _) in zip(steps[::2], steps[1::2], strict=True)
     )
@@ -100,17 +108,15 @@ def test_the_curves_charts_have_steps_whose_area_is_the_average_precision(out):
 
 def test_a_large_curve_is_drawn_from_a_subset(out):
     result = make_workbook(*random_cases(9_000), out)
-    x, y = zip(*chart_series(out)[1][0], strict=True)
-    assert len(x) < 4_100
+    x, y = zip(*chart_series(out)[1][-1], strict=True)
+    assert len(x) < 1_100
     assert sum((x[k] - x[k - 1]) * (y[k] + y[k - 1]) / 2 for k in range(1, len(x))) == pytest.approx(
         result.roc_auc, abs=1e-4
     )
 
 
 def test_pandas_reads_the_stored_values(basic):
-    assert pd.read_excel(basic, "ROC", header=5, engine="openpyxl")[
-        "Trapezoid (delta)"
-    ].sum() == pytest.approx(0.96)
+    assert pd.read_excel(basic, "ROC", header=5, engine="openpyxl")["Trapezoid"].sum() == pytest.approx(0.96)
 
 
 @pytest.mark.parametrize("paper", ["a4", "letter"])
@@ -122,3 +128,41 @@ def test_up_to_25_cases_each_sheet_fits_one_page(out, paper):
     make(exercise := out.with_name("exercise.xlsx"), BASIC, "--exercise", "--paper", paper)
     for path in (out, blank, exercise):
         assert [s.title for s in openpyxl.load_workbook(path) if s.page_setup.fitToHeight != 1] == []
+
+
+def printed_pages(path, folder):
+    (pdf,) = libreoffice([path], folder, to="pdf")
+    return PdfReader(pdf).pages
+
+
+def test_many_cases_print_as_a_short_report(out, tmp_path):
+    make_workbook(*random_cases(5_891), out)
+    texts = [page.extract_text() for page in printed_pages(out, tmp_path)]
+    assert len(texts) == 8
+    assert sum("The printout stops after" in text for text in texts) == 3
+
+
+@pytest.mark.parametrize("paper", ["a4", "letter"])
+def test_the_sheets_of_ten_cases_print_with_no_text_under_nine_points(out, tmp_path, paper):
+    def note_size(text, page_matrix, text_matrix, font, size):
+        if text.strip():
+            sizes.append(size * max(map(abs, text_matrix[:2])) * max(map(abs, page_matrix[:2])))
+
+    make(out, BASIC, "--simple", "--paper", paper)
+    sizes = []
+    for page in printed_pages(out, tmp_path):
+        page.extract_text(visitor_text=note_size)
+    assert 8.95 <= min(sizes) <= 10.05
+
+
+def test_the_first_rows_and_the_chart_fit_a_small_screen(basic):
+    sheet = openpyxl.load_workbook(basic)["ROC"]
+    anchor = sheet._charts[0].anchor
+    left = sum(7 * sheet.column_dimensions[letter].width for letter in "ABCDEFGHIJKLM"[: anchor._from.col])
+    rows = sum(
+        sheet.row_dimensions[row].height or sheet.sheet_format.defaultRowHeight for row in range(1, 16)
+    )
+    # What Excel's window leaves of 1366 × 768 pixels.
+    assert (anchor._from.col, anchor._from.row) == (13, 0)
+    assert left + anchor.ext.cx / 9_525 <= 1_300
+    assert max(rows / 0.75, anchor.ext.cy / 9_525) <= 470

@@ -71,26 +71,37 @@ def _single_cell(placed: PlacedCell, placement: Placement, styles: Styles, strin
 
 
 def _table_rows(
-    table: PlacedTable, placement: Placement, styles: Styles, strings: SharedStrings, shared_ids: Iterator[int]
+    table: PlacedTable,
+    placement: Placement,
+    styles: Styles,
+    strings: SharedStrings,
+    shared_ids: Iterator[int],
 ) -> Iterator[str]:
     columns = table.table.columns
     letters = [get_column_letter(number) for number in range(1, len(columns) + 1)]
     formulas = [
-        _formulas(column, table, letter, placement, shared_ids) for column, letter in zip(columns, letters, strict=True)
+        _formulas(column, table, letter, placement, shared_ids)
+        for column, letter in zip(columns, letters, strict=True)
     ]
     for start in range(0, len(table.table), _BLOCK_ROWS):
-        rows = list(map(str, range(table.first + start, min(table.first + start + _BLOCK_ROWS, table.last + 1))))
+        rows = list(
+            map(str, range(table.first + start, min(table.first + start + _BLOCK_ROWS, table.last + 1)))
+        )
         pieces = [[f'<row r="{row}">' for row in rows]]
         for column, letter, own in zip(columns, letters, formulas, strict=True):
             style = f'" s="{styles.id_of(column.style, column.number_format)}"'
             block = column.values[start : start + _BLOCK_ROWS]
             if block.dtype.kind in "if" and np.isfinite(block).all():
                 cells = zip(rows, _digits(block), own, strict=False)
-                pieces.append([f'<c r="{letter}{row}{style}>{f}<v>{digits}</v></c>' for row, digits, f in cells])
+                pieces.append(
+                    [f'<c r="{letter}{row}{style}>{f}<v>{digits}</v></c>' for row, digits, f in cells]
+                )
             else:
                 values = cell_values(block, "" if isinstance(column.content, Formula) else None)
                 others = zip(rows, values, own, strict=False)
-                pieces.append([f'<c r="{letter}{row}{style}{_content(value, f, strings)}' for row, value, f in others])
+                pieces.append(
+                    [f'<c r="{letter}{row}{style}{_content(value, f, strings)}' for row, value, f in others]
+                )
         yield "</row>".join(map("".join, zip(*pieces, strict=True))) + "</row>"
 
 

@@ -41,7 +41,13 @@ def data_sheet(models: Sequence[Model]) -> Sheet:
     ):
         ids = Column("id", padded(table.ids, rows, None), "line", whole_name="data_ids")
         if table.id_name:
-            ids = replace(ids, style="word input", width=text_width(table.ids), number_format="@")
+            ids = replace(
+                ids,
+                style="word input",
+                width=text_width(table.ids),
+                number_format="@",
+                defined_name="input_ids",
+            )
         columns.append(ids)
         headers.append(table.id_name or first.word("data.columns.id.label"))
     for model in models:

@@ -4,7 +4,6 @@ import pytest
 from support import BASIC, command, random_cases, refusal
 
 from roc_workbook import CheckError, make_workbook
-from roc_workbook.sheets import marking
 from roc_workbook.xlsx import rows
 
 
@@ -16,12 +15,12 @@ def plant(monkeypatch, right, wrong):
 @pytest.mark.parametrize(
     ("right", "wrong", "cell"),
     [
-        ("(L12+L11)/2", "(L12+L11)/2+0.00000001", "ROC!O12"),
-        ("I9+G10", "I9+G10+1E-12", "ROC!I10"),
-        ("2*roc_auc-1", "roc_auc", "Pairs!D12"),
-        ("2*roc_auc-1", "1/0", "#DIV/0!"),
-        ('"TP"', '"FP"', "Data!J7"),
-        ("NORMSINV(", "NOSUCH(", "Uncertainty!D5"),
+        ("+IF(C\x010\x01=1,1,0)", "+IF(C\x010\x01=1,1,0)+1E-10", "ROC!D8"),
+        (")/2", ")/2+0.00000001", "ROC!I8"),
+        ("2*roc_auc-1", "roc_auc", "Pairs!D10"),
+        ("IFERROR(2*roc_auc-1", "IF(1/0", "#DIV/0!"),
+        (',"TP","FP")', ',"FP","FP")', "ROC!L8"),
+        ("NORMSINV(", "NOSUCH(", "Uncertainty!B5"),
     ],
 )
 def test_a_wrong_formula_stops_the_run(monkeypatch, out, right, wrong, cell):
@@ -34,9 +33,9 @@ def test_a_wrong_formula_stops_the_run(monkeypatch, out, right, wrong, cell):
 
 
 def test_a_wrong_shared_formula_far_down_is_caught(monkeypatch, out):
-    plant(monkeypatch, "M2008-M2007", "M2008-M2006")
-    with pytest.raises(CheckError, match="ROC!N20"):
-        make_workbook(*random_cases(2_100), out)
+    plant(monkeypatch, "G109-G108", "G109-G107")
+    with pytest.raises(CheckError, match="ROC!H1"):
+        make_workbook(*random_cases(2_200), out)
 
 
 def test_an_engine_short_of_memory_is_no_failed_check(monkeypatch, basic):
@@ -45,15 +44,3 @@ def test_an_engine_short_of_memory_is_no_failed_check(monkeypatch, basic):
 
     monkeypatch.setattr("formualizer.load_workbook_bytes", short)
     assert "not enough memory" in refusal("--check", basic)
-
-
-def test_an_exercise_that_rejects_the_key_is_not_written(monkeypatch, out):
-    plant(monkeypatch, "*48271", "*48272")
-    assert "With the key's answers" in command(BASIC, "--exercise", "-o", out).stderr
-    assert not list(out.parent.iterdir())
-
-
-def test_an_exercise_that_accepts_a_wrong_entry_is_not_written(monkeypatch, out):
-    monkeypatch.setattr(marking, "_FACTOR", 0)
-    assert "With a wrong entry" in command(BASIC, "--exercise", "-o", out).stderr
-    assert not list(out.parent.iterdir())

@@ -1,9 +1,9 @@
 import openpyxl
 import pytest
-from support import BASIC, CANCER, GRADES, Book, make, refusal, sheet_text
+from support import BASIC, CANCER, DATA, GRADES, Book, make, refusal, sheet_text
 
 from roc_workbook import check_workbook
-from roc_workbook.template import defaults, is_text_key
+from roc_workbook.layout.template import defaults, is_text_key
 
 
 @pytest.fixture
@@ -55,12 +55,30 @@ def test_every_text_can_be_replaced(out, template, arguments):
         ('summary.reading = "{nope}"', "{chance}"),
         ('summary.reading = "{"', "lone brace"),
         ('roc.sheet = "a/b"', "sheet name"),
-        ('roc.sheet = "data"', "must differ"),
+        (f'page.header = "{"x" * 200}{"&" * 30}"', "255 characters"),
         ('marks.yes = "NO"', "must differ"),
-        ('marks.ok = ""', "cannot be empty"),
+        ('marks.yes = ""', "cannot be empty"),
         ("summary.title = 3", "a text"),
         ("summary.title =", "TOML"),
     ],
 )
 def test_a_faulty_template_is_refused(out, template, text, words):
     assert words in refusal(BASIC, "-o", out, *template(text))
+
+
+def test_sheets_of_one_name_are_numbered(out, template):
+    make(out, BASIC, *template('roc.sheet = "helpers"'))
+    assert {"helpers", "Helpers 2"} <= set(openpyxl.load_workbook(out).sheetnames)
+
+
+@pytest.mark.parametrize("path", sorted((DATA / "released").glob("*.toml")), ids=lambda path: path.name)
+def test_a_released_template_with_every_key_still_loads(out, path):
+    make(out, "--example", "ties", "--no-simple", "--curves", "--template", path)
+    assert check_workbook(out).sound
+
+
+def test_a_renamed_key_keeps_its_text_and_retired_ones_share_a_note(out, template):
+    keys = 'choosing.rules.cost = "Billigste"\nchoosing.sheet = "Wahl"\nstyles.other_tie.fill = "000000"'
+    (note,) = make(out, BASIC, *template(keys))["notes"]
+    assert "choosing.sheet, styles.other_tie.fill" in note
+    assert "Billigste" in sheet_text(out, "Cutoffs")

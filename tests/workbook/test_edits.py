@@ -5,7 +5,21 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from sklearn.metrics import roc_auc_score
-from support import BASIC, CANCER, GRADES, RATINGS, WINE, Book, after, cells_of, edited, make, random_cases
+from support import (
+    BASIC,
+    CANCER,
+    EXTRAS,
+    GRADES,
+    RATINGS,
+    WINE,
+    Book,
+    after,
+    cells_of,
+    edited,
+    figures,
+    make,
+    random_cases,
+)
 
 from roc_workbook import check_workbook, limits, make_workbook
 
@@ -33,31 +47,26 @@ def test_small_edits_are_noticed(basic, entries):
 @pytest.mark.parametrize(
     ("entries", "words"),
     [
-        ({"input_labels": {2: 2}}, "The first is no. 3"),
-        ({"input_labels": {2: None}}, "The first is no. 3"),
-        ({"input_labels": {2: "#N/A"}}, "The first is no. 3"),
-        ({"input_scores": {1: "0.5", 4: None}}, "Data sheet: 2. The first is no. 2"),
-        ({"input_scores": {1: "=1/0"}}, "The first is no. 2"),
+        ({"input_labels": {2: 2}}, "Row 6 of the Data sheet: fix the label"),
+        ({"input_labels": {2: None}}, "Row 6 of the Data sheet: fix the label"),
+        ({"input_labels": {2: "#N/A"}}, "Row 6 of the Data sheet: fix the label"),
+        ({"input_scores": {1: "0.5", 4: None}}, "Row 5 of the Data sheet: fix the score. Rows to fix: 2"),
+        ({"input_scores": {1: "=1/0"}}, "Row 5 of the Data sheet: fix the score"),
         ({"input_labels": [1] * 10}, "no negative cases"),
-        ({"input_labels": {10: 1}, "input_scores": {10: 0.05}}, "below the Data table"),
-        ({"input_scores": {5000: 0.05}}, "below the Data table"),
+        ({"input_labels": {15: 1}, "input_scores": {15: 0.05}}, "outside the 15 rows"),
+        ({"input_scores": {5000: 0.05}}, "outside the 15 rows"),
     ],
 )
 def test_a_message_stands_in_place_of_the_figures(basic, entries, words):
     book = after(basic, **entries)
     assert words in book["data_status"]
-    assert set(book.pick(["roc_auc", "gini", "best_cutoff", "true_positives", "delong_se"]).values()) == {
-        "not ready"
-    }
+    assert set(book.pick(["roc_auc", "gini", "best_cutoff", "true_positives"]).values()) == {"not ready"}
+    assert set(figures(book.pick(figures(dict.fromkeys(book.saved.names)))).values()) == {None}
     assert book["all_checks"] == "FAIL"
 
 
-def test_an_inserted_row_is_noticed(basic):
-    def insert(workbook):
-        name = workbook.defined_names["input_scores"]
-        name.attr_text = name.attr_text.replace("$16", "$17")
-
-    assert "inserted or deleted" in Book(edited(basic, insert), calculate=True)["data_status"]
+def test_a_case_can_be_added_in_a_spare_row(basic):
+    assert after(basic, input_labels={14: 1}, input_scores={14: 0.05})["roc_auc"] == pytest.approx(24 / 30)
 
 
 def test_a_cleared_row_no_longer_counts(basic):
@@ -73,7 +82,7 @@ def test_a_mistyped_label_does_not_join_the_rest(out):
 def test_a_threshold_too_close_to_a_score_gives_a_message(basic):
     book = after(basic, threshold=float(np.nextafter(0.6, 1)))
     assert "too close" in book["threshold_status"]
-    assert (book["true_positives"], book["all_checks"]) == ("unusable", "PASS")
+    assert (book["true_positives"], book["all_checks"]) == ("not ready", "PASS")
 
 
 def test_the_threshold_may_refer_to_the_best_cutoff(basic):
@@ -85,11 +94,11 @@ def test_the_threshold_may_refer_to_the_best_cutoff(basic):
 def test_python_still_counts_at_such_a_threshold(out):
     printed = make(out, *CANCER, "--score-column", "naive_bayes", "--threshold", "1")
     assert printed["true_positives"] + printed["false_positives"] == 142
-    assert Book(out)["true_positives"] == "unusable"
+    assert Book(out)["true_positives"] == "not ready"
 
 
-def test_typed_scores_one_bit_apart_are_told_apart(basic):
-    assert after(basic, input_scores={4: 0.3, 5: 0.1 + 0.2, 6: 0.25})["roc_auc"] == 1
+def test_typed_scores_one_bit_apart_give_a_message(basic):
+    assert "too close" in after(basic, input_scores={4: 0.3, 5: 0.1 + 0.2, 6: 0.25})["data_status"]
 
 
 def test_in_fixed_order_labels_are_live_and_scores_are_guarded(out, monkeypatch):
@@ -126,7 +135,7 @@ def test_a_label_edit_reaches_every_model(out):
     assert (book["total_positives"], book["total_positives_3"], book["all_checks"]) == (58, 49, "EDITED")
 
 
-@pytest.mark.parametrize("name", ["pairs_won", "true_positives", "rows_used"])
+@pytest.mark.parametrize("name", ["pairs_won", "true_positives", "total_negatives"])
 def test_a_typed_over_formula_fails_the_live_checks(basic, name):
     def plant(workbook):
         cells_of(workbook, name)[0].value = 7
@@ -162,7 +171,6 @@ _SINGLE = [
     "least_sensitivity",
     "least_specificity",
 ]
-_EXTRAS = ["--lesson", "--curves", "--claimed-auc", "0.5", "--baseline-auc", "0.9"]
 
 
 @pytest.mark.parametrize(
@@ -176,12 +184,12 @@ _EXTRAS = ["--lesson", "--curves", "--claimed-auc", "0.5", "--baseline-auc", "0.
     ],
     ids=["valid", "invalid", "counts", "folded", "grades"],
 )
-def test_after_any_edit_every_formula_still_gives_pythons_value(out, arguments, columns):
-    make(out, *arguments, *_EXTRAS)
+def test_after_any_edit_each_result_is_pythons_and_no_cell_shows_an_error(out, arguments, columns):
+    make(out, *arguments, *EXTRAS)
     ranges = {
         name: st.dictionaries(st.integers(0, 4), values, max_size=3) for name, values in columns.items()
     }
-    singles = dict.fromkeys([*_SINGLE, "claimed_auc", "baseline_auc", "own_thresholds"], _ANYTHING)
+    singles = dict.fromkeys([*_SINGLE, "claimed_auc", "baseline_auc", "own_thresholds", "max_fpr"], _ANYTHING)
 
     @settings(max_examples=15)
     @given(st.fixed_dictionaries({}, optional=ranges | singles))
@@ -191,3 +199,38 @@ def test_after_any_edit_every_formula_still_gives_pythons_value(out, arguments, 
         assert [str(finding) for finding in report.findings if finding.is_effect] == []
 
     check()
+
+
+@settings(max_examples=12)
+@given(st.integers(0, 999), st.booleans(), st.booleans())
+def test_edited_data_gives_the_results_of_a_workbook_made_from_it(out, seed, lower, weighted):
+    def data(count):
+        labels, scores = random_cases(count, rng.integers(999), decimals=1)
+        # Each group stays in the data, so that both workbooks list the same ones.
+        groups = np.append([1, 2, 3], rng.integers(1, 4, count - 3))
+        more = {"weights": rng.integers(1, 30, count) / 10} if weighted else {}
+        return {
+            "labels": labels,
+            "scores": scores,
+            "scores_2": rng.random(count).round(1),
+            "groups": groups,
+            **more,
+        }
+
+    def generate(path, columns):
+        models = {"a": columns["scores"], "b": columns["scores_2"]}
+        options = {"direction": ["lower" if lower else "higher", "higher"], "bands": True, "max_fpr": 0.4}
+        more = {"groups": columns["groups"], "sample_weight": columns.get("weights"), "curves": True}
+        return make_workbook(columns["labels"], models, path, force=True, **options, **more).values
+
+    rng = np.random.default_rng(seed)
+    generate(out, data(12))
+    columns = data(rng.integers(6, 18))
+    book = after(
+        out, **{f"input_{name}": [*values.tolist(), *[None] * 17][:17] for name, values in columns.items()}
+    )
+    fresh = generate(other := out.with_name("fresh.xlsx"), columns)
+    assert figures(book.pick(figures(fresh))) == pytest.approx(figures(fresh), abs=1e-9)
+    for name in (name for name in book.saved.names if name.startswith(("groups_", "bands_"))):
+        assert book[name] == pytest.approx(Book(other)[name], abs=1e-9), name
+    assert book["all_checks"] == "EDITED"

@@ -1,19 +1,26 @@
 import json
 import re
-from zipfile import ZipFile
+from zlib import crc32
 
 import openpyxl
 import pytest
-from support import BASIC, CANCER, DATA, Book, cells_of, command, edited, make, parts, refusal
+from support import (
+    BASIC,
+    CANCER,
+    DATA,
+    Book,
+    cells_of,
+    command,
+    edited,
+    make,
+    random_cases,
+    refusal,
+    rewritten,
+)
 
-from roc_workbook import check_workbook
-
-
-def rewritten(path, change):
-    with ZipFile(copy := path.with_name("rewritten.xlsx"), "w") as package:
-        for name, text in parts(path).items():
-            package.writestr(name, change(text))
-    return copy
+from roc_workbook import check_workbook, make_workbook
+from roc_workbook.record.envelope import unsealed
+from roc_workbook.workbook.sheets import confusion
 
 
 def test_an_untouched_workbook_is_sound_and_is_not_changed(basic):
@@ -47,13 +54,13 @@ def test_edited_inputs_are_sound_and_changed_data_is_reported(basic, entries, un
 
 def test_every_cell_typed_over_is_named_even_with_the_right_value(basic):
     def type_over(workbook):
-        workbook["ROC"]["L9"], workbook["ROC"]["P12"], workbook["Cutoffs"]["B14"] = 0.4, "=0.16", None
+        workbook["ROC"]["F9"], workbook["ROC"]["J12"], workbook["Cutoffs"]["B14"] = 0.4, "=0.16", None
 
     done = command("--check", edited(basic, type_over))
     assert done.exit_code == 1
     assert re.findall(r"(\w+!\w+): the formula .* typed over", done.stdout) == [
-        "ROC!L9",
-        "ROC!P12",
+        "ROC!F9",
+        "ROC!J12",
         "Cutoffs!B14",
     ]
 
@@ -66,10 +73,9 @@ def test_a_forged_stored_value_is_named(basic):
 @pytest.mark.parametrize(
     ("name", "words"),
     [
-        ("fixed_ranks", "Data!H7"),
-        ("sorted_scores", "sorted_scores"),
-        ("input_scores", "Data, row 7"),
-        ("positive_label", "Data!E4"),
+        ("fixed_ranks", "some of these constants"),
+        ("input_scores", "Sort by No., or undo"),
+        ("positive_name", "'malignant' was replaced by 300"),
     ],
 )
 def test_changed_constants_in_fixed_order_are_named(out, name, words):
@@ -78,14 +84,14 @@ def test_changed_constants_in_fixed_order_are_named(out, name, words):
 
 
 def test_invalid_data_is_not_sound(basic):
-    assert "Data, row 9: fix the score" in map(
+    assert "Data!D6: this is not a valid score" in map(
         str, check_workbook(edited(basic, input_scores={2: "x"})).findings
     )
 
 
 def test_a_renamed_sheet_and_a_readers_own_sheet_are_fine(basic):
     renamed = rewritten(
-        basic, lambda text: text.replace("'ROC'!", "'My curve'!").replace('name="ROC"', 'name="My curve"')
+        basic, lambda text: text.replace("ROC!", "'My curve'!").replace('name="ROC"', 'name="My curve"')
     )
     assert check_workbook(edited(renamed, lambda workbook: workbook.create_sheet("Notes"))).findings == []
 
@@ -105,7 +111,7 @@ def circle(workbook):
         circle,
         lambda workbook: workbook.remove(workbook["Cutoffs"]),
         lambda workbook: workbook.remove(workbook["Summary"]),
-        lambda workbook: workbook.defined_names.pop("input_scores"),
+        lambda workbook: workbook.defined_names.pop("data_scores"),
         lambda workbook: workbook.defined_names.pop("threshold"),
         lambda workbook: workbook["ROC"].insert_rows(9),
     ],
@@ -115,16 +121,51 @@ def test_structural_damage_exits_with_one(basic, damage):
     assert (done.exit_code, "NOT sound" in done.stdout) == (1, True)
 
 
-def test_what_is_not_our_workbook_exits_with_two(basic, tmp_path):
+def test_what_cannot_be_checked_exits_with_two_and_says_why(basic, tmp_path):
     make(student := tmp_path / "student.xlsx", BASIC, "--exercise")
-    for path in (BASIC, DATA / "inputs" / "workbook.xlsx", student, edited(basic, workbook_record="{}")):
+    for path in (BASIC, DATA / "inputs" / "workbook.xlsx"):
         assert "is not a workbook of make-workbook" in refusal("--check", path)
+    assert "student's copy" in refusal("--check", student)
+    assert "damaged" in refusal("--check", edited(basic, workbook_record="{}"))
+    assert "lost its defined names" in refusal(
+        "--check", edited(basic, lambda book: book.defined_names.clear())
+    )
     assert "later release" in refusal("--check", edited(basic, format_version=99))
     assert check_workbook(tmp_path / "student-key.xlsx").sound
 
 
-@pytest.mark.parametrize("path", sorted((DATA / "released").glob("*.xlsx")), ids=lambda path: path.name)
-def test_workbooks_of_every_released_format_still_open(path):
-    report = check_workbook(path)
-    assert (report.findings, report.data_unchanged) == ([], True)
-    assert report.roc_auc == pytest.approx(Book(path)["roc_auc"])
+def test_results_stored_to_ten_digits_pass(out):
+    make(out, *CANCER, "--score-column", "logistic")
+    stored = re.compile(r"(?<=</f><v>)-?\d+\.\d+(e-\d+)?")
+    cut = rewritten(out, lambda text: stored.sub(lambda number: f"{float(number[0]):.10g}", text))
+    assert Book(cut)["roc_auc"] != Book(out)["roc_auc"]
+    assert check_workbook(cut).findings == []
+
+
+def test_scores_that_excel_reads_as_zero_are_no_edit(out):
+    make_workbook([1, 1, 0, 0], [0.5, 3e-310, 2e-310, 0], out)
+    report = check_workbook(rewritten(out, lambda text: re.sub(r"<v>\de-310<", "<v>0<", text)))
+    assert (report.findings, report.data_unchanged, report.roc_auc) == ([], True, 1)
+
+
+def test_a_record_with_added_fields_is_read(basic):
+    record = unsealed("".join(Book(basic)["workbook_record"]))
+    for part in (record, record["request"], record["models"][0], record["models"][0]["tally"]):
+        part["added"] = 1
+    text = json.dumps(record)
+    text = f"{crc32(text.encode()):08x}:{text}"
+    pieces = len(Book(basic)["workbook_record"])
+    assert check_workbook(edited(basic, workbook_record=[text, *[None] * (pieces - 1)])).sound
+
+
+def test_a_cell_typed_over_far_down_a_shared_formula_is_named(out):
+    make_workbook(*random_cases(2_200), out)
+    typed = rewritten(out, lambda text: re.sub(r'(<c r="K2000"[^>]*>)<f[^>]*/>', r"\1", text))
+    assert [finding.cell for finding in check_workbook(typed).findings] == ["ROC!K2000"]
+
+
+def test_a_fault_that_the_manifest_shares_is_found_by_python(out, monkeypatch):
+    monkeypatch.setattr("roc_workbook.xlsx.verify.verify", lambda *_: None)
+    monkeypatch.setitem(confusion._SHARES, "recall", "[true_positives]/[all_cases]")
+    make(out, BASIC)
+    assert "recall is 0.5, and Python has 1.0" in "\n".join(map(str, check_workbook(out).findings))

@@ -51,13 +51,13 @@ def test_identical_models_have_no_test(out):
 def test_six_models_reuse_the_sheets_and_the_direction_turns_the_test(out):
     table = pd.read_csv(SAMPLES / "breast-cancer.csv").iloc[::7]
     models = table[["knn", "tree", "logistic", "naive_bayes", "mean_radius", "case"]]
-    higher = make_workbook(table.diagnosis, models, out, positive="malignant")
+    higher = make_workbook(table.diagnosis, models, out, positive="malignant", direction=["higher"] * 6)
     assert higher.roc_auc_6 == pytest.approx(roc_auc_score(table.diagnosis == "malignant", table.case))
-    assert {"Comparison", "ROC", "ROC 6", "Paired test 6"} <= set(
+    assert {"Comparison", "ROC knn", "ROC case"} <= set(
         openpyxl.load_workbook(out, read_only=True).sheetnames
     )
     lower = make_workbook(
-        table.diagnosis, models, out, positive="malignant", lower_is_positive=True, force=True
+        table.diagnosis, models, out, positive="malignant", direction=["lower"] * 6, force=True
     )
     assert (lower.paired_z, lower.paired_z_6) == pytest.approx((-higher.paired_z, -higher.paired_z_6))
 
@@ -96,6 +96,9 @@ def test_each_convention_is_recognised(out, convention, claim):
         (["--claimed-auc", "0.890"], []),
         (["--claimed-auc", "89.3%"], ["standard"]),
         (["--claimed-auc", "1"], []),
+        # The AUC as a float32, and a figure that is further off.
+        (["--claimed-auc", "0.8931710720062256"], ["standard"]),
+        (["--claimed-auc", "0.8931740"], []),
         (["--claimed-gini", "0.786"], ["standard"]),
         (["--claimed-gini", "0.893"], ["auc_reported"]),
         (["--claimed-auc", "0.893", "--lower-is-positive"], ["reversed"]),
