@@ -37,7 +37,10 @@ def deliver(
     plan = plan_workbook(cases, options, load_template(options.template), example)
     if options.exercise:
         exercise = exercise_of(plan, progress=progress)
-        contents, values = [exercise.students_copy, exercise.key], exercise.values | {"key_path": str(targets[1])}
+        contents, values = (
+            [exercise.students_copy, exercise.key],
+            exercise.values | {"key_path": str(targets[1])},
+        )
     else:
         models = Model.all_of(plan)
         placement = placed_workbook(models)

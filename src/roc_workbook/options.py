@@ -181,7 +181,9 @@ class Options(Declared):
 @dataclass(frozen=True, kw_only=True)
 class Homework(Declared):
     variants: int | None = option(TEACHING, "Write this many different exercises into a folder.", "N")
-    roster: str | Path | None = option(TEACHING, "Write one exercise, for marks, for each student of a class list.", "FILE")
+    roster: str | Path | None = option(
+        TEACHING, "Write one exercise, for marks, for each student of a class list.", "FILE"
+    )
     seed: int = option(TEACHING, "The same seed gives the same variants. Default: 0.", "S", default=0)
     cases: int = option(TEACHING, "Cases in each variant.", "N", default=20)
 

@@ -61,13 +61,19 @@ def _variants(typed: Mapping[str, Any], terminal: Terminal) -> tuple[int, Mappin
     refuse_beside(asked, typed, ["blank"])
     homework, source = _pick(Homework, typed), _source(typed, optional=True)
     # With no cases to read, the options for reading a file are for the class list.
-    for_list = {name: typed[name] for name in FILE_OPTIONS if name in typed and homework.roster and not source}
+    for_list = {
+        name: typed[name] for name in FILE_OPTIONS if name in typed and homework.roster and not source
+    }
     if source is None:
         refuse_beside(f"{asked} without an input file", typed.keys() - for_list.keys(), _READING)
     pool = _read(typed, source) if source else None
-    folder = Path(typed.get("output", _default_path(typed, source, "homework" if homework.roster else "variants")))
+    folder = Path(
+        typed.get("output", _default_path(typed, source, "homework" if homework.roster else "variants"))
+    )
     options, force = _pick(Options, typed), "force" in typed
-    values = write_variants(pool, homework, folder, options, force, ReadOptions(**for_list), terminal.counting)
+    values = write_variants(
+        pool, homework, folder, options, force, ReadOptions(**for_list), terminal.counting
+    )
     return 0, values, report.variants_text(values)
 
 

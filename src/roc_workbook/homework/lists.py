@@ -14,7 +14,10 @@ def csv_bytes(rows: Iterable[Sequence[object]]) -> bytes:
     """
     stream = StringIO()
     csv.writer(stream).writerows(
-        [f"'{cell}" if isinstance(cell, str) and cell.lstrip().startswith(tuple("=+-@")) else cell for cell in row]
+        [
+            f"'{cell}" if isinstance(cell, str) and cell.lstrip().startswith(tuple("=+-@")) else cell
+            for cell in row
+        ]
         for row in rows
     )
     text = stream.getvalue()

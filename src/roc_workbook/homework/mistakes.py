@@ -10,13 +10,22 @@ from roc_workbook.homework.problem import RATES, Problem, Working, above, thousa
 from roc_workbook.stats.confusion import COUNTS
 
 # Where one row has several, the hint is for the last.
-MISTAKES = ("ties_as_wins", "strict", "swapped", "rectangles", "point_per_row", "all_cases", "percentage", "text")
+MISTAKES = (
+    "ties_as_wins",
+    "strict",
+    "swapped",
+    "rectangles",
+    "point_per_row",
+    "all_cases",
+    "percentage",
+    "text",
+)
 # Rounding errors add up over a long table. No more than this many thousandths are put down to them.
 _MOST_DRIFT = 10
 
 
 class Range(NamedTuple):
-    """For each cell of a step, the first and last entry of some kind, in thousandths. NaN if there is none."""
+    """For each cell of a step, the first and last entry of some kind, in thousandths; or NaN."""
 
     low: Floats
     high: Floats
@@ -26,7 +35,8 @@ class Range(NamedTuple):
         """The exact values come first."""
         low, high = (thousandths(np.array(workings), half) for half in (-1, 1))
         return cls(
-            np.maximum(low.min(axis=0), low[0] - _MOST_DRIFT), np.minimum(high.max(axis=0), high[0] + _MOST_DRIFT)
+            np.maximum(low.min(axis=0), low[0] - _MOST_DRIFT),
+            np.minimum(high.max(axis=0), high[0] + _MOST_DRIFT),
         )
 
     def holds(self, entries: Floats) -> Flags:
@@ -40,7 +50,9 @@ def right_range(problem: Problem, step: str) -> Range:
 
 def mistake_ranges(problem: Problem, step: str) -> Iterator[tuple[str, Range]]:
     """The same list for any data, so that its length gives nothing away."""
-    for slips in zip(*(slips_from(problem, step, working) for working in problem.right_workings), strict=True):
+    for slips in zip(
+        *(slips_from(problem, step, working) for working in problem.right_workings), strict=True
+    ):
         yield slips[0][0], Range.over([values for _, values in slips])
     if step in RATES:
         low, high = right_range(problem, step)

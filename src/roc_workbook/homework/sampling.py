@@ -37,7 +37,9 @@ def made_up_pool(cases: int, rng: np.random.Generator, lower_is_positive: bool) 
 class _Pool:
     """Cases are numbered within their class, so that a row of counts needs no unfolding."""
 
-    def __init__(self, table: ScoreTable, cases: int, threshold: float | None, rng: np.random.Generator) -> None:
+    def __init__(
+        self, table: ScoreTable, cases: int, threshold: float | None, rng: np.random.Generator
+    ) -> None:
         self.table, self.rng, self.sign, self.threshold = table, rng, table.scale.sign, threshold
         self.ends = np.cumsum(table.positives), np.cumsum(table.negatives)
         have = [int(ends[-1]) for ends in self.ends]
@@ -66,7 +68,7 @@ class _Pool:
         return abs(found.distinct_scores - wanted.distinct_scores) + ties + beyond
 
     def _start(self) -> tuple[list[Ints], list[int]]:
-        """At random, but for the first cases of each class, which stay: a tie, and a score on the threshold."""
+        """At random, but for each class's first cases, which stay: a tie, and a score on the threshold."""
         drawn = [
             self.rng.choice(ends[-1], size, replace=False)
             for ends, size in zip(self.ends, self.sizes, strict=True)

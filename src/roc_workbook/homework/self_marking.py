@@ -16,7 +16,7 @@ from roc_workbook.homework.problem import COLUMNS, RATES, REACH, SINGLES, TASKS
 from roc_workbook.homework.worksheet import Worksheet
 from roc_workbook.layout.blocks import Cell, Column, Formula, Highlight, PrintEnd, Sheet, Term
 from roc_workbook.layout.placement import Placement
-from roc_workbook.layout.terms import Test, either
+from roc_workbook.layout.terms import NOTHING, Test, first_of
 from roc_workbook.workbook.page import Page
 from roc_workbook.xlsx.engine import Calculation
 
@@ -49,8 +49,21 @@ class SelfMarking(Worksheet):
             f"COUNTIF([marks.{step}],{_RIGHT})={rows}" if step in COLUMNS else f"{_verdict(step)}={_RIGHT}"
             for step in TASKS[task]
         ]
-        term = either(Test(f"AND({','.join(right)})", False), correct, self.model.mark("not_yet"))
-        return [Cell(term, "word unruled", name=f"task_{task}", highlights=(Highlight(f"[.]={correct.text}", "pass"),))]
+        verdicts = (f"[marks.{step}]" if step in COLUMNS else _verdict(step) for step in TASKS[task])
+        term = first_of(
+            # Nothing until the task is begun, so that a fresh copy prints as a worksheet.
+            (Test(f"MAX({','.join(verdicts)})={_EMPTY}", True), NOTHING),
+            (Test(f"AND({','.join(right)})", False), correct),
+            otherwise=self.model.mark("not_yet"),
+        )
+        return [
+            Cell(
+                term,
+                "word unruled",
+                name=f"task_{task}",
+                highlights=(Highlight(f"[.]={correct.text}", "pass"),),
+            )
+        ]
 
     def _mark(self, step: str) -> Cell:
         return Cell(Formula(self._sign(_verdict(step)), ""), "mark", highlights=self._colours())
@@ -123,7 +136,9 @@ class SelfMarking(Worksheet):
         for slot, (code, found) in enumerate(reversed([(_RIGHT, right_range(problem, step)), *ranges])):
             shift, width, mark = (f"{step}_{part}{slot}" for part in ("shift", "width", "mark"))
             stored = self._hidden(Range(found.low // unit, found.high // unit))
-            columns += [Column(n, v, "line working") for n, v in zip((shift, width, mark), stored, strict=True)]
+            columns += [
+                Column(n, v, "line working") for n, v in zip((shift, width, mark), stored, strict=True)
+            ]
             bucket = f"INT(([{step}_entry]+[{shift}])/([{width}]-{_LEAST}))"
             verdict = f"IF({_fingerprint_of(bucket)}=[{mark}],{code},{verdict})"
         other = f'IF([{step}_entry]="",{_EMPTY},IF([{step}_entry],{_code("text")},{_WRONG}))'
@@ -136,16 +151,22 @@ class SelfMarking(Worksheet):
         widths = np.where(absent, 1, found.high - found.low + 1).astype(np.int64)
         usual = np.where(absent, widths.max(), widths)
         shifts = salts * usual - np.nan_to_num(found.low).astype(np.int64)
-        return shifts, _LEAST + usual, np.where(absent, _fingerprint(salts + _PRIME // 2), _fingerprint(salts))
+        return (
+            shifts,
+            _LEAST + usual,
+            np.where(absent, _fingerprint(salts + _PRIME // 2), _fingerprint(salts)),
+        )
 
     def _cutoff_columns(self, typed: str) -> list[Column]:
-        """The typed cutoff picks the nearest score, and that row's fingerprint says whether it is a best one."""
+        """The typed cutoff picks the nearest score, whose fingerprint says whether it is a best one."""
         rows = len(self.problem.scores)
         distance = f"IF(ISNUMBER({typed}),ABS({typed}-[working.score:same]),1)"
         if self.model.scale.grades:
             distance = f"IF(TRIM({typed})=[working.score:same],0,1)"
         salts = self._salt(rows)
-        marks = _fingerprint(salts + np.where(self.problem.best_rows, 0, self._salt(rows) % (_PRIME // 2) + 1))
+        marks = _fingerprint(
+            salts + np.where(self.problem.best_rows, 0, self._salt(rows) % (_PRIME // 2) + 1)
+        )
         near = f"AND([distance]=[singles.nearest:last],[distance]<={REACH})"
         return [
             _working("distance", f"IFERROR({distance},1)", [1] * rows),
@@ -157,8 +178,13 @@ class SelfMarking(Worksheet):
     def verify(self, calculation: Calculation, placement: Placement) -> None:
         """Does the exercise right and then wrong, and raises CheckError unless the marks say so."""
         problem, table = self.problem, placement.tables["working"]
-        places = {step: (placement.cells[f"your_{step}"].row, placement.cells[f"your_{step}"].column) for step in SINGLES}
-        places |= {c.name: (table.first, n) for n, c in enumerate(table.table.columns, 1) if c.name in COLUMNS}
+        places = {
+            step: (placement.cells[f"your_{step}"].row, placement.cells[f"your_{step}"].column)
+            for step in SINGLES
+        }
+        places |= {
+            c.name: (table.first, n) for n, c in enumerate(table.table.columns, 1) if c.name in COLUMNS
+        }
         scores = objects(problem.scores)
         right = {step: values.tolist() for step, values in problem.answers.items()}
         wrong = {step: [value + 0.25 for value in values] for step, values in right.items()}
@@ -174,7 +200,9 @@ class SelfMarking(Worksheet):
             for step, (first, column) in places.items():
                 said = calculation.column(table.sheet.name, column + 1, first, first + len(entries[step]) - 1)
                 if set(said) != {self.model.word(f"marks.{mark}")}:
-                    raise CheckError(f"The exercise marks {mark} entries for {step} as {said}, so it was not written.")
+                    raise CheckError(
+                        f"The exercise marks {mark} entries for {step} as {said}, so it was not written."
+                    )
 
 
 def _verdict(step: str) -> str:

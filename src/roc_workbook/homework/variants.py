@@ -46,7 +46,9 @@ def write_variants(
     asked = "--roster" if homework.roster else "--variants"
     refuse_beside(asked, given(options), _UNFIT)
     if pool and (len(pool.tables) > 1 or pool.tables[0].tally.weighted):
-        raise InputError(f"{asked} cannot go together with --one-vs-rest, --weight-column or more than one --score-column.")
+        raise InputError(
+            f"{asked} cannot go together with --one-vs-rest, --weight-column or more than one --score-column."
+        )
     class_list = read_roster(homework.roster, reading) if homework.roster else []
     count = homework.variants or len(class_list)
     numbered = [f"variant-{number:0{max(2, len(str(count)))}}" for number in range(1, count + 1)]
@@ -77,13 +79,17 @@ def write_variants(
 
     def make(number: int) -> Exercise:
         table, threshold = drawn[number]
-        own_title = template.text("variants.title").format_map(defaultdict(str, title=title, number=number + 1))
+        own_title = template.text("variants.title").format_map(
+            defaultdict(str, title=title, number=number + 1)
+        )
         own = replace(options, exercise=True, title=own_title, threshold=table.scale.show(threshold))
         plan = plan_workbook(Cases((table,), source), own, template)
         return exercise_of(plan, class_list[number] if class_list else None)
 
     exercises = [*counting("Writing variants", count, map(make, range(count)))]
-    files = dict(zip(paths(names), (part for e in exercises for part in (e.students_copy, e.key)), strict=True))
+    files = dict(
+        zip(paths(names), (part for e in exercises for part in (e.students_copy, e.key)), strict=True)
+    )
     ours.replace(files | {index: csv_bytes(_answer_rows(names, exercises, class_list))})
     aucs = [exercise.values["roc_auc"] for exercise in exercises]
     return {
@@ -98,7 +104,9 @@ def write_variants(
     }
 
 
-def _drawn(pool: Cases | None, homework: Homework, count: int, options: Options) -> list[tuple[ScoreTable, float]]:
+def _drawn(
+    pool: Cases | None, homework: Homework, count: int, options: Options
+) -> list[tuple[ScoreTable, float]]:
     rng = np.random.default_rng(homework.seed)
     lower = inputs.for_each(options.directions, 1, "--direction", "higher") == ["lower"]
     table = pool.tables[0] if pool else made_up_pool(homework.cases, rng, lower)
@@ -112,7 +120,9 @@ def _drawn(pool: Cases | None, homework: Homework, count: int, options: Options)
 
 def _drawn_source(pool: Cases | None, homework: Homework, count: int) -> Source:
     source = pool.source if pool else Source(name="made-up cases")
-    how_many = f"--roster {shlex.quote(Path(homework.roster).name)}" if homework.roster else f"--variants {count}"
+    how_many = (
+        f"--roster {shlex.quote(Path(homework.roster).name)}" if homework.roster else f"--variants {count}"
+    )
     return Source(
         name=source.name,
         path=source.path,
@@ -127,7 +137,15 @@ def _drawn_source(pool: Cases | None, homework: Homework, count: int) -> Source:
 def _answer_rows(
     names: Sequence[str], exercises: Sequence[Exercise], class_list: Sequence[Student]
 ) -> Iterator[list[object]]:
-    yield ["variant", "file", *_ANSWERS, "accepted_cutoffs", "pairs_won", "pairs_tied", *["student", "id"] * bool(class_list)]
+    yield [
+        "variant",
+        "file",
+        *_ANSWERS,
+        "accepted_cutoffs",
+        "pairs_won",
+        "pairs_tied",
+        *["student", "id"] * bool(class_list),
+    ]
     for number, (name, exercise) in enumerate(zip(names, exercises, strict=True)):
         values, best = exercise.values, [*compress(exercise.problem.scores, exercise.problem.best_rows)]
         yield [
@@ -150,6 +168,6 @@ def _notes(drawn: Sequence[tuple[ScoreTable, float]], exercises: Sequence[Exerci
     if not handy:
         yield f"The scores have too many digits for work by hand. {remedy}, which also makes ties."
     elif not tied:
-        yield "No score in these cases is shared by both classes, so the variants have no tie. Try --round-scores."
+        yield "No score is shared by both classes, so the variants have no tie. Try --round-scores."
     if any(threshold not in table.scores for table, threshold in drawn):
         yield "No score lies on the threshold, so > passes for ≥. Leave out --threshold to get one that does."

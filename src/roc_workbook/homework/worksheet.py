@@ -25,10 +25,10 @@ from roc_workbook.workbook.model import Model
 from roc_workbook.workbook.page import Page
 from roc_workbook.workbook.sheets.data import data_sheet
 
-_WIDTHS = {"tp": 9.4, "fp": 9.4, "area": 8.2}
-_ENTRY_WIDTH, _MARK_WIDTH, _CHART_WIDTH = 6.6, 2.3, 48
+_WIDTHS = {"tp": 9.4, "fp": 9.4, "area": 8.2, "j": 7.8}
+_ENTRY_WIDTH, _MARK_WIDTH, _CHART_WIDTH = 6.6, 2.3, 46
 # As tall as the tasks beside it, so that it covers no row of the table.
-_CHART_SIDE = 255
+_CHART_SIDE = 244
 # A longer table is printed on a page of its own.
 _ROWS_ON_FIRST_PAGE = 11
 _LONGEST_TITLE = 250
@@ -68,7 +68,9 @@ class Worksheet:
             Series(model.word("chart.chance"), x, x, "chance", in_legend=False),
             Series(page.word("curve"), x, y, "curve drawn", in_legend=False),
         )
-        page.chart(replace(square_chart(model, page.word("curve"), series, len(columns) - 1), side=_CHART_SIDE))
+        page.chart(
+            replace(square_chart(model, page.word("curve"), series, len(columns) - 1), side=_CHART_SIDE)
+        )
         page.add(
             Cell(self.title(), "title", len(columns) - 9),
             Cell(page.word("name"), "caption", 2),
@@ -103,7 +105,7 @@ class Worksheet:
             entry = Cell(self._single(step), self._entry_style(style), name=f"your_{step}", documented=True)
             cells += [replace(entry, number_format=model.typed_format * (style == "word")), self._mark(step)]
         page.add(*cells, height=22)
-        page.add(Cell(self._remark(), "hint", sum(page.spans)), height=24)
+        page.add(Cell(self._remark(), "hint", sum(page.spans)), height=26)
 
     def _columns(self) -> list[Column]:
         model, problem = self.model, self.problem
@@ -120,7 +122,7 @@ class Worksheet:
                 Column(step, self._entries(step), style, width, start, f"your_{step}", f"column_{step}")
             )
             columns.append(Column(f"{step}_mark", self._marks(step), "mark", _MARK_WIDTH))
-        return [*columns, Column("hint", self._hints(), "hint", _CHART_WIDTH)]
+        return [*columns, Column("hint", self._hints(), "hint", _CHART_WIDTH, start_style="")]
 
     # What differs between the copies
 
@@ -165,7 +167,7 @@ class Worksheet:
 
 
 class Answers(Worksheet):
-    """The formulas that a student would write. They read this sheet alone, so no edit elsewhere moves them."""
+    """The formulas that a student would write. They read this sheet alone, so no other edit moves them."""
 
     def sheet(self) -> Sheet:
         return replace(super().sheet(), name=self.model.sheet_name("answers"))
@@ -191,7 +193,7 @@ class Answers(Worksheet):
         return Formula(_MODEL_FORMULAS[step], self.problem.answers[step])
 
     def _hints(self) -> Array:
-        return np.where(self.problem.best_rows, objects([self.model.word("marks.best")]), None)
+        return objects([self.model.word("marks.best") if best else None for best in self.problem.best_rows])
 
 
 def _style(step: str) -> str:
@@ -204,7 +206,12 @@ def given_cases(model: Model) -> Sheet:
     *_, header, table = whole.blocks
     assert isinstance(table, Table)
     columns = [
-        Column(c.name, c.values[: len(model.table)], c.style.removesuffix(" input"), number_format=c.number_format)
+        Column(
+            c.name,
+            c.values[: len(model.table)],
+            c.style.removesuffix(" input"),
+            number_format=c.number_format,
+        )
         for c in table.columns
     ]
     page = Page(model, "data", whole.widths, (len(whole.widths), 0, 0), [PrintEnd()])

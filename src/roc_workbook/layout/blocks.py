@@ -87,6 +87,8 @@ class Column:
     whole_name: str = ""
     number_format: str = ""
     validation: Validation | None = None
+    # What the start row adds to the style.
+    start_style: str = "start"
 
     @property
     def values(self) -> Array:
@@ -145,7 +147,7 @@ class Chart:
     series: tuple[Series, ...]
     column: int
     # The side of the square plot, in pixels.
-    side: int = 300
+    side: int = 296
     # The plot's width, if it is not square.
     width: int = 0
     # Whether the series' x holds names, in place of numbers.

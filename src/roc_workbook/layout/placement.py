@@ -122,7 +122,7 @@ class PlacedSheet:
             elif isinstance(block, Table):
                 if block.has_start_row:
                     starts = (
-                        Cell(c.start, f"{c.style} start", number_format=c.number_format)
+                        Cell(c.start, f"{c.style} {c.start_style}", number_format=c.number_format)
                         for c in block.columns
                     )
                     self._add_row(starts, block.scope)

@@ -44,7 +44,11 @@ def set_up_page(
     ws.sheet_properties.pageSetUpPr = PageSetupProperties(fitToPage=True)
     ws.page_setup.paperSize = code
     ws.page_setup.orientation = "landscape" if landscape else "portrait"
-    ws.page_setup.fitToWidth, ws.page_setup.fitToHeight = 1, (len(breaks) + 1) * fits
+    ws.page_setup.fitToWidth, ws.page_setup.fitToHeight = 1, int(fits and not breaks)
+    scale = max(upright, sideways)
+    if fits and breaks and scale < min(((long if landscape else short) - across) / width, 1):
+        # Programs ignore page breaks where they fit a sheet to a height.
+        ws.sheet_properties.pageSetUpPr.fitToPage, ws.page_setup.scale = False, int(97 * scale)
     ws.page_margins = _MARGINS
     if not fits and (headings := [row for row in heading_rows(placed) if row <= last]):
         ws.print_title_rows = f"{headings[0]}:{headings[-1]}"

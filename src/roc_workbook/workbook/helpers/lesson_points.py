@@ -43,7 +43,8 @@ def _counts(page: Page) -> None:
         if ok and model.analysis.point_at(level):
             given = model.result("threshold_in_effect")
             level = float(model.curve.cutoffs[model.analysis.point_at(level)])
-        typed = f"IF(AND([threshold_ok],[threshold_in_effect]<>{model.mark('nobody').text}),[threshold_in_effect],[threshold])"
+        has_edge = f"AND([threshold_ok],[threshold_in_effect]<>{model.mark('nobody').text})"
+        typed = f"IF({has_edge},[threshold_in_effect],[threshold])"
     else:
         untyped = 'IFERROR(TRIM([lesson_threshold])="",FALSE)'
         typed = f"IF({untyped},[threshold],[lesson_threshold])"
@@ -59,7 +60,12 @@ def _counts(page: Page) -> None:
 
     flagged = f'SUMPRODUCT(([sorted.level]<>"")*([sorted.level]{model.reaches}[lesson_level]))'
     counted("step", flagged, int(model.steps[model.analysis.point_at(level)]), "count")
-    texts = (_at("tp", "[lesson_step]"), _at("fp", "[lesson_step]"), "[total_positives]-[lesson_tp]", "[total_negatives]-[lesson_fp]")
+    texts = (
+        _at("tp", "[lesson_step]"),
+        _at("fp", "[lesson_step]"),
+        "[total_positives]-[lesson_tp]",
+        "[total_negatives]-[lesson_fp]",
+    )
     for name, text, result in zip(("tp", "fp", "fn", "tn"), texts, COUNTS, strict=True):
         counted(name, text, model.result(result))
 
@@ -95,10 +101,16 @@ def _excerpt(page: Page, tables: Page) -> None:
     # After rows are deleted, an excerpt may have no trapezoid left. It then starts again from the top.
     if steps[0]:
         start = f"IF({_at('fpr', start)}<1,{start},0)"
-    following = f'IF([step:above]="","",IF(AND([ready],[step:above]<[rows_used]),{tie_end("[step:above]+1")},""))'
-    merit = 'IF([step]="",0,IF([walk.d_fpr:same]>0,1+([walk.tpr:same]>0)+2*([walk.tpr:same]>[walk.tpr:above]),0))'
+    following = (
+        f'IF([step:above]="","",IF(AND([ready],[step:above]<[rows_used]),{tie_end("[step:above]+1")},""))'
+    )
+    merit = (
+        'IF([step]="",0,IF([walk.d_fpr:same]>0,1+([walk.tpr:same]>0)+2*([walk.tpr:same]>[walk.tpr:above]),0))'
+    )
     columns = (
-        Column("step", Formula(following, padded(steps[1:], _rows(model))), start=Formula(start, int(steps[0]))),
+        Column(
+            "step", Formula(following, padded(steps[1:], _rows(model))), start=Formula(start, int(steps[0]))
+        ),
         Column("merit", Formula(merit, padded(_merits(model)[points[1:] - 1], _rows(model), 0))),
     )
     tables.working("excerpt", columns, has_start_row=True)
@@ -177,7 +189,9 @@ def _resting_level(model: Model) -> tuple[str, float]:
 def _threshold_line(page: Page) -> None:
     model, ends = page.model, np.array([-1, 2])
     ok, (resting, rest) = bool(model["lesson_ok"].expected), _resting_level(model)
-    x = Formula(f"IF([lesson_ok],[lesson_level],{resting})", np.full(2, model.value("lesson_level") if ok else rest))
+    x = Formula(
+        f"IF([lesson_ok],[lesson_level],{resting})", np.full(2, model.value("lesson_level") if ok else rest)
+    )
     y = Formula("IF([lesson_ok],[number],-1)", ends if ok else np.full(2, -1))
     page.working("cut", (Column("number", ends), Column("x", x, "score"), Column("y", y, "plain")))
 
@@ -205,6 +219,10 @@ def _dots(page: Page) -> None:
         step = f"MATCH((MIN([number],{size})-{_NUDGE})/{size},[roc.{rate}:with_start],1)"
         columns += [
             Column(f"{side}_x", Formula(f"IF([ready],INDEX([sorted.level],{step}),0)", x), "score"),
-            Column(f"{side}_y", Formula(f"IF([ready],IF([number]<={size},{lane}+[jitter],{OFF_CHART}),{OFF_CHART})", y), "plain"),
+            Column(
+                f"{side}_y",
+                Formula(f"IF([ready],IF([number]<={size},{lane}+[jitter],{OFF_CHART}),{OFF_CHART})", y),
+                "plain",
+            ),
         ]
     page.working("dots", columns)
