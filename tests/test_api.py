@@ -86,13 +86,13 @@ def test_named_probabilities_go_by_their_names_and_other_frames_are_models(out):
 def test_a_matrix_has_a_column_for_each_class_in_sorted_order():
     matrix = np.arange(12).reshape(4, 3)
     tables = read_sequences(list("cabc"), matrix, {}, ReadOptions(one_vs_rest=True)).tables
-    assert [(t.classes.positive_name, t.scores[0]) for t in tables] == [("a", 0), ("b", 1), ("c", 2)]
+    assert [(t.tally.positive_name, t.scores[0]) for t in tables] == [("a", 0), ("b", 1), ("c", 2)]
 
 
 def test_weights_and_groups_as_sequences():
     extras = {"weight": np.array([1, 2.5, 0, 1]), "group": pd.Series([10, 9, 9, 10])}
     (table,) = read_sequences(LABELS, SCORES, extras, ReadOptions()).tables
-    assert (table.entries["weight"].tolist(), table.group_values) == ([1, 2.5, 0, 1], (9, 10))
+    assert (table.entries["weight"].tolist(), table.groups) == ([1, 2.5, 0, 1], (9, 10))
 
 
 @pytest.mark.parametrize(

@@ -37,7 +37,7 @@ KINDS = {
     "classes": WINE,
     "validation": [
         *LOANS,
-        *shlex.split("--where year!=2024 --where id<150 --score-column pd --score-column points"),
+        *shlex.split("--where year!=2024 --where exposure<4 --score-column pd --score-column points"),
         *shlex.split("--direction higher --direction lower --group-column year --weight-column exposure"),
         *EXTRAS,
     ],

@@ -6,6 +6,8 @@ FOLD_ABOVE = 100_000
 SHEET_ROWS = 250_000
 # Spare rows in a live workbook: up to this many cases, and above.
 SMALL_ROWS, SPARE_ROWS = 30, (5, 20)
+# Groups, weights and bands add working for each row. These bound the memory, and the rows of Helpers.
+FORMULAS, WORKING_ROWS = 6_000_000, 1_000_000
 BLANK_ROWS = 1_000
 COMPARED_MODELS = 6
 CLASSES = 20
@@ -25,6 +27,8 @@ WORKBOOK_CELLS = 25_000_000
 PAIRS = 10**15
 # Leaves room for sums and differences of scores.
 LARGEST_SCORE = 1e290
+# Leaves room for squares and products of sums of weights.
+WEIGHTS = 1e-50, 1e50
 
 COUNTS_REMEDY = (
     "Have your database count the cases per score:\n"

@@ -35,7 +35,7 @@ def assert_is_the_table(source):
     cases = read_cases(source, drop_missing=True, group_column="site")
     table = cases.tables[0]
     assert (table.positives.tolist(), table.scores.tolist()) == ([1, 0, 0, 1], [0.7, 0.75, 0.1, 0.3])
-    assert (table.group_values, cases.source.dropped_by_class) == (("a", "b"), {"1": 1})
+    assert (table.groups, cases.source.dropped_by_class) == (("a", "b"), {"1": 1})
 
 
 @pytest.mark.parametrize("ending", WRITERS)

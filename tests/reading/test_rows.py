@@ -112,10 +112,10 @@ def test_unusable_weights(refused, weight, words):
 
 def test_groups_have_one_spelling_and_a_sorted_order(read, refused):
     table = read(LOANS, group_column="kind").tables[0]
-    assert table.group_values == ("other", "retail", "Small firm")
-    assert table.entries["group"][:2].tolist() == ["Small firm"] * 2
+    assert table.groups == ("other", "retail", "Small firm")
+    assert table.entries["group"][:2].tolist() == [3, 3]
     assert "no group in line 6" in refused(LOANS, group_column="year")
-    assert read(LOANS, group_column="year", drop_missing=True).tables[0].group_values == (900, 2024, 2025)
+    assert read(LOANS, group_column="year", drop_missing=True).tables[0].groups == (900, 2024, 2025)
     many = "label,score,g|" + "|".join(f"{n % 2},{n},{n}" for n in range(51))
     assert "up to 50 groups" in refused(many, group_column="g")
 
@@ -123,6 +123,6 @@ def test_groups_have_one_spelling_and_a_sorted_order(read, refused):
 def test_grades_can_be_compared_with_numbers(read, refused):
     text = "label,grade,pd|1,C,0.3|0,A,0.1|1,B,0.05"
     numbers, grades = read(text, score_column=["pd", "grade"], score_order="A,B,C").tables
-    assert (numbers.grades, numbers.entries["score"].tolist()) == ((), [0.3, 0.1, 0.05])
-    assert (grades.grades, grades.scores.tolist()) == (("A", "B", "C"), [3, 1, 2])
+    assert (numbers.scale.grades, numbers.scores.tolist()) == ((), [0.3, 0.1, 0.05])
+    assert (grades.scale.grades, grades.scores.tolist()) == (("A", "B", "C"), [3, 1, 2])
     assert "'C' in 'grade' is not in" in refused(text, score_column=["pd", "grade"], score_order="A,B")

@@ -104,7 +104,7 @@ def test_inserting_a_case_at_the_top_or_bottom(opened, out, row):
         lambda document: document.move("Data", "B5", "B4"),
         lambda document: document.insert_cell("Data", "B6"),
         lambda document: document.delete_cell("Data", "D6"),
-        lambda document: document.insert_cell("Data", "B1"),
+        lambda document: document.insert_cell("Data", "B3"),
         lambda document: document.insert_rows("Data", 5, 6),
         lambda document: document.move("Data", "B4:D11", "B3"),
     ],

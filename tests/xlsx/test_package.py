@@ -15,7 +15,7 @@ from roc_workbook import make_workbook
 
 KINDS = [
     ["--example", "ties", "--curves", "--claimed-auc", "0.8", "--baseline-auc", "0.9", "--spare-rows", "2"],
-    [*LOANS, "--score-column", "pd", "--where", "id<99", "--group-column", "year", *EXTRAS],
+    [*LOANS, "--score-column", "pd", "--where", "exposure<3", "--group-column", "year", *EXTRAS],
     [*GRADES, "--exercise"],
     [*CANCER, "--score-column", "knn", "--score-column", "tree", "--fold"],
 ]

@@ -22,6 +22,14 @@ from roc_workbook.stats.study import suffix_of
 from roc_workbook.xlsx.engine import canonical, differences
 
 _ONE_CELL_RANGE = re.compile(r"(\$[A-Z]+\$\d+):\1\b")
+# How Gnumeric and LibreOffice save some functions.
+_RESPELLED = {
+    "_XLFN.NORM.S.INV(": "NORMSINV(",
+    "_XLFN.RANK.EQ(": "RANK(",
+    "_XLFN.STDEV.S(": "STDEV(",
+    "TRUE()": "TRUE",
+    "FALSE()": "FALSE",
+}
 
 
 class Format2:
@@ -163,9 +171,10 @@ class Format2:
 
 
 def _spelling(formula: str) -> str:
-    # Gnumeric saves some functions under their newer names, and LibreOffice turns TRUE into TRUE().
-    spelled = _ONE_CELL_RANGE.sub(r"\1", formula or "").replace("_XLFN.NORM.S.INV(", "NORMSINV(")
-    return spelled.replace("TRUE()", "TRUE").replace("FALSE()", "FALSE")
+    spelled = _ONE_CELL_RANGE.sub(r"\1", formula or "").upper()
+    for saved, written in _RESPELLED.items():
+        spelled = spelled.replace(saved, written)
+    return spelled
 
 
 def _altered_constants(span: Span, found: list[Any], wanted: list[Any] | str) -> Iterator[Finding]:

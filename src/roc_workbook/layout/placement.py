@@ -3,6 +3,7 @@
 | In a formula | Becomes |
 | --- | --- |
 | `[roc_auc]` | that cell's name, or its address where that reads as well; `[roc_auc:cell]` is its address |
+| `[first:cell]:[last:end]` | the range from one cell to another |
 | `[fpr]` | in a table, that column's cell in the same row |
 | `[roc.fpr]` | that column's range in the table `roc`, or its defined name |
 | `[fpr:above]`, `[roc.fpr:same]` | by the table's own row: `same`, `above`, `below`, or `so_far` above |
@@ -260,6 +261,8 @@ class Placement:
             found = table.find(name) if table else None
             if table is None or found is None:
                 assert not table_name, match[0]
+                if part == "end":
+                    return (self.cells.get(name + scope) or self.cells[name]).absolute
                 key = name + scope
                 known = key in self.cells or (key in self.names and key not in self.book.aliases)
                 return self._cell(key if known else name, sheet, own is not None, part == "cell")

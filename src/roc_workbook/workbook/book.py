@@ -2,7 +2,9 @@
 
 from collections.abc import Callable, Sequence
 
+from roc_workbook import limits
 from roc_workbook.arrays import objects
+from roc_workbook.errors import InputError
 from roc_workbook.layout.blocks import Book, Column, PrintEnd, Sheet
 from roc_workbook.layout.placement import Placement, place
 from roc_workbook.record.digest import data_digest
@@ -76,6 +78,7 @@ def placed_workbook(models: Sequence[Model], more: MoreSheets | None = None) -> 
     placement = Placement(
         Book(title_of(first), book, first.plan.options.paper, first.word("page.header"), _aliases(models))
     )
+    _refuse_too_large(placement)
     _add_record(placement, models)
     return placement
 
@@ -118,6 +121,16 @@ def _working_sheets(models: Sequence[Model], helpers: Helpers) -> dict[str, list
     for own in map(helpers.of, models):
         declare_chart_points(own)
     return sheets
+
+
+def _refuse_too_large(placement: Placement) -> None:
+    formulas, rows = placement.count_formulas(), placement.sheets[-1].last_row
+    if formulas > limits.FORMULAS or rows > limits.WORKING_ROWS:
+        raise InputError(
+            f"With all that is asked for, these cases need {formulas:,} formulas and {rows:,} rows of working; "
+            f"the limits are {limits.FORMULAS:,} and {limits.WORKING_ROWS:,}. Make a workbook for each "
+            "score column, or give fewer rows with --fold and --round-scores 4."
+        )
 
 
 def _aliases(models: Sequence[Model]) -> dict[str, str]:

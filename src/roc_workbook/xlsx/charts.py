@@ -56,6 +56,12 @@ class _Translucent(ColorChoice):
         return fromstring(f'<a:solidFill xmlns:a="{DRAWING_NS}">{self._xml}</a:solidFill>')
 
 
+class _Intervals(ErrorBars):
+    """openpyxl writes minus before plus, which the schema forbids."""
+
+    __elements__ = ("errDir", "errBarType", "errValType", "noEndCap", "plus", "minus", "spPr")
+
+
 def native_chart(chart: Chart, row: int, placement: Placement, template: Template) -> Any:
     width, height = sizing.chart_size(chart)
     native: Any = LineChart() if chart.by_category else ScatterChart(scatterStyle="lineMarker")
@@ -164,5 +170,5 @@ def _series(chart: Chart, number: int, placement: Placement, template: Template)
         native.errBars = ErrorBars("y", "minus", "percentage", noEndCap=True, val=100, spPr=look)
         if series.bar_lengths:
             down, up = (NumDataSource(numbers(lengths)) for lengths in series.bar_lengths)
-            native.errBars = ErrorBars("y", "both", "cust", noEndCap=False, plus=up, minus=down, spPr=look)
+            native.errBars = _Intervals("y", "both", "cust", noEndCap=False, plus=up, minus=down, spPr=look)
     return native

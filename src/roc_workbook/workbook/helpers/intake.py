@@ -27,9 +27,20 @@ def whole_column(role: str) -> str:
     return f"[data_{column_name(role)}]"
 
 
+def is_word(table: str, typed: str, place: str = "") -> str:
+    """A formula for whether an entry is each word of a list, or the one in a place. MATCH would read A* as a pattern.
+
+    A truth value or a fraction is spelled differently from one locale to the next, so it is compared as it is.
+    """
+    key, word = (
+        f"INDEX([{table}.{column}],{place})" if place else f"[{table}.{column}]" for column in ("key", "word")
+    )
+    return f'({key}=TRIM({typed}))+({word}={typed})*(TRIM({typed})<>"")>0'
+
+
 def word_number(table: str, typed: str) -> str:
-    """A formula for a word's place in a list, or 0. MATCH would read A* as a pattern."""
-    return f"IFERROR(SUMPRODUCT(([{table}.key]=TRIM({typed}))*[{table}.number]),0)"
+    """A formula for a word's place in a list, or 0."""
+    return f"IFERROR(SUMPRODUCT(({is_word(table, typed)})*[{table}.number]),0)"
 
 
 @dataclass(frozen=True)
@@ -47,15 +58,18 @@ class _Row:
     def level(self) -> str:
         return word_number("grades", self["score"]) if self.model.scale.grades else self["score"]
 
+    def is_label(self, which: str) -> str:
+        """Whole numbers and words read the same everywhere, and need no second TRIM."""
+        spelled = all(type(label) in (int, str) for label in self.model.table.tally.labels)
+        return f"TRIM({self['label']})=" + (f"[{which}_key]" if spelled else f"TRIM([{which}_label])")
+
     @property
     def label(self) -> str:
         """1, 0, or words."""
-        typed, labels = f"TRIM({self['label']})", len(self.model.table.tally.labels)
+        labels = len(self.model.table.tally.labels)
         listed = f"{word_number('labels', self['label'])}>0"
-        other = {1: f'{typed}<>""', 2: f"{typed}=[labels.key:last]"}.get(labels, listed)
-        if self.model.plan.study.request.one_vs_rest:
-            other = listed
-        return f"IF({typed}=[positive_key],1,IF({other},0,{self.model.mark('bad_label').text}))"
+        other = {1: f'TRIM({self["label"]})<>""', 2: self.is_label("negative")}.get(labels, listed)
+        return f"IF({self.is_label('positive')},1,IF({other},0,{self.model.mark('bad_label').text}))"
 
     def measures(self) -> dict[str, tuple[str, Array]]:
         """What the row counts for: each column's formula, and its values in the order of Data."""
@@ -65,7 +79,7 @@ class _Row:
             return {"label": (self.label, table.positives)}
         if "label" in roles:
             size = f"*{self['count']}" * ("count" in roles)
-            cases = [f"IF(TRIM({self['label']})=[positive_key],{one},{1 - one}){size}" for one in (1, 0)]
+            cases = [f"IF({self.is_label('positive')},{one},{1 - one}){size}" for one in (1, 0)]
         else:
             negatives = (
                 f"({self['total']}-{self['given_positives']})"
@@ -132,7 +146,7 @@ def declare_intake(helpers: Helpers) -> None:
 
 
 def _word_list(page: Page, name: str, words: Sequence[Value]) -> None:
-    keys = Formula("TRIM([word])", objects([*map(cell_text, words)]))
+    keys = objects([*map(cell_text, words)])
     numbers = np.arange(1, len(words) + 1)
     page.working(
         name, [Column("word", objects(words), "word"), Column("key", keys, "word"), Column("number", numbers)]
@@ -224,9 +238,7 @@ def _fixed_columns(model: Model) -> list[Column]:
         columns.append(
             Column(role, model.in_order(table.entries[role]), "count" if is_group else "score copy")
         )
-        pins.append(
-            f"TRIM({row[role]})=INDEX([group_names.key],[group])" if is_group else f"{row[role]}=[{role}]"
-        )
+        pins.append(is_word("group_names", row[role], "[group]") if is_group else f"{row[role]}=[{role}]")
     unmoved = pins[0] if len(pins) == 1 else f"AND({','.join(pins)})"
     first = ""
     for name, (text, values) in row.measures().items():

@@ -98,9 +98,9 @@ def declare_class(page: Page) -> None:
     tally = page.model.table.tally
     page.figure("positive_name", tally.positive_name, "word", documented=True)
     page.figure("negative_name", tally.negative_name, "word", documented=True)
-    if tally.labels:
-        page.figure("positive_label", tally.labels[0], "word")
-        page.figure("positive_key", Formula("TRIM([positive_label])", cell_text(tally.labels[0])), "word")
+    for side, label in zip(SIDES, tally.labels if len(tally.labels) == 2 else tally.labels[:1], strict=False):
+        page.figure(f"{side}_label", label, "word")
+        page.figure(f"{side}_key", cell_text(label), "word")
 
 
 def as_generated(page: Page, name: str, generated: Value) -> Test:

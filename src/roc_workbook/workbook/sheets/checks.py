@@ -49,7 +49,7 @@ def declare_checks(whole: Page, models: Sequence[Model], helpers: Helpers) -> No
         names = [*_against_python(page, helpers), *_identities(page)]
         verdicts += [f"verdict_{name}{page.model.suffix}" for name in names]
     failed = first.mark("fail")
-    sound = Test(f"COUNTIF([{verdicts[0]}:cell]:[{verdicts[-1]}:cell],{failed.text})=0", first.ready.holds)
+    sound = Test(f"COUNTIF([{verdicts[0]}:cell]:[{verdicts[-1]}:end],{failed.text})=0", first.ready.holds)
     verdict = either(
         sound, either(Test("[data_changed]", False), first.mark("edited"), first.mark("pass")), failed
     )

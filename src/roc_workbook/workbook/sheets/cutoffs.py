@@ -194,7 +194,7 @@ def _all_cutoffs(page: Page, tables: Page) -> None:
     model, curve = page.model, page.model.curve
     count, sampled = curve.distinct_scores, curve.distinct_scores > limits.LIVE_ROWS
     if model.plan.fixed:
-        even = np.searchsorted(model.steps, np.linspace(0, model.rows, _SAMPLED + 1)[1:].round())
+        even = np.searchsorted(model.steps, np.ceil(np.linspace(0, model.rows, _SAMPLED + 1)[1:]))
         listed = np.union1d(even, [model.analysis.best_point]) if sampled else np.arange(1, count + 1)
         points = listed.astype(float)
         tables.working("listed", [Column("step", model.steps[listed])])

@@ -17,11 +17,7 @@ _LEAST_COLUMNS = 14
 
 def pairs_sheet(models: Sequence[Model]) -> Sheet:
     columns = max(_LEAST_COLUMNS, *(grid_size(model)[1] for model in models))
-    width = (
-        max(6.5, min(model.score_width for model in models) - 3)
-        if any(map(any, map(grid_size, models)))
-        else 6.5
-    )
+    width = max(7, *(model.score_width - 1 if model.scale.grades else 0 for model in models))
     whole = Page(models[0], "pairs", (6, 13, *[width] * columns), (3, 3, _LEAST_COLUMNS - 4))
     whole.open()
     for page in whole.each(models, new_pages=any(grid_size(models[0]))):

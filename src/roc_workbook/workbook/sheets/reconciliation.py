@@ -45,7 +45,7 @@ def reconciliation_sheet(model: Model, helpers: Helpers) -> Sheet:
     keys, matches = list(study.reported), study.claim_matches
     texts = [*(page.word(f"conventions.{key}.verdict") for key in keys), page.word("none")]
     helpers.tables.working("verdicts", [Column("word", objects(texts), "record")])
-    found = f"MATCH({model.mark('match').text},[match_{keys[0]}:cell]:[match_{keys[-1]}:cell],0)"
+    found = f"MATCH({model.mark('match').text},[match_{keys[0]}:cell]:[match_{keys[-1]}:end],0)"
     first = keys.index(matches[0]) if matches else len(keys)
     working.figure("first_match", Formula(f"IFERROR({found},{len(texts)})", first + 1), "count")
     verdict = either(
