@@ -144,7 +144,7 @@ def test_scores_that_a_save_has_made_equal_are_not_miscounted(out, folder):
 
 
 def test_a_save_that_moves_a_score_onto_the_threshold(out, folder):
-    make_workbook([1, 1, 0, 0], [0.9, 0.41991991991991994, 0.30000000000000004, 0.1], out)
+    make_workbook([1, 1, 0, 0], [0.9, 0.49999999999999994, 0.30000000000000004, 0.1], out)
     generated, typed = libreoffice([out, edited(out, threshold=0.3)], folder)
     assert Book(generated, calculate=True).pick(["true_positives", "all_checks"]) == {
         "true_positives": "not ready",

@@ -145,7 +145,7 @@ class Chart:
     series: tuple[Series, ...]
     column: int
     # The side of the square plot, in pixels.
-    side: int = 296
+    side: int = 290
     # Whether the series' x holds names, in place of numbers.
     by_category: bool = False
     scope: str = ""

@@ -127,8 +127,8 @@ def _refuse_too_large(placement: Placement) -> None:
     formulas, rows = placement.count_formulas(), placement.sheets[-1].last_row
     if formulas > limits.FORMULAS or rows > limits.WORKING_ROWS:
         raise InputError(
-            f"With all that is asked for, these cases need {formulas:,} formulas and {rows:,} rows of working; "
-            f"the limits are {limits.FORMULAS:,} and {limits.WORKING_ROWS:,}. Make a workbook for each "
+            f"With all that is asked for, these cases need {formulas:,} formulas and {rows:,} rows of "
+            f"working; the limits are {limits.FORMULAS:,} and {limits.WORKING_ROWS:,}. Make a workbook for each "
             "score column, or give fewer rows with --fold and --round-scores 4."
         )
 

@@ -32,8 +32,8 @@ def refuse_unfit(cases: Cases, options: Options) -> None:
         least, most = limits.WEIGHTS
         if not all(least <= side.amount.max() <= most for side in first.sides):
             raise InputError(
-                f"The largest weight in each class must be from {least:g} to {most:g}, since a spreadsheet has "
-                "to square it. Multiply all weights by the same constant, which changes no rate."
+                f"The largest weight in each class must be from {least:g} to {most:g}, since a spreadsheet "
+                "has to square it. Multiply all weights by the same constant, which changes no rate."
             )
     if not len(first):
         refuse_beside("--blank", chosen, ["exercise", "fold", "round_scores"])

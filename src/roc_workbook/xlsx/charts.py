@@ -60,6 +60,7 @@ class _Intervals(ErrorBars):
     """openpyxl writes minus before plus, which the schema forbids."""
 
     __elements__ = ("errDir", "errBarType", "errValType", "noEndCap", "plus", "minus", "spPr")
+    __nested__ = ErrorBars.__nested__
 
 
 def native_chart(chart: Chart, row: int, placement: Placement, template: Template) -> Any:

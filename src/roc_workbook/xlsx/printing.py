@@ -15,9 +15,9 @@ from roc_workbook.xlsx import sizing
 
 # The code of each paper size, and its short and long side in points.
 _PAPERS = {"a4": (9, 595, 842), "letter": (1, 612, 792)}
-_MARGINS = PageMargins(left=0.4, right=0.4, top=0.6, bottom=0.6, header=0.3, footer=0.3)
+_MARGINS = PageMargins(left=0.3, right=0.3, top=0.6, bottom=0.6, header=0.3, footer=0.3)
 # A page is shrunk to fit only while its type stays legible.
-_SMALLEST_SCALE = 0.62
+_SMALLEST_SCALE = 0.6
 
 
 def set_up_page(

@@ -124,7 +124,8 @@ def _formulas(
     if rest > table.last:
         return iter(spelled)
     number = next(shared_ids)
-    first = f'<f t="shared" ref="{letter}{rest}:{letter}{table.last}" si="{number}">{escape(formula.at(rest))}</f>'
+    cells = f"{letter}{rest}:{letter}{table.last}"
+    first = f'<f t="shared" ref="{cells}" si="{number}">{escape(formula.at(rest))}</f>'
     return chain(spelled, [first], repeat(f'<f t="shared" si="{number}"/>'))
 
 

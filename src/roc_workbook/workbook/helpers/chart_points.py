@@ -13,6 +13,8 @@ from roc_workbook.workbook.page import Helpers, Page
 
 # Beyond the axes: where a marker waits while it has nothing to mark. An empty text would plot at 0.
 OFF_CHART = -9
+# The widths of a gap, and of the column that a ROC chart floats over.
+CHART_COLUMNS = (1, 52)
 # Charts plot every row up to this many.
 PLOTTED_ROWS = 2_500
 # Up to this many points, each has a dot, and the trapezoids' edges are drawn.

@@ -28,9 +28,10 @@ def whole_column(role: str) -> str:
 
 
 def is_word(table: str, typed: str, place: str = "") -> str:
-    """A formula for whether an entry is each word of a list, or the one in a place. MATCH would read A* as a pattern.
+    """A formula for whether an entry is each word of a list, or the one in a place.
 
-    A truth value or a fraction is spelled differently from one locale to the next, so it is compared as it is.
+    MATCH would read A* as a pattern. A truth value or a fraction is spelled differently from one locale
+    to the next, so it is compared as it is.
     """
     key, word = (
         f"INDEX([{table}.{column}],{place})" if place else f"[{table}.{column}]" for column in ("key", "word")

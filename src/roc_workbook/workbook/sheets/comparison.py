@@ -5,7 +5,12 @@ from collections.abc import Sequence
 from roc_workbook.arrays import objects
 from roc_workbook.layout.blocks import Cell, Sheet
 from roc_workbook.layout.terms import NOTHING, Test, either, first_of, numeric
-from roc_workbook.workbook.helpers.chart_points import chance_series, curve_series, square_chart
+from roc_workbook.workbook.helpers.chart_points import (
+    CHART_COLUMNS,
+    chance_series,
+    curve_series,
+    square_chart,
+)
 from roc_workbook.workbook.helpers.intake import SIDES
 from roc_workbook.workbook.model import Model, text_width
 from roc_workbook.workbook.page import Page
@@ -33,7 +38,7 @@ _FIGURES = (
 def comparison_sheet(models: Sequence[Model], links: Sequence[tuple[str, str]]) -> Sheet:
     first, by_class = models[0], models[0].plan.study.request.one_vs_rest
     names = min(28, text_width(objects([model.name for model in models]), 14))
-    widths = (names, 10, 10, 9, 8, 8, 11, 11, 8, 8, 11, 8, 8, 1.5, 54)
+    widths = (names, 10, 10, 9, 8, 8, 11, 11, 8, 8, 11, 8, 8, *CHART_COLUMNS)
     page = Page(first, "classes" if by_class else "comparison", widths, (2, 1, 10))
     series = [
         curve_series(model, f"[^curve_legend{model.suffix}]", f"curve_{place % _CURVE_STYLES + 1}")

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from roc_workbook.layout.blocks import Cell, Formula, Sheet, Validation
 from roc_workbook.layout.terms import Test, either
 from roc_workbook.stats.confusion import COUNTS
-from roc_workbook.workbook.helpers.chart_points import roc_chart
+from roc_workbook.workbook.helpers.chart_points import CHART_COLUMNS, roc_chart
 from roc_workbook.workbook.model import Model
 from roc_workbook.workbook.page import Page
 
@@ -28,7 +28,7 @@ _RATIOS = {
 
 
 def confusion_sheet(models: Sequence[Model]) -> Sheet:
-    whole = Page(models[0], "confusion", (26, 17, 17, 12, 23, 1.5, 54), (1, 1, 3))
+    whole = Page(models[0], "confusion", (26, 17, 17, 12, 23, *CHART_COLUMNS), (1, 1, 3))
     if whole.model.alone:
         whole.chart(roc_chart(whole.model, 6, ["threshold"]))
     whole.open(status="")

@@ -6,7 +6,13 @@ import numpy as np
 
 from roc_workbook.layout.blocks import Sheet
 from roc_workbook.stats.cutoffs import TOLERANCE
-from roc_workbook.workbook.helpers.chart_points import chance_series, curve_series, shade_series, square_chart
+from roc_workbook.workbook.helpers.chart_points import (
+    CHART_COLUMNS,
+    chance_series,
+    curve_series,
+    shade_series,
+    square_chart,
+)
 from roc_workbook.workbook.model import Model
 from roc_workbook.workbook.page import Helpers, Page
 
@@ -15,7 +21,7 @@ _UNDER_FIGURES = 150
 
 
 def partial_sheet(models: Sequence[Model], helpers: Helpers) -> Sheet:
-    whole = Page(models[0], "partial", (27, 13, 52, 1.5, 54))
+    whole = Page(models[0], "partial", (27, 13, 52, *CHART_COLUMNS))
     whole.open()
     whole.entry("max_fpr", helpers.cells, "share", "percent")
     for page in whole.each(models):

@@ -5,7 +5,7 @@ import numpy as np
 from roc_workbook.arrays import Array, objects
 from roc_workbook.layout.blocks import Cell, Column, Formula, Highlight, Sheet
 from roc_workbook.layout.terms import NOTHING
-from roc_workbook.workbook.helpers.chart_points import roc_chart
+from roc_workbook.workbook.helpers.chart_points import CHART_COLUMNS, roc_chart
 from roc_workbook.workbook.helpers.intake import SIDES, side_total
 from roc_workbook.workbook.model import Model, text_width
 from roc_workbook.workbook.page import Page
@@ -13,14 +13,11 @@ from roc_workbook.workbook.page import Page
 # Where a step is one at which the curve moves.
 MOVES = "([roc.tpr]+[roc.fpr]>[roc.tpr:before]+[roc.fpr:before])"
 _PRINTED_ROWS = 25
-_CHART_WIDTH = 54
 
 
 def roc_sheet(model: Model) -> Sheet:
     columns = [*_sorted_rows(model), *_walk(model), _outcome(model)]
-    page = Page(
-        model, "roc", [*(column.width for column in columns), 1.5, _CHART_WIDTH], (len(columns), 0, 0)
-    )
+    page = Page(model, "roc", [*(column.width for column in columns), *CHART_COLUMNS], (len(columns), 0, 0))
     page.chart(roc_chart(model, len(columns) + 1, edges=True))
     title = page.word("title") + ("" if model.alone else f" ({model.name})")
     page.open(title=title)
@@ -84,7 +81,7 @@ def _sorted_rows(model: Model) -> list[Column]:
         identifier = Column("case", model.in_order(places), "line", width)
     else:
         identifier = fetched("case", "id", places, "line", width)
-    return [identifier, score, fetched("label", "label", table.positives, "count", 8)]
+    return [identifier, score, fetched("label", "label", table.positives, "count", 7.5)]
 
 
 def _walk(model: Model) -> list[Column]:
@@ -103,7 +100,7 @@ def _walk(model: Model) -> list[Column]:
         Column("fp", Formula(counts[1], fp[1:]), model.amount_style, width, start=0),
         Column("tpr", Formula(f"IF({tied},[tpr:above],[tp]/[total_positives])", tpr[1:]), "rate", 7, start=0),
         Column("fpr", Formula(f"IF({tied},[fpr:above],[fp]/[total_negatives])", fpr[1:]), "rate", 7, start=0),
-        Column("d_fpr", Formula("[fpr]-[fpr:above]", widths), "rate", 7.5),
+        Column("d_fpr", Formula("[fpr]-[fpr:above]", widths), "rate", 7),
         Column("average_tpr", Formula("([tpr]+[tpr:above])/2", heights), "rate", 9),
         Column("area", Formula("[d_fpr]*[average_tpr]", widths * heights), _area_style(model), 10.5),
         Column("j", Formula("[tpr]-[fpr]", (tpr - fpr)[1:]), "rate", 7),

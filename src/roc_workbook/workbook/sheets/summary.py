@@ -17,7 +17,7 @@ from roc_workbook.layout.terms import (
 )
 from roc_workbook.limits import LIVE_ROWS
 from roc_workbook.text import shortened
-from roc_workbook.workbook.helpers.chart_points import roc_chart
+from roc_workbook.workbook.helpers.chart_points import CHART_COLUMNS, roc_chart
 from roc_workbook.workbook.helpers.intake import SIDES
 from roc_workbook.workbook.model import Model
 from roc_workbook.workbook.page import Page
@@ -33,7 +33,7 @@ _LONGEST_TITLE = 250
 
 def summary_sheet(model: Model, links: Sequence[tuple[str, str]]) -> Sheet:
     """`links` has the template key and name of each sheet to point to."""
-    page = Page(model, "summary", (19, 17, 59, 1.5, 54))
+    page = Page(model, "summary", (19, 17, 59, *CHART_COLUMNS))
     page.chart(roc_chart(model, 4))
     heading(page, model.table.name)
     page.add(Cell(page.word("auc"), "hero_label"), Cell(model["roc_auc"], "rate hero"), _band(page))
