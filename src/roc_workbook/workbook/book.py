@@ -128,8 +128,8 @@ def _refuse_too_large(placement: Placement) -> None:
     if formulas > limits.FORMULAS or rows > limits.WORKING_ROWS:
         raise InputError(
             f"With all that is asked for, these cases need {formulas:,} formulas and {rows:,} rows of "
-            f"working; the limits are {limits.FORMULAS:,} and {limits.WORKING_ROWS:,}. Make a workbook for each "
-            "score column, or give fewer rows with --fold and --round-scores 4."
+            f"working; the limits are {limits.FORMULAS:,} and {limits.WORKING_ROWS:,}. Make a "
+            "workbook for each score column, or give fewer rows with --fold and --round-scores 4."
         )
 
 

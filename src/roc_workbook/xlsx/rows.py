@@ -91,17 +91,14 @@ def _table_rows(
         for column, letter, own in zip(columns, letters, formulas, strict=True):
             style = f'" s="{styles.id_of(column.style, column.number_format)}"'
             block = column.values[start : start + _BLOCK_ROWS]
-            if block.dtype.kind in "if" and np.isfinite(block).all():
-                cells = zip(rows, _digits(block), own, strict=False)
-                pieces.append(
-                    [f'<c r="{letter}{row}{style}>{f}<v>{digits}</v></c>' for row, digits, f in cells]
-                )
-            else:
-                values = cell_values(block, "" if isinstance(column.content, Formula) else None)
-                others = zip(rows, values, own, strict=False)
-                pieces.append(
-                    [f'<c r="{letter}{row}{style}{_content(value, f, strings)}' for row, value, f in others]
-                )
+            # Numbers first, the quick way. Spare rows and words come after them.
+            quick = int(np.isfinite(block).cumprod().sum()) if block.dtype.kind in "if" else 0
+            numbers = zip(_digits(block[:quick]), rows, own, strict=False)
+            cells = [f'<c r="{letter}{row}{style}>{f}<v>{digits}</v></c>' for digits, row, f in numbers]
+            values = cell_values(block[quick:], "" if isinstance(column.content, Formula) else None)
+            others = zip(values, rows[quick:], own, strict=False)
+            cells += [f'<c r="{letter}{row}{style}{_content(value, f, strings)}' for value, row, f in others]
+            pieces.append(cells)
         yield "</row>".join(map("".join, zip(*pieces, strict=True))) + "</row>"
 
 

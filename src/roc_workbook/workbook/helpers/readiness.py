@@ -17,9 +17,10 @@ def declare_readiness(helpers: Helpers, models: Sequence[Model], header_row: int
     page, scores = helpers.cells, whole_column("score")
     page.section("readiness")
     page.figure("header_row", Formula("IFERROR(ROW([data_header]),1)", header_row), "count", documented=True)
-    page.figure(
-        "rows_filtered", Formula(f"COUNTA({scores})-SUBTOTAL(3,{scores})", 0), "count", documented=True
-    )
+    filtered = f"COUNTA({scores})-SUBTOTAL(3,{scores})"
+    if not page.model.plan.fixed:
+        filtered = f"IF(COUNTA({scores})-ISTEXT(INDEX({scores},[header_row]))=[rows_used],0,{filtered})"
+    page.figure("rows_filtered", Formula(filtered, 0), "count", documented=True)
     for model in models:
         _state(page if model.alone else helpers.of(model).section("readiness"))
     sound = [Test(model.from_outside("usable").text, bool(model["usable"].expected)) for model in models]
@@ -29,8 +30,8 @@ def declare_readiness(helpers: Helpers, models: Sequence[Model], header_row: int
     for model, test in reversed([*zip(models, sound, strict=True)][:-1]):
         status = either(test, status, model.from_outside("complaint"))
     page.named_line("data_status", status, "alert", documented=True)
-    filtered = page.model.say("status.filtered", count=whole(page.model["rows_filtered"]))
-    notice = either(Test("AND([ready],[rows_filtered]>0)", False), filtered, page.model["data_status"])
+    hidden = page.model.say("status.filtered", count=whole(page.model["rows_filtered"]))
+    notice = either(Test("AND([ready],[rows_filtered]>0)", False), hidden, page.model["data_status"])
     page.named_line("data_notice", notice, "alert")
 
 
@@ -38,9 +39,10 @@ def _state(page: Page) -> None:
     model = page.model
     table, fixed = model.table, model.plan.fixed
     columns = [whole_column(role) for role in roles_of(model)]
-    # One column at a time, which the engine does far quicker.
-    count = "COUNTA(" if fixed else "SUBTOTAL(3,"
-    entries = "+".join(f"{count}{column})-ISTEXT(INDEX({column},[header_row]))" for column in columns)
+    entries, visible = (
+        "+".join(f"{count}{column})-ISTEXT(INDEX({column},[header_row]))" for column in columns)
+        for count in ("COUNTA(", "SUBTOTAL(3,")
+    )
     if fixed:
         checks = f"[sorted.{'label' if table.tally.one_case_per_row else 'positives'}]"
         row = "INDEX([sorted.row],[first_problem])"
@@ -48,7 +50,8 @@ def _state(page: Page) -> None:
         unsound = f"{len(table)}-[rows_used]"
     else:
         checks, row = "[rows.check]", "([header_row]+[first_problem])"
-        stray = f"{entries}-SUM([rows.entries])"
+        # SUBTOTAL is slow on a whole column, and has nothing to find if every entry is accounted for.
+        stray = f"IF({entries}=SUM([rows.entries]),0,{visible}-SUM([rows.entries]))"
         unsound = 'COUNTIF([rows.entries],">0")-[rows_used]'
     page.figure("rows_used", Formula(f"COUNT({checks})", len(table)), "count")
     page.figure("stray_entries", Formula(stray, 0), "count")

@@ -33,7 +33,7 @@ def bands_sheet(models: Sequence[Model], helpers: Helpers) -> Sheet:
         columns = _columns(page.model)
         page.headers(columns)
         highlights = (Highlight('[.]<>""', "alerted", ("order",)),)
-        page.table("bands", columns, has_start_row=True, highlights=highlights)
+        page.table("bands", columns, highlights=highlights)
         _order_working(helpers.tables.of(page.model))
         if page.model.result("brier_score") is not None:
             _calibration(page, helpers.tables.of(page.model))
@@ -74,7 +74,7 @@ def _columns(model: Model) -> list[Column]:
         return Column(name, formula, style, defined_name=f"bands_{name}" * (values is None))
 
     def gained(count: str) -> str:
-        return f"INDEX([roc.{count}:with_start],[step]+1)-INDEX([roc.{count}:with_start],[step:above]+1)"
+        return f"INDEX([roc.{count}:with_start],[step]+1)-INDEX([roc.{count}:with_start],N([step:above])+1)"
 
     tops, top = model.score_at(np.minimum(steps[:-1] + 1, model.rows)), "roc.score"
     if "band_end" in table.entries:
@@ -88,7 +88,8 @@ def _columns(model: Model) -> list[Column]:
     columns = [
         band,
         replace(
-            column("top", f"INDEX([{top}],[step:above]+1)", tops, "score"), number_format=model.score_format
+            column("top", f"INDEX([{top}],N([step:above])+1)", tops, "score"),
+            number_format=model.score_format,
         ),
         replace(
             column("bottom", "INDEX([roc.score],[step])", model.score_at(steps[1:]), "score"),
@@ -108,7 +109,7 @@ def _columns(model: Model) -> list[Column]:
         column("ks", "ABS([capture]-INDEX([roc.fpr:with_start],[step]+1))", style="rate", always=True),
     ]
     if "mean_score" in figures:
-        within = '[sorted.step],">"&[step:above],[sorted.step],"<="&[step]'
+        within = '[sorted.step],">"&N([step:above]),[sorted.step],"<="&[step]'
         columns.append(column("mean_score", f"SUMIFS([calibration.expected],{within})/[cases]"))
     return [*columns, step]
 
