@@ -5,16 +5,18 @@ from collections.abc import Iterable, Mapping
 from dataclasses import fields
 
 from roc_workbook.errors import option_name
-from roc_workbook.options import Options, ReadOptions, kinds_of
+from roc_workbook.options import Homework, Options, ReadOptions, kinds_of
 
-_DECLARED = [*fields(ReadOptions), *fields(Options)]
+_DECLARED = [*fields(ReadOptions), *fields(Options), *fields(Homework)]
 _SWITCHES = {"--force": "force=True", "--check": "check_workbook"} | {
     option_name(prefix + each.name): f"{each.name}={not prefix}"
     for each in _DECLARED
     if bool in kinds_of(each.type)
     for prefix in ("", "no_")
 }
-_KEYWORDS = {"-o": "path", "--output": "path"} | {option_name(each.name): each.name for each in _DECLARED}
+_KEYWORDS = {"-o": "path", "--output": "path", "--mark": "returned", "--keys": "keys"} | {
+    option_name(each.name): each.name for each in _DECLARED
+}
 _CHOICES = "|".join(choice for each in _DECLARED for choice in each.metadata["about"].choices)
 _QUOTED = r"""(?<!\w)(?:'(?:[^'\\\n]|\\.)*'|"(?:[^"\\\n]|\\.)*")"""
 _OPTION = (

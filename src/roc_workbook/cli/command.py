@@ -39,6 +39,8 @@ class _CommandOnly:
         TEACHING, f"A ready lesson. One of {', '.join(EXAMPLES)}.", "NAME", common=True
     )
     blank: bool = switch(TEACHING, "An empty calculator with room for 1,000 cases.")
+    mark: Path | None = option(TEACHING, "Mark the returned files in a folder or zip.", "PATH")
+    keys: Path | None = option(TEACHING, "For --mark: the folder of keys, or one key.", "PATH")
     check: Path | None = option(
         AUDITING, "Check a workbook of ours after edits or saves.", "BOOK", common=True
     )

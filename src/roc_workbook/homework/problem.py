@@ -59,9 +59,11 @@ class Problem:
     def best_rows(self) -> Flags:
         return best_points(self.curve)[1:]
 
-    def follow(self, step: str, own: Working) -> Floats:
+    def follow(self, step: str, own: Working, own_totals: bool = False) -> Floats:
         """What a step comes to, given the entries before it. The best cutoff has no single answer."""
         positives, negatives = self.curve.total_positives, self.curve.total_negatives
+        if own_totals and step not in ("tp", "fp"):
+            positives, negatives = own["tp"][-1], own["fp"][-1]
         rules: dict[str, Callable[[], object]] = {
             "tp": lambda: above(own["tp"]) + self.positives,
             "fp": lambda: above(own["fp"]) + self.negatives,
