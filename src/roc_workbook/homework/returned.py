@@ -50,7 +50,7 @@ def _listed(place: Path, entries: Iterator[tuple[str, int, Opener]]) -> dict[str
         total += min(size, limits.RETURNED_FILE_BYTES)
         if len(files) > limits.RETURNED_FILES or total > limits.RETURNED_BYTES:
             raise InputError(
-                f"{place} holds more than {limits.RETURNED_FILES:,} files or {limits.RETURNED_BYTES >> 30} GB. "
+                f"{place} holds over {limits.RETURNED_FILES:,} files or {limits.RETURNED_BYTES >> 30} GB. "
                 "Mark it in parts."
             )
     if not files:

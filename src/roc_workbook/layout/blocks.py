@@ -147,13 +147,9 @@ class Chart:
     series: tuple[Series, ...]
     column: int
     # The side of the square plot, in pixels.
-<<<<<<< HEAD
-    side: int = 296
+    side: int = 290
     # The plot's width, if it is not square.
     width: int = 0
-=======
-    side: int = 290
->>>>>>> main
     # Whether the series' x holds names, in place of numbers.
     by_category: bool = False
     scope: str = ""
