@@ -11,7 +11,9 @@ if TYPE_CHECKING:
         CheckReport,
         Result,
         check_workbook,
+        make_homework,
         make_workbook,
+        mark_homework,
         read_cases,
         write_workbook,
     )
@@ -24,7 +26,9 @@ __all__ = [
     "InputError",
     "Result",
     "check_workbook",
+    "make_homework",
     "make_workbook",
+    "mark_homework",
     "read_cases",
     "write_workbook",
 ]

@@ -1,7 +1,7 @@
 """The Python interface. Each keyword option is the command's option of the same name."""
 
 import os
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import fields, replace
 from functools import partial
@@ -13,9 +13,12 @@ from roc_workbook.cases.table import Cases
 from roc_workbook.check.report import CheckReport
 from roc_workbook.check.run import check_saved
 from roc_workbook.errors import InputError, nearest_hint, quoted, system_failure
+from roc_workbook.homework.marking import write_marks
+from roc_workbook.homework.variants import write_variants
 from roc_workbook.keywords import with_keywords
-from roc_workbook.options import Options, ReadOptions, refuse_wrong_type
+from roc_workbook.options import Homework, Options, ReadOptions, refuse_wrong_type
 from roc_workbook.reading.files import read_file, read_frame
+from roc_workbook.reading.formats import FILE_OPTIONS
 from roc_workbook.reading.frames import is_frame
 from roc_workbook.reading.sequences import read_sequences
 from roc_workbook.result import Result
@@ -25,7 +28,9 @@ __all__ = [
     "CheckReport",
     "Result",
     "check_workbook",
+    "make_homework",
     "make_workbook",
+    "mark_homework",
     "read_cases",
     "write_workbook",
 ]
@@ -64,7 +69,7 @@ def make_workbook(
             f"`{keyword}` is for read_cases. Here, pass the values as `{_IN_PLACE_OF[keyword]}`."
         )
     with _in_python([path, options.get("template")], _IN_PLACE_OF) as respell:
-        reading = {each.name: options.pop(each.name) for each in fields(ReadOptions) if each.name in options}
+        reading = _taken(options, (each.name for each in fields(ReadOptions)))
         wanted = _options(Options, options)
         extras = {"id": ids, "count": counts, "weight": sample_weight, "group": groups}
         return _write(
@@ -91,6 +96,43 @@ def check_workbook(path: str | Path) -> CheckReport:
     """Recalculate a workbook of ours and compare it with Python. The file is not changed."""
     with _in_python([path]):
         return check_saved(_path(path))
+
+
+def make_homework(
+    roster: str | Path, path: str | Path, *, data: Cases | None = None, force: bool = False, **options: Any
+) -> dict[str, Any]:
+    """Write a variant for each student of a class list, and the keys, into a folder.
+
+    The variants are drawn from `data`, which `read_cases` gave, or else made up. Gives what --json prints.
+    """
+    if not isinstance(data, Cases | None):
+        raise InputError(f"`data` must be what read_cases gave, not {type(data).__name__}.")
+    with _in_python([roster, path, options.get("template")]) as respell:
+        refuse_wrong_type("force", force, [bool])
+        homework = Homework(roster=_path(roster), **_taken(options, ["seed", "cases"]))
+        reading = ReadOptions(**_taken(options, FILE_OPTIONS))
+        values = write_variants(data, homework, Path(_path(path)), _options(Options, options), force, reading)
+        return values | {"notes": [*map(respell, values["notes"])]}
+
+
+def mark_homework(
+    returned: str | Path,
+    keys: str | Path,
+    path: str | Path,
+    *,
+    force: bool = False,
+    template: str | Path | None = None,
+    paper: str = "a4",
+) -> dict[str, Any]:
+    """Mark a folder or zip of returned files, and write the marks into a folder. Gives what --json prints."""
+    with _in_python([returned, keys, path, template]):
+        refuse_wrong_type("force", force, [bool])
+        options = Options(template=template, paper=paper)
+        return write_marks(Path(_path(returned)), Path(_path(keys)), Path(_path(path)), options, force)
+
+
+def _taken(options: dict[str, Any], names: Iterable[str]) -> dict[str, Any]:
+    return {name: options.pop(name) for name in names if name in options}
 
 
 def _write(

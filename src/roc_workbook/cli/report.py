@@ -145,6 +145,31 @@ def variants_text(values: Mapping[str, Any]) -> str:
     )
 
 
+def marks_text(values: Mapping[str, Any]) -> str:
+    files = values["submissions"]
+    marked = [file for file in files if file["variant"]]
+    mean = sum(file["points"] / file["out_of"] for file in marked) / (len(marked) or 1)
+    return _aligned(
+        [
+            (
+                "Marked",
+                f"{len(marked)} of {len(files)} files"
+                + f", with {mean:.0%} of the points on average" * bool(marked),
+            ),
+            *(
+                ("Look at", f"{file['file']!r}: {', '.join(file['flags']).replace('_', ' ')}")
+                for file in files
+                if file["flags"]
+            ),
+            *(("Missing", name) for name in values["missing"]),
+            *(("Note", note) for note in values["notes"]),
+            ("Gradebook", values["gradebook"]),
+            ("For import", values["csv"]),
+            ("Feedback", values["feedback"]),
+        ]
+    )
+
+
 def check_text(path: Path, found: CheckReport) -> str:
     data = {True: "as generated", False: "changed since it was generated", None: "could not be read"}
     working = f"sound: {found.formulas_checked:,} formulas are intact and agree with Python"

@@ -30,7 +30,13 @@ def run(typed: Mapping[str, Any]) -> int:
     """`typed` holds only the options that were given."""
     try:
         with Terminal() as terminal:
-            actions = {"check": _check, "variants": _variants, "roster": _variants}
+            actions = {
+                "check": _check,
+                "mark": _mark,
+                "keys": _mark,
+                "variants": _variants,
+                "roster": _variants,
+            }
             action = next((action for name, action in actions.items() if name in typed), _workbook)
             code, values, text = action(typed, terminal)
     except (InputError, CheckError) as error:
@@ -52,6 +58,23 @@ def _check(typed: Mapping[str, Any], terminal: Terminal) -> tuple[int, Mapping[s
     refuse_beside("--check", typed, sorted(typed.keys() - {"check", "json"}))
     found = check_saved(typed["check"], terminal.stage)
     return int(not found.sound), found.as_dict(), report.check_text(typed["check"], found)
+
+
+def _mark(typed: Mapping[str, Any], terminal: Terminal) -> tuple[int, Mapping[str, Any], str]:
+    from roc_workbook.homework.marking import write_marks
+
+    if "file" in typed or not {"mark", "keys"} <= typed.keys():
+        raise InputError(
+            "--mark and --keys go together, with no input file: --mark returned.zip --keys homework/keys"
+        )
+    refuse_beside(
+        "--mark",
+        typed,
+        sorted(typed.keys() - {"mark", "keys", "output", "force", "json", "template", "paper"}),
+    )
+    folder, options = typed.get("output", Path("marks")), _pick(Options, typed)
+    values = write_marks(typed["mark"], typed["keys"], folder, options, "force" in typed, terminal.counting)
+    return 0, values, report.marks_text(values)
 
 
 def _variants(typed: Mapping[str, Any], terminal: Terminal) -> tuple[int, Mapping[str, Any], str]:

@@ -37,6 +37,7 @@ def exercise_of(plan: Plan, student: Student | None = None, progress: Progress =
     def answers(model: Model, helpers: Helpers) -> dict[str, Sheet]:
         page = helpers.section("for_marking")
         page.figure("student_id", student.id if student else None, "word", documented=True)
+        page.figure("flagged_rows", problem.flagged, "count", documented=True)
         if not np.isnan(problem.row_order_auc):
             page.figure("row_order_auc", problem.row_order_auc, documented=True)
         return {"answers": Answers(model, problem, name).sheet()}

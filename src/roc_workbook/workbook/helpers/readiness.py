@@ -17,9 +17,8 @@ def declare_readiness(helpers: Helpers, models: Sequence[Model], header_row: int
     page, scores = helpers.cells, whole_column("score")
     page.section("readiness")
     page.figure("header_row", Formula("IFERROR(ROW([data_header]),1)", header_row), "count", documented=True)
-    page.figure(
-        "rows_filtered", Formula(f"COUNTA({scores})-SUBTOTAL(3,{scores})", 0), "count", documented=True
-    )
+    filtered = Formula(f"COUNTA({scores})-SUBTOTAL(3,{scores})", 0)
+    page.figure("rows_filtered", filtered, "count", documented=True)
     for model in models:
         _state(page if model.alone else helpers.of(model).section("readiness"))
     sound = [Test(model.from_outside("usable").text, bool(model["usable"].expected)) for model in models]
@@ -29,8 +28,8 @@ def declare_readiness(helpers: Helpers, models: Sequence[Model], header_row: int
     for model, test in reversed([*zip(models, sound, strict=True)][:-1]):
         status = either(test, status, model.from_outside("complaint"))
     page.named_line("data_status", status, "alert", documented=True)
-    filtered = page.model.say("status.filtered", count=whole(page.model["rows_filtered"]))
-    notice = either(Test("AND([ready],[rows_filtered]>0)", False), filtered, page.model["data_status"])
+    hidden = page.model.say("status.filtered", count=whole(page.model["rows_filtered"]))
+    notice = either(Test("AND([ready],[rows_filtered]>0)", False), hidden, page.model["data_status"])
     page.named_line("data_notice", notice, "alert")
 
 
@@ -38,9 +37,9 @@ def _state(page: Page) -> None:
     model = page.model
     table, fixed = model.table, model.plan.fixed
     columns = [whole_column(role) for role in roles_of(model)]
-    # One column at a time, which the engine does far quicker.
-    count = "COUNTA(" if fixed else "SUBTOTAL(3,"
-    entries = "+".join(f"{count}{column})-ISTEXT(INDEX({column},[header_row]))" for column in columns)
+    headers = ",".join(f"INDEX({column},[header_row])" for column in columns)
+    # A number in the header is a case that slipped up there.
+    entries = f"SUBTOTAL(3,{','.join(columns)})-COUNTA({headers})+COUNT({headers})"
     if fixed:
         checks = f"[sorted.{'label' if table.tally.one_case_per_row else 'positives'}]"
         row = "INDEX([sorted.row],[first_problem])"
