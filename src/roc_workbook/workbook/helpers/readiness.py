@@ -17,10 +17,8 @@ def declare_readiness(helpers: Helpers, models: Sequence[Model], header_row: int
     page, scores = helpers.cells, whole_column("score")
     page.section("readiness")
     page.figure("header_row", Formula("IFERROR(ROW([data_header]),1)", header_row), "count", documented=True)
-    filtered = f"COUNTA({scores})-SUBTOTAL(3,{scores})"
-    if not page.model.plan.fixed:
-        filtered = f"IF(COUNTA({scores})-ISTEXT(INDEX({scores},[header_row]))=[rows_used],0,{filtered})"
-    page.figure("rows_filtered", Formula(filtered, 0), "count", documented=True)
+    filtered = Formula(f"COUNTA({scores})-SUBTOTAL(3,{scores})", 0)
+    page.figure("rows_filtered", filtered, "count", documented=True)
     for model in models:
         _state(page if model.alone else helpers.of(model).section("readiness"))
     sound = [Test(model.from_outside("usable").text, bool(model["usable"].expected)) for model in models]
@@ -39,10 +37,9 @@ def _state(page: Page) -> None:
     model = page.model
     table, fixed = model.table, model.plan.fixed
     columns = [whole_column(role) for role in roles_of(model)]
-    entries, visible = (
-        "+".join(f"{count}{column})-ISTEXT(INDEX({column},[header_row]))" for column in columns)
-        for count in ("COUNTA(", "SUBTOTAL(3,")
-    )
+    headers = ",".join(f"INDEX({column},[header_row])" for column in columns)
+    # A number in the header is a case that slipped up there.
+    entries = f"SUBTOTAL(3,{','.join(columns)})-COUNTA({headers})+COUNT({headers})"
     if fixed:
         checks = f"[sorted.{'label' if table.tally.one_case_per_row else 'positives'}]"
         row = "INDEX([sorted.row],[first_problem])"
@@ -50,8 +47,7 @@ def _state(page: Page) -> None:
         unsound = f"{len(table)}-[rows_used]"
     else:
         checks, row = "[rows.check]", "([header_row]+[first_problem])"
-        # SUBTOTAL is slow on a whole column, and has nothing to find if every entry is accounted for.
-        stray = f"IF({entries}=SUM([rows.entries]),0,{visible}-SUM([rows.entries]))"
+        stray = f"{entries}-SUM([rows.entries])"
         unsound = 'COUNTIF([rows.entries],">0")-[rows_used]'
     page.figure("rows_used", Formula(f"COUNT({checks})", len(table)), "count")
     page.figure("stray_entries", Formula(stray, 0), "count")
