@@ -24,6 +24,7 @@ from roc_workbook.xlsx.skeleton import empty_workbook, furnish
 from roc_workbook.xlsx.strings import SharedStrings, with_strings
 from roc_workbook.xlsx.styles import Styles, in_schema_order
 
+_PIECE_BYTES = 1 << 20
 _FIXED_DATE = datetime(2000, 1, 1)
 _CELLS = re.compile(r"<sheetData\s*/>|<sheetData>.*</sheetData>", re.DOTALL)
 _DIMENSION = re.compile(r'(?<=<dimension ref=")[^"]*')
@@ -104,16 +105,18 @@ def _write(package: ZipFile, name: str, pieces: Iterable[bytes]) -> None:
         for piece in _gathered(pieces):
             if writing:
                 writing.result()
-            writing = compressor.submit(part.write, piece)
-        if writing:
-            writing.result()
+            if len(piece) < _PIECE_BYTES:
+                # The last piece, and in a small workbook the only one: not worth a thread.
+                part.write(piece)
+            else:
+                writing = compressor.submit(part.write, piece)
 
 
-def _gathered(pieces: Iterable[bytes], size: int = 1 << 20) -> Iterable[bytes]:
+def _gathered(pieces: Iterable[bytes]) -> Iterable[bytes]:
     gathered = bytearray()
     for piece in pieces:
         gathered += piece
-        if len(gathered) >= size:
+        if len(gathered) >= _PIECE_BYTES:
             yield bytes(gathered)
             gathered.clear()
     yield bytes(gathered)

@@ -1,5 +1,6 @@
 """Template roles as openpyxl styles."""
 
+from functools import cache, lru_cache
 from typing import Any
 from xml.etree import ElementTree
 
@@ -35,7 +36,8 @@ class Styles:
         cell.font = _font(style, name=style["font"], size=style["size"])
         cell.border = _border(style)
         cell.number_format = number_format or style.get("number_format", "General")
-        cell.alignment = Alignment(
+        cell.alignment = _made(
+            Alignment,
             horizontal=style.get("align"),
             vertical=style.get("valign"),
             wrap_text=style.get("wrap"),
@@ -44,14 +46,16 @@ class Styles:
             indent=int(style.get("indent", 0)),
         )
         if "fill" in style:
-            cell.fill = PatternFill("solid", fgColor="FF" + style["fill"])
+            cell.fill = _made(PatternFill, patternType="solid", fgColor="FF" + style["fill"])
         return cell.style_id
 
     def highlight(self, role: str, condition: str) -> Rule:
         style = self.template.role(role)
         look = DifferentialStyle(font=_font(style))
         if "fill" in style:
-            look.fill = PatternFill("solid", fgColor="FF" + style["fill"], bgColor="FF" + style["fill"])
+            look.fill = _made(
+                PatternFill, patternType="solid", fgColor="FF" + style["fill"], bgColor="FF" + style["fill"]
+            )
         if "border" in style or "border_bottom" in style:
             look.border = _border(self.template.style(role))
         if code := style.get("number_format"):
@@ -60,8 +64,15 @@ class Styles:
         return Rule(type="expression", formula=[condition], dxf=look)
 
 
-def _font(style: dict[str, Any], **face: Any) -> Font:
-    return Font(
+@cache
+def _made(kind: Any, **properties: Any) -> Any:
+    """openpyxl is slow to make and to compare its styles, and homework asks for the same ones often."""
+    return kind(**properties)
+
+
+def _font(style: dict[str, Any], **face: Any) -> Any:
+    return _made(
+        Font,
         bold=style.get("bold"),
         italic=style.get("italic"),
         underline="single" if style.get("underline") else None,
@@ -70,14 +81,19 @@ def _font(style: dict[str, Any], **face: Any) -> Font:
     )
 
 
-def _border(style: dict[str, Any]) -> Border:
-    def side(kind: Any) -> Side:
-        return Side() if kind in (None, "none") else Side(kind, color="FF" + style["border_color"])
-
-    around = side(style.get("border"))
-    return Border(around, around, around, side(style.get("border_bottom", style.get("border"))))
+def _border(style: dict[str, Any]) -> Any:
+    return _sides(style.get("border"), style.get("border_bottom", style.get("border")), style["border_color"])
 
 
+@cache
+def _sides(around: Any, bottom: Any, colour: str) -> Border:
+    side, below = (
+        Side() if kind in (None, "none") else Side(kind, color="FF" + colour) for kind in (around, bottom)
+    )
+    return Border(side, side, side, below)
+
+
+@lru_cache(maxsize=4)
 def in_schema_order(styles_xml: bytes) -> bytes:
     """openpyxl writes a font's properties in an order that strict validators refuse."""
     root = ElementTree.fromstring(styles_xml)
