@@ -22,13 +22,11 @@ def returned_files(place: Path, skipped: Callable[[Path], bool]) -> Iterator[dic
     """By each file's path in the folder or zip."""
     if place.is_dir():
         paths = (path for path in place.rglob("*") if path.is_file() and not skipped(path))
-        yield _listed(
-            place, ((p.relative_to(place).as_posix(), p.stat().st_size, partial(p.open, "rb")) for p in paths)
-        )
+        yield _listed(place, ((p.relative_to(place).as_posix(), p.stat().st_size, _opener(p)) for p in paths))
     elif not place.exists():
         raise InputError(f"{place}: there is no such folder or zip. Check the name after --mark.")
     elif place.suffix.lower() in (".xlsx", ".ods"):
-        yield {place.name: partial(place.open, "rb")}
+        yield {place.name: _opener(place)}
     else:
         try:
             package = ZipFile(place)
@@ -39,6 +37,10 @@ def returned_files(place: Path, skipped: Callable[[Path], bool]) -> Iterator[dic
         with package:
             members = (member for member in package.infolist() if not member.is_dir())
             yield _listed(place, ((m.filename, m.file_size, partial(package.open, m)) for m in members))
+
+
+def _opener(path: Path) -> Opener:
+    return lambda: path.open("rb")
 
 
 def _listed(place: Path, entries: Iterator[tuple[str, int, Opener]]) -> dict[str, Opener]:

@@ -3,13 +3,13 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from roc_workbook import limits
 from roc_workbook.errors import listing, quoted
 from roc_workbook.options import ReadOptions
-from roc_workbook.reading.formats import read_columns
+from roc_workbook.reading.formats import body_of, named_bytes
 from roc_workbook.reading.names import name_key
 from roc_workbook.reading.raw import RawColumn, as_text
 from roc_workbook.text import shortened
@@ -35,7 +35,7 @@ class Student:
 
 
 def read_roster(path: str | Path, options: ReadOptions) -> list[Student]:
-    columns = read_columns(path, options, [*_FULL, *_FIRST, *_LAST, *_ID])
+    columns = _columns(*named_bytes(path), options)
     origin = columns[0].origin
 
     def find(headers: Sequence[str]) -> RawColumn | None:
@@ -49,7 +49,8 @@ def read_roster(path: str | Path, options: ReadOptions) -> list[Student]:
     if not parts:
         raise origin.error(
             "a class list needs a column headed Name, or two headed First name and Last name. "
-            f"Its columns are {listing([quoted(column.name) for column in columns])}."
+            f"Its columns are {listing([quoted(column.name) for column in columns])}. "
+            "For a bare list of names, give --header-line 0."
         )
     students: list[Student] = []
     lines_by_id: dict[str, int] = {}
@@ -68,6 +69,24 @@ def read_roster(path: str | Path, options: ReadOptions) -> list[Student]:
     if not students:
         raise origin.error("there are no students in it.")
     return students
+
+
+def _columns(name: str, data: bytes, options: ReadOptions) -> list[RawColumn]:
+    headers = [*_FULL, *_FIRST, *_LAST, *_ID]
+    body = body_of(name, data, options, headers)
+    # In a list of one column, the spaces and commas within names pass for separators.
+    if body.origin.delimiter and not options.delimiter:
+        whole_lines = body_of(name, data, replace(options, delimiter="tab"), headers)
+        (header, *more), is_bare = whole_lines.names, options.header_line == 0
+        is_alone = not more and name_key(header) in _FULL and not re.search("[,;|]", header)
+        # A title such as Students may stand above a table with headers of its own.
+        has_own = (
+            any(name_key(title) in headers for title in body.names if title != header)
+            and body.origin.delimiter != " "
+        )
+        if is_bare or (is_alone and not has_own):
+            body = whole_lines
+    return list(body.extract(range(len(body.names))).columns.values())
 
 
 def file_stems(names: Iterable[str]) -> list[str]:

@@ -2,10 +2,14 @@
 
 import glob
 import shlex
+import signal
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
+from contextlib import contextmanager
 from dataclasses import replace
 from itertools import compress
+from multiprocessing import get_context
 from pathlib import Path
 from typing import Any
 
@@ -31,6 +35,8 @@ _ANSWERS = ("roc_auc", "threshold", *COUNTS, "best_cutoff", "youden_j")
 _UNFIT = ("fold", "spare_rows", "baseline_auc", "claimed_auc", "claimed_gini")
 # Scores with more digits than this are hard to compare by eye.
 _HANDY_DIGITS = 4
+# Fewer would not pay for the start of a process.
+_VARIANTS_PER_WORKER = 8
 
 
 def write_variants(
@@ -41,8 +47,9 @@ def write_variants(
     force: bool,
     reading: ReadOptions,
     counting: Counting = uncounted,
+    workers: int = 1,
 ) -> dict[str, Any]:
-    """`reading` is for the class list."""
+    """`reading` is for the class list. More `workers` run the main script again: for the command only."""
     asked = "--roster" if homework.roster else "--variants"
     refuse_beside(asked, given(options), _UNFIT)
     if pool and (len(pool.tables) > 1 or pool.tables[0].tally.weighted):
@@ -77,16 +84,15 @@ def write_variants(
     drawn = _drawn(pool, homework, count, options)
     source = _drawn_source(pool, homework, count)
 
-    def make(number: int) -> Exercise:
-        table, threshold = drawn[number]
-        own_title = template.text("variants.title").format_map(
-            defaultdict(str, title=title, number=number + 1)
-        )
+    plans = []
+    for number, (table, threshold) in enumerate(drawn, 1):
+        own_title = template.text("variants.title").format_map(defaultdict(str, title=title, number=number))
         own = replace(options, exercise=True, title=own_title, threshold=table.scale.show(threshold))
-        plan = plan_workbook(Cases((table,), source), own, template)
-        return exercise_of(plan, class_list[number] if class_list else None)
-
-    exercises = [*counting("Writing variants", count, map(make, range(count)))]
+        plans.append(plan_workbook(Cases((table,), source), own, template))
+    with _mapping(min(workers, count // _VARIANTS_PER_WORKER)) as each:
+        exercises = [
+            *counting("Writing variants", count, each(exercise_of, plans, class_list or [None] * count))
+        ]
     files = dict(
         zip(paths(names), (part for e in exercises for part in (e.students_copy, e.key)), strict=True)
     )
@@ -102,6 +108,21 @@ def write_variants(
         "keys": str(keys),
         "notes": [*(pool.source.notes if pool else ()), *template.notes, *_notes(drawn, exercises)],
     }
+
+
+@contextmanager
+def _mapping(workers: int) -> Iterator[Callable[..., Iterator[Exercise]]]:
+    if workers < 2:
+        yield map
+        return
+    # Spawned, since the engine's threads do not survive a fork. Ctrl-C is left to the command itself.
+    pool = ProcessPoolExecutor(workers, get_context("spawn"), signal.signal, (signal.SIGINT, signal.SIG_IGN))
+    try:
+        yield pool.map
+    except BrokenProcessPool:
+        raise InputError("A process that was writing variants was stopped. Nothing was written.") from None
+    finally:
+        pool.shutdown(cancel_futures=True)
 
 
 def _drawn(
