@@ -7,7 +7,18 @@ from support import ROOT
 PACKAGE = ROOT / "src" / "roc_workbook"
 # Each may import only from those before it.
 LAYERS = [
-    *("limits", "errors", "arrays", "text", "progress", "options", "keywords", "examples", "result"),
+    *(
+        "version",
+        "limits",
+        "errors",
+        "arrays",
+        "text",
+        "progress",
+        "options",
+        "keywords",
+        "examples",
+        "result",
+    ),
     *("cases", "output", "reading", "stats", "layout", "xlsx", "record", "check", "workbook", "homework"),
     *("build", "api", "cli"),
 ]

@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from roc_workbook.errors import CheckError, InputError
+from roc_workbook.version import VERSION
 
 if TYPE_CHECKING:
     from roc_workbook.api import (
@@ -18,7 +19,7 @@ if TYPE_CHECKING:
         write_workbook,
     )
 
-__version__ = "0.1.0"
+__version__ = VERSION
 __all__ = [
     "Cases",
     "CheckError",

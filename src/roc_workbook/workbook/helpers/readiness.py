@@ -37,9 +37,9 @@ def _state(page: Page) -> None:
     model = page.model
     table, fixed = model.table, model.plan.fixed
     columns = [whole_column(role) for role in roles_of(model)]
-    headers = ",".join(f"INDEX({column},[header_row])" for column in columns)
-    # A number in the header is a case that slipped up there.
-    entries = f"SUBTOTAL(3,{','.join(columns)})-COUNTA({headers})+COUNT({headers})"
+    # By its address, since the engine reads the whole column where INDEX is given a name alone.
+    headers = "".join(f"-ISTEXT(INDEX({column},[header_row:cell]))" for column in columns)
+    entries = f"SUBTOTAL(3,{','.join(columns)}){headers}"
     if fixed:
         checks = f"[sorted.{'label' if table.tally.one_case_per_row else 'positives'}]"
         row = "INDEX([sorted.row],[first_problem])"

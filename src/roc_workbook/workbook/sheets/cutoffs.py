@@ -8,7 +8,7 @@ import numpy as np
 
 from roc_workbook import limits
 from roc_workbook.arrays import Array, Floats, objects, padded
-from roc_workbook.layout.blocks import Column, Formula, Highlight, Sheet
+from roc_workbook.layout.blocks import Column, Formula, Highlight, PageBreak, Sheet
 from roc_workbook.stats import cutoffs
 from roc_workbook.stats.order import too_close
 from roc_workbook.stats.study import chosen_points
@@ -68,6 +68,8 @@ def cutoffs_sheet(models: Sequence[Model], helpers: Helpers) -> Sheet:
         declare_best(page, helpers.of(page.model))
         declare_average_precision(page)
         _at_prevalence(page)
+    if not first.alone:
+        whole.blocks.append(PageBreak())
     for model in models:
         _all_cutoffs(whole.of(model), helpers.tables.of(model))
     return whole.sheet()

@@ -22,8 +22,7 @@ _LEAST_WIDTH = 75
 def roles_of(model: Model) -> list[str]:
     """The columns of Data that a model reads."""
     table = model.table
-    others = [role for role in table.entries if role not in table.tally.roles]
-    return [*table.tally.roles, "score", *others]
+    return list(dict.fromkeys([*table.tally.roles, *table.entries, "score"]))
 
 
 def owner_suffix(model: Model, role: str) -> str:

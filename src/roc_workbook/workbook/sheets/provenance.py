@@ -1,7 +1,6 @@
 """Where the numbers came from, and how to get them again."""
 
 from collections.abc import Iterator, Sequence
-from importlib.metadata import version
 
 import numpy as np
 from openpyxl.utils import get_column_letter
@@ -12,6 +11,7 @@ from roc_workbook.layout.placement import place
 from roc_workbook.layout.terms import NOTHING, Test, either, fixed, joined, literal, numeric, whole
 from roc_workbook.options import as_typed
 from roc_workbook.text import printable
+from roc_workbook.version import VERSION
 from roc_workbook.workbook.model import Model
 from roc_workbook.workbook.page import Helpers, Page
 from roc_workbook.workbook.sheets.uncertainty import cases_of, confidence_level, interval_ends
@@ -48,7 +48,7 @@ def declare_provenance(page: Page, helpers: Helpers) -> None:
             )
         )
     facts += [("note", printable(note)) for note in source.notes]
-    facts += [("version", f"roc-workbook {version('roc-workbook')}"), ("engine", engine_name())]
+    facts += [("version", f"roc-workbook {VERSION}"), ("engine", engine_name())]
     page.section("provenance")
     for key, text in facts:
         page.add(
@@ -95,7 +95,7 @@ def _methods(page: Page, models: Sequence[Model]) -> Iterator[Term]:
             negatives=whole(_outside(model, cases_of(model, "negative"))),
             positive=model.table.tally.positive_name,
             auc=fixed(model.from_outside("roc_auc")),
-            version=version("roc-workbook"),
+            version=VERSION,
         )
         ends = {key: _outside(model, end) for key, end in interval_ends(model).items()}
         interval = own.say(
