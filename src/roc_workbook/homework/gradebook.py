@@ -15,7 +15,6 @@ from roc_workbook.layout.blocks import Book, Cell, Column, Formula, Row, Sheet, 
 from roc_workbook.layout.placement import Placement
 from roc_workbook.layout.template import COMMON_FIELDS, Template
 from roc_workbook.text import cell_text, printable
-from roc_workbook.workbook.model import text_width
 from roc_workbook.xlsx.verify import checked_bytes
 
 
@@ -49,7 +48,7 @@ class Gradebook:
     def _marks_sheet(self) -> Sheet:
         rows = self._rows
         tasks = [
-            Column(task, objects([_points(row, task) for row in rows]), "count input", 11) for task in TASKS
+            Column(task, objects([_points(row, task) for row in rows]), "count input", 13) for task in TASKS
         ]
         cells = f"[{tasks[0].name}]:[{tasks[-1].name}]"
         total = Formula(f'IF(COUNT({cells})=0,"",SUM({cells}))', objects([row.points for row in rows]))
@@ -64,8 +63,8 @@ class Gradebook:
             Column("share", Formula('IFERROR([points]/[out_of],"")', shares), "percent", 9),
         ]
         notes = [
-            _texts("flags", [*map(self._flags, rows)]),
             _texts("variant", [row.key.name if row.key else "" for row in rows]),
+            _texts("flags", [*map(self._flags, rows)]),
             _texts("file", [row.file for row in rows]),
         ]
         means = [
@@ -106,7 +105,8 @@ class Gradebook:
             Row(tuple(Cell(label, "header") for label in labels), heading=True),
             Table(key, tuple(columns)),
         )
-        widths = tuple(column.width for column in columns)
+        # A file's path runs on beyond the printed columns.
+        widths = tuple(column.width for column in columns if column.name != "file")
         return Sheet(self._word(f"{key}.sheet"), widths, blocks, freeze_heading=True, sortable=True)
 
     # Text
@@ -158,7 +158,7 @@ class Gradebook:
 
 def _texts(name: str, texts: Sequence[str], least: float = 8) -> Column:
     values = objects([*map(printable, texts)])
-    return Column(name, values, "entry", text_width(values, least), number_format="@")
+    return Column(name, values, "entry", max(least, 2 + min(100, max(map(len, texts)))), number_format="@")
 
 
 def _mean(values: Array) -> Value:

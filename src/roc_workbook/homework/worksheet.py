@@ -14,6 +14,7 @@ from roc_workbook.layout.blocks import (
     Highlight,
     PageBreak,
     PrintEnd,
+    Row,
     Series,
     Sheet,
     Table,
@@ -24,11 +25,11 @@ from roc_workbook.workbook.helpers.chart_points import square_chart
 from roc_workbook.workbook.model import Model
 from roc_workbook.workbook.page import Page
 from roc_workbook.workbook.sheets.data import data_sheet
+from roc_workbook.xlsx import sizing
 
 _WIDTHS = {"tp": 9.4, "fp": 9.4, "area": 8.2, "j": 7.8}
 _ENTRY_WIDTH, _MARK_WIDTH, _CHART_WIDTH = 6.6, 2.3, 46
-# As tall as the tasks beside it, so that it covers no row of the table.
-_CHART_SIDE = 244
+_CHART_SIDE, _SLACK = 232, 6
 # A longer table is printed on a page of its own.
 _ROWS_ON_FIRST_PAGE = 11
 _LONGEST_TITLE = 250
@@ -68,9 +69,8 @@ class Worksheet:
             Series(model.word("chart.chance"), x, x, "chance", in_legend=False),
             Series(page.word("curve"), x, y, "curve drawn", in_legend=False),
         )
-        page.chart(
-            replace(square_chart(model, page.word("curve"), series, len(columns) - 1), side=_CHART_SIDE)
-        )
+        chart = replace(square_chart(model, page.word("curve"), series, len(columns) - 1), side=_CHART_SIDE)
+        page.chart(chart)
         page.add(
             Cell(self.title(), "title", len(columns) - 9),
             Cell(page.word("name"), "caption", 2),
@@ -81,6 +81,11 @@ class Worksheet:
             status = self._status(task)
             page.add(*status, Cell(f"{number}. {page.word(task)}", "text", sum(page.spans) - len(status)))
         self._singles(page)
+        # The line for hints reaches to the chart's foot, so that no page break cuts the chart.
+        rows = (row for row in page.blocks if isinstance(row, Row))
+        used = sum(sizing.row_height(row, page.sheet(), model.plan.template) for row in rows)
+        left = sizing.chart_size(chart)[1] * sizing.POINTS_PER_PIXEL + _SLACK - used
+        page.add(Cell(self._remark(), "hint question", sum(page.spans)), height=round(max(left, 18), 1))
         if len(self.problem.scores) > _ROWS_ON_FIRST_PAGE:
             page.blocks.append(PageBreak())
         for part, style in (("rule", "column_rule"), ("label", "header")):
@@ -101,16 +106,16 @@ class Worksheet:
         look: dict[str, Any] = {"number_format": model.score_format, "documented": True}
         cells = [Cell(self.problem.threshold, "word strong", 3, "given_threshold", **look)]
         for step in SINGLES:
-            style = "word" if step == "best_cutoff" else _style(step)
+            style = "score" if step == "best_cutoff" else _style(step)
             entry = Cell(self._single(step), self._entry_style(style), name=f"your_{step}", documented=True)
-            cells += [replace(entry, number_format=model.typed_format * (style == "word")), self._mark(step)]
+            cells += [replace(entry, number_format=model.typed_format * (style == "score")), self._mark(step)]
         page.add(*cells, height=22)
-        page.add(Cell(self._remark(), "hint", sum(page.spans)), height=26)
 
     def _columns(self) -> list[Column]:
         model, problem = self.model, self.problem
+        look = "word" if model.scale.grades else "score"
         columns = [
-            Column("score", objects(problem.scores), "word", 8.4, number_format=model.score_format),
+            Column("score", objects(problem.scores), look, 8.4, number_format=model.score_format),
             Column("positives", problem.positives, width=9.2),
             Column("negatives", problem.negatives, width=10),
         ]
@@ -176,7 +181,7 @@ class Answers(Worksheet):
         return self.model.word("answers.title")
 
     def _intro(self) -> str:
-        return f"{self.model.word('answers.intro')} {self.model.word('answers.formulas')}\n"
+        return f"{self.model.word('answers.intro')} {self.model.word('answers.formulas')}"
 
     def _entry_style(self, style: str) -> str:
         return f"{style} answer"

@@ -136,7 +136,12 @@ def walk_columns(model: Model) -> list[Column]:
     scores = column("score", "INDEX([roc.score],[excerpt.step:same])", model.shown(curve.cutoffs[points[1:]]))
     fine = "rate" if curve.total_negatives <= 100 else "tiny"
     return [
-        Column("score", scores.content, "word", number_format=model.score_format),
+        Column(
+            "score",
+            scores.content,
+            "word" if model.scale.grades else "score",
+            number_format=model.score_format,
+        ),
         column("positives", "[tp]-[tp:above]", np.diff(tp), amount),
         column("negatives", "[fp]-[fp:above]", np.diff(fp), amount),
         running("tp", tp, amount),

@@ -26,7 +26,7 @@ from roc_workbook.workbook.sheets.uncertainty import interval_ends
 _QUESTIONS = ("name", "range", "threshold", "class_mix", "higher", "cases", "gini", "independence")
 # Words stand in the first columns, and a chart in the rest.
 _COLUMNS, _BESIDE_CHART = 10, 6
-_CHART_SIDE = 215
+_CHART_SIDE = 200
 _LINE = 17.1
 
 
@@ -183,7 +183,7 @@ def _trapezoid(page: Page) -> None:
     page.gap()
     _beside_chart(page, page.word("tie_text"), 3.2)
     own = page.say("own_curve", auc=fixed(model["roc_auc"]), chance=percent(model["roc_auc"]))
-    _beside_chart(page, _with_own(page, "sum_text", model.ready, own), 3.3)
+    _beside_chart(page, _with_own(page, "sum_text", model.ready, own), 2.6)
 
 
 def _pairs_and_shapes(page: Page) -> None:
@@ -198,9 +198,9 @@ def _pairs_and_shapes(page: Page) -> None:
     _small_chart(page, square_chart(model, page.word("shapes_chart"), series, _BESIDE_CHART))
     counts = {name: _amount(model, f"pairs_{name}") for name in ("won", "tied")}
     own = page.say("own_pairs", **counts, pairs=_amount(model, "total_pairs"), auc=fixed(model["roc_auc"]))
-    _beside_chart(page, _with_own(page, "pairs_text", model.ready, own), 4.6)
+    _beside_chart(page, _with_own(page, "pairs_text", model.ready, own), 4.2)
     page.line(page.word("shapes"), "section", _BESIDE_CHART)
-    _beside_chart(page, page.word("shapes_text"), 7.6)
+    _beside_chart(page, page.word("shapes_text"), 8)
 
 
 def _questions(page: Page) -> None:

@@ -1,0 +1,190 @@
+import re
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from support import (
+    CANCER,
+    GRADES,
+    RATINGS,
+    WINE,
+    Book,
+    after,
+    command,
+    edited,
+    make,
+    parts,
+    random_cases,
+    sheet_text,
+)
+
+from roc_workbook import check_workbook, make_workbook
+from roc_workbook.examples import EXAMPLES
+from roc_workbook.xlsx.engine import CellError
+
+FIGURES = {
+    "basic": {"roc_auc": 24 / 25, "pairs_won": 24},
+    "pairs": {
+        "roc_auc": 22 / 24,
+        "total_positives": 4,
+        "total_negatives": 6,
+        "pairs_won": 21,
+        "pairs_tied": 2,
+    },
+    "strict-threshold": {
+        "roc_auc": 1,
+        "total_positives": 10,
+        "precision": None,
+        "recall": 0,
+        "accuracy": 0.5,
+    },
+    "lab": {"roc_auc": 26.5 / 35, "pairs_tied": 1},
+    "perfect": {"roc_auc": 1},
+    "random": {"roc_auc": 0.5},
+    "inverted": {"roc_auc": 1 / 9},
+    "ties": {"roc_auc": 0.8, "pairs_won": 73, "pairs_tied": 14},
+    "any-scale": {"roc_auc": 24 / 25},
+    "two-values": {"roc_auc": 0.75, "recall": 0.75, "specificity": 0.75},
+    "imbalanced": {
+        "roc_auc": 0.9456122448979593,
+        "total_positives": 10,
+        "total_negatives": 490,
+        "precision": 1 / 7,
+    },
+    "breast-cancer": {"roc_auc": 0.9952830188679246},
+}
+
+
+@pytest.mark.parametrize("name", EXAMPLES)
+def test_each_examples_figures(out, name):
+    printed = make(out, "--example", name)
+    assert {key: printed[key] for key in FIGURES[name]} == pytest.approx(FIGURES[name])
+    assert "Notice:" in sheet_text(out, "Summary")
+    assert "What does ROC stand for?" in sheet_text(out, "Lesson")
+    assert name in "".join(command("--help").stdout.split())
+
+
+def test_what_the_examples_invite_one_to_try(out):
+    make(out, "--example", "strict-threshold")
+    assert after(out, threshold=0.4)["accuracy"] == 1
+    make(out, "--example", "inverted", "--force")
+    assert after(out, input_scores=[1 - score for score in Book(out)["input_scores"]])[
+        "roc_auc"
+    ] == pytest.approx(8 / 9)
+    make(out, "--example", "breast-cancer", "--no-simple", "--force")
+    assert after(out, false_negative_cost=20)["cost_cutoff"] < Book(out)["cost_cutoff"]
+
+
+def test_the_blank_calculator_looks_empty_and_says_what_is_missing(out):
+    make(out, "--blank")
+    book = Book(out)
+    assert book["input_scores"] == [""] * 1_000
+    assert (book["roc_auc"], book["all_checks"]) == ("not ready", "NO DATA")
+    assert "Paste labels and scores" in sheet_text(out, "Summary")
+
+
+def test_spare_rows_take_new_cases(out):
+    make(out, "--example", "basic", "--spare-rows", "2")
+    assert after(out, input_labels={11: 1}, input_scores={11: -1})["roc_auc"] == pytest.approx(24 / 30)
+
+
+def lesson(book):
+    """The rows of the sheet as calculated, without their empty cells."""
+    columns = [book.calculation.column("Lesson", number, 1, 70) for number in range(1, 11)]
+    rows = [[cell for cell in row if cell not in (None, "")] for row in zip(*columns, strict=True)]
+    assert not [cell for row in rows for cell in row if isinstance(cell, CellError)]
+    return rows
+
+
+def walk(rows):
+    return [row for row in rows if len(row) == 10 and not isinstance(row[1], str)]
+
+
+def matrix(rows):
+    return [
+        count for row in rows if row[:1] in (["Flagged as positive"], ["Not flagged"]) for count in row[1:3]
+    ]
+
+
+def test_the_handout_works_a_tie_in_numbers(out):
+    make(out, "--example", "pairs")
+    text = sheet_text(out, "Lesson")
+    assert "wins 21 of the 24 pairs and ties 2" in text
+    assert re.search(r"\((0\.\d+) \+ (?!\1)[\d.]+\) ÷ 2 = ", text)
+    assert "excerpt" not in text
+    assert sum(row[-1] for row in walk(lesson(Book(out, calculate=True)))) == pytest.approx(22 / 24)
+    # What is meant for the screen lies beyond the printed columns.
+    assert not re.search("[Tt]ype|--", str(lesson(Book(out, calculate=True))))
+    assert re.search(r"'?Lesson'?!\$A\$1:\$J", parts(out)["xl/workbook.xml"])
+
+
+def test_the_threshold_typed_beside_the_chart_outranks_the_workbooks(out):
+    make(out, "--example", "strict-threshold")
+    assert matrix(lesson(after(out, threshold=0.4))) == [10, 0, 0, 10]
+    assert matrix(lesson(after(out, threshold=0.4, lesson_threshold=0))) == [10, 10, 0, 0]
+    assert matrix(lesson(after(out, lesson_threshold="high"))) == ["not ready"] * 4
+    assert check_workbook(edited(out, lesson_threshold=0.4)).sound
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        GRADES,
+        RATINGS,
+        WINE,
+        [*CANCER, "--score-column", "naive_bayes", "--lower-is-positive"],
+        [*CANCER, "--score-column", "logistic", "--fold"],
+        [*CANCER, "--score-column", "knn", "--weight-column", "mean_radius"],
+    ],
+)
+def test_the_lesson_on_other_kinds_of_data(out, arguments):
+    printed = make(out, *arguments, "--lesson", "--simple")
+    rows = lesson(Book(out, calculate=True))
+    counts = ("true_positives", "false_positives", "false_negatives", "true_negatives")
+    assert matrix(rows) == pytest.approx([printed[name] for name in counts])
+    assert any(row[-1] > 0 for row in walk(rows))
+    assert ("excerpt" in str(rows)) == (len(walk(rows)) == 13)
+
+
+@pytest.fixture(scope="module")
+def long(tmp_path_factory):
+    labels, scores = np.arange(40) < 20, np.linspace(1, 0, 40)
+    return make_workbook(
+        labels * 1, scores, tmp_path_factory.mktemp("long") / "long.xlsx", lesson=True, simple=True
+    ).path
+
+
+@settings(max_examples=8)
+@given(st.integers(0, 999), st.integers(2, 45), st.sampled_from([1, 2]))
+def test_after_edits_the_walk_has_the_figures_of_the_new_cases(long, seed, count, decimals):
+    labels, scores = random_cases(count, seed, decimals)
+    typed = {"input_labels": labels.tolist(), "input_scores": scores.tolist()}
+    rows = lesson(after(long, **{name: cells + [None] * (45 - count) for name, cells in typed.items()}))
+    assert walk(rows)
+    for score, positives, negatives, tp, fp, *_, area in walk(rows):
+        at, reached = scores == score, scores >= score
+        assert [positives, negatives] == [sum(at & (labels == k)) for k in (1, 0)]
+        assert [tp, fp] == [sum(reached & (labels == k)) for k in (1, 0)]
+        assert area == pytest.approx(negatives * (tp - positives / 2) / labels.sum() / (1 - labels).sum())
+    assert ("excerpt" in str(rows)) == (len(walk(rows)) < len(set(scores)))
+
+
+def test_without_usable_cases_the_lesson_shows_no_figure(out, long):
+    make(out, "--blank", "--lesson", "--spare-rows", "10")
+    for book in (Book(out, calculate=True), after(long, input_labels={3: "?"})):
+        assert (walk(lesson(book)), matrix(lesson(book))) == ([], ["not ready"] * 4)
+    assert len(walk(lesson(after(out, input_labels=[1, 0, 1], input_scores=[3, 2, 1])))) == 3
+
+
+def test_the_dots_show_each_case_and_no_trend(long):
+    chart = next(
+        text for text in parts(long).values() if "The scores of both classes" in text and "numCache" in text
+    )
+    x, y = (
+        np.array(re.findall(r"<v>(.*?)</v>", c), float)
+        for c in re.findall("<numCache>.*?</numCache>", chart)[:2]
+    )
+    assert x[y > 0] == pytest.approx(np.linspace(1, 0, 40)[:20])
+    assert abs(np.corrcoef(x[y > 0], y[y > 0])[0, 1]) < 0.15
+    assert len(set(y[y > 0])) > 12
