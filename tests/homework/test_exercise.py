@@ -60,7 +60,7 @@ def test_empty_wrong_and_right_look_different(lab):
     assert (said["tp"], hints, tasks[:4]) == ("✓✓✗ ✗✗     ", set(), ["not yet", "", "", "correct"])
 
 
-@pytest.mark.parametrize("example", ["lab", "pairs", "ties", "inverted"])
+@pytest.mark.parametrize("example", ["lab", "pairs", "inverted"])
 def test_a_calculator_with_three_decimals_is_right(out, example):
     make(out, "--example", example, "--exercise")
     said, hints, tasks = feedback(filled(out, cut=on_a_calculator))

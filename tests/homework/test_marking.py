@@ -114,7 +114,7 @@ def graded(problem, entries):
 @pytest.mark.parametrize("mistake", [*MISTAKES, "miscount"])
 def test_one_slip_costs_once_and_is_named(course, mistake):
     for key in read_keys(course / "keys"):
-        entries = work(*given(course / "students" / f"{key.name}.xlsx"), mistake)
+        entries = work(*given(key.path), mistake)
         points, named = graded(key.problem, entries)
         assert (points, named) == (23, [mistake] if mistake != "miscount" else named)
 

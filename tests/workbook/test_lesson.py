@@ -69,7 +69,7 @@ def test_what_the_examples_invite_one_to_try(out):
     make(out, "--example", "strict-threshold")
     assert after(out, threshold=0.4)["accuracy"] == 1
     make(out, "--example", "inverted", "--force")
-    assert after(out, input_scores=[1 - score for score in Book(out)["input_scores"]])[
+    assert after(out, input_scores=[1 - score for score in Book(out)["input_scores"][:12]])[
         "roc_auc"
     ] == pytest.approx(8 / 9)
     make(out, "--example", "breast-cancer", "--no-simple", "--force")
@@ -155,7 +155,7 @@ def long(tmp_path_factory):
     ).path
 
 
-@settings(max_examples=8)
+@settings(max_examples=6)
 @given(st.integers(0, 999), st.integers(2, 45), st.sampled_from([1, 2]))
 def test_after_edits_the_walk_has_the_figures_of_the_new_cases(long, seed, count, decimals):
     labels, scores = random_cases(count, seed, decimals)

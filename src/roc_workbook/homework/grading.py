@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from roc_workbook.arrays import Array, Flags, Floats, is_number
-from roc_workbook.homework.mistakes import MISTAKES, mistake_ranges, right_range, slips_from
+from roc_workbook.homework.mistakes import ERRORS, MISTAKES, mistake_ranges, right_range, slips_from
 from roc_workbook.homework.problem import COLUMNS, RATES, REACH, TASKS, Problem, Working
 from roc_workbook.text import trimmed
 
@@ -36,30 +36,30 @@ def worth(steps: Sequence[str]) -> int:
 
 def grade(problem: Problem, entries: Mapping[str, Sequence[object]]) -> Marks:
     own: dict[str, Floats] = {}
-    verdicts, points = {}, {}
-    paid_for: set[str] = set()
+    verdicts: dict[str, list[str]] = {}
     for step, cells in entries.items():
         numbers = np.array([*map(_number, cells)])
         if step == "best_cutoff":
             found = np.array([RIGHT if _is_best(problem, cells[0], own) else WRONG], dtype=object)
         else:
             found = _verdicts(problem, step, numbers, own)
-        is_text = np.array([isinstance(cell, str) for cell in cells]) & ~np.isnan(numbers)
         if step != "best_cutoff" or is_number(problem.threshold):
-            found[is_text & (found == RIGHT)] = "text"
+            found[np.array([isinstance(cell, str) for cell in cells]) & (found == RIGHT)] = "text"
         found[[isinstance(cell, str) and not cell.strip() for cell in cells]] = EMPTY
+        verdicts[step] = found.tolist()
         # One number all the way down, such as the zeros of formulas over empty cells, is no working.
-        attempted = (
-            len({*numbers[~np.isnan(numbers)]}) > 1
-            or step not in COLUMNS
-            or np.ptp(problem.answers[step]) == 0
-        )
-        own[step] = numbers if attempted else np.full(len(cells), np.nan)
-        faults, mistakes = np.isin(found, (WRONG, EMPTY)).mean(), set(found) & set(MISTAKES)
-        lost = 0 if not faults else 1 if faults <= 0.5 and attempted else 2
+        is_flat = step in COLUMNS and len({*numbers[~np.isnan(numbers)]}) < 2 <= len({*problem.answers[step]})
+        own[step] = np.full(len(cells), np.nan) if is_flat else numbers
+    # One of two swapped counts may happen to be what > would give.
+    if {verdicts[step][0] for step in ERRORS} == {"swapped", "strict"}:
+        verdicts |= {step: ["swapped"] for step in ERRORS}
+
+    points, paid_for = {}, set[str]()
+    for step, each in verdicts.items():
+        faults, mistakes = np.isin(each, (WRONG, EMPTY)).mean(), set(each) & set(MISTAKES)
+        lost = 0 if not faults else 1 if faults <= 0.5 and not np.isnan(own[step]).all() else 2
         points[step] = max(0, worth([step]) - lost - len(mistakes - paid_for))
         paid_for |= mistakes
-        verdicts[step] = found.tolist()
     return Marks(verdicts, points)
 
 
@@ -79,9 +79,9 @@ def _verdicts(problem: Problem, step: str, numbers: Floats, own: Working) -> Arr
     found = np.full(len(numbers), WRONG, dtype=object)
     with np.errstate(all="ignore"):
         followed = [problem.follow(step, own, own_totals) for own_totals in (False, True)]
-        for name, values in slips_from(problem, step, own):
+        for name, values in reversed(slips_from(problem, step, own)):
             found[np.abs(numbers - values) <= REACH] = name
-        for name, known in mistake_ranges(problem, step):
+        for name, known in reversed([*mistake_ranges(problem, step)]):
             found[known.holds(numbers)] = name
         if step in RATES:
             found[(np.abs(numbers) > 1) & (np.abs(numbers - 100 * followed[0]) <= 100 * REACH)] = "percentage"

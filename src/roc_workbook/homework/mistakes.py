@@ -20,6 +20,7 @@ MISTAKES = (
     "percentage",
     "text",
 )
+ERRORS = ("false_positives", "false_negatives")
 # Rounding errors add up over a long table. No more than this many thousandths are put down to them.
 _MOST_DRIFT = 10
 
@@ -62,7 +63,7 @@ def mistake_ranges(problem: Problem, step: str) -> Iterator[tuple[str, Range]]:
 
 
 def slips_from(problem: Problem, step: str, own: Working) -> list[tuple[str, Floats]]:
-    """What each known mistake makes of a step, given the entries before it."""
+    """What each known mistake makes of a step, given the entries before it. The likeliest is first."""
     curve = problem.curve
     won, tied, pairs = curve.pairs_won, curve.pairs_tied, curve.total_pairs
     slips: list[tuple[str, object]] = []
@@ -81,8 +82,8 @@ def slips_from(problem: Problem, step: str, own: Working) -> list[tuple[str, Flo
         slips = [("ties_as_wins", won + tied), ("ties_as_wins", won + tied / 2)]
     elif step in COUNTS:
         point = problem.flagged
-        if step in ("false_positives", "false_negatives"):
-            slips = [("swapped", (curve.fn if step == "false_positives" else curve.fp)[point])]
         beyond = point - (problem.threshold in problem.scores)
-        slips.append(("strict", (curve.tp, curve.fp, curve.fn, curve.tn)[COUNTS.index(step)][beyond]))
+        slips = [("strict", (curve.tp, curve.fp, curve.fn, curve.tn)[COUNTS.index(step)][beyond])]
+        if step in ERRORS:
+            slips.append(("swapped", (curve.fn if step == "false_positives" else curve.fp)[point]))
     return [(name, np.atleast_1d(np.asarray(values, dtype=float))) for name, values in slips]

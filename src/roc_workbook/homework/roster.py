@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from roc_workbook import limits
-from roc_workbook.errors import listing, quoted
+from roc_workbook.errors import InputError, listing, quoted
 from roc_workbook.options import ReadOptions
 from roc_workbook.reading.formats import body_of, named_bytes
 from roc_workbook.reading.names import name_key
@@ -24,6 +24,7 @@ _ID = (
 )
 # What learning platforms list among the students.
 _NO_STUDENTS = ("points possible", "student, test")
+_EMPTY = "there are no students in it."
 _LONGEST_NAME, _STEM_BYTES = 120, 100
 _WINDOWS_DEVICE = re.compile(r"con|prn|aux|nul|(com|lpt)\d", re.IGNORECASE)
 
@@ -67,24 +68,21 @@ def read_roster(path: str | Path, options: ReadOptions) -> list[Student]:
         if len(students) > limits.VARIANTS:
             raise origin.error(f"more than {limits.VARIANTS:,} students. Split the list.")
     if not students:
-        raise origin.error("there are no students in it.")
+        raise origin.error(_EMPTY)
     return students
 
 
 def _columns(name: str, data: bytes, options: ReadOptions) -> list[RawColumn]:
     headers = [*_FULL, *_FIRST, *_LAST, *_ID]
-    body = body_of(name, data, options, headers)
+    try:
+        body = body_of(name, data, options, headers)
+    except InputError as error:
+        raise InputError(re.sub("there are no cases .*", _EMPTY, str(error))) from None
+    is_table = body.origin.delimiter != " " and sum(map(bool, body.names)) > 1
     # In a list of one column, the spaces and commas within names pass for separators.
-    if body.origin.delimiter and not options.delimiter:
+    if body.origin.delimiter and not (options.delimiter or is_table):
         whole_lines = body_of(name, data, replace(options, delimiter="tab"), headers)
-        (header, *more), is_bare = whole_lines.names, options.header_line == 0
-        is_alone = not more and name_key(header) in _FULL and not re.search("[,;|]", header)
-        # A title such as Students may stand above a table with headers of its own.
-        has_own = (
-            any(name_key(title) in headers for title in body.names if title != header)
-            and body.origin.delimiter != " "
-        )
-        if is_bare or (is_alone and not has_own):
+        if options.header_line == 0 or name_key(whole_lines.names[0]) in _FULL:
             body = whole_lines
     return list(body.extract(range(len(body.names))).columns.values())
 

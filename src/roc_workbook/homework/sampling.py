@@ -122,11 +122,15 @@ class _Pool:
 
 
 def _telling_threshold(analysis: Analysis) -> float:
-    """A score near the middle at which FP and FN differ, and which does not give the best cutoff away."""
+    """An untied score near the middle, at which FP and FN differ, and which is no best cutoff."""
     curve = analysis.curve
     points = np.arange(1, curve.distinct_scores + 1)
     off_middle = np.abs(curve.share_flagged[1:] - 0.5)
-    faults = 2 * best_points(curve)[1:] + (curve.fp == curve.fn)[1:] + 4 * (points == points[-1])
+    faults = (
+        2 * best_points(curve)[1:]
+        + ((curve.fp == curve.fn) | (curve.positives * curve.negatives > 0))[1:]
+        + 4 * (points == points[-1])
+    )
     return float(curve.cutoffs[1 + np.argmin(faults + off_middle)])
 
 

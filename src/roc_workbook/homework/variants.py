@@ -188,7 +188,7 @@ def _notes(drawn: Sequence[tuple[ScoreTable, float]], exercises: Sequence[Exerci
     remedy = f"Add --round-scores {min(max(2 - magnitude, 0), 15)}"
     if not handy:
         yield f"The scores have too many digits for work by hand. {remedy}, which also makes ties."
-    elif not tied:
+    elif not tied and not drawn[0][0].scale.grades:
         yield "No score is shared by both classes, so the variants have no tie. Try --round-scores."
     if any(threshold not in table.scores for table, threshold in drawn):
         yield "No score lies on the threshold, so > passes for ≥. Leave out --threshold to get one that does."
