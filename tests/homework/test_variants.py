@@ -99,6 +99,8 @@ def roster(text, **options):
         "Student name\nStudent A\n\nStudent  B \n",
         "First name;Surname;ID number;Email\nStudent;A;;a\nStudent;B;;b\n",
         "Students\n\nName,Group\nStudent A,1\nStudent B,1\n",
+        "Name,\nStudent A,\nStudent B,\n",
+        "Name,Year\nStudent A,1\nStudent B,2\nTotal,3\n",
         "Name,Vorname\nA,Student\nB,Student\n",
         "Student,Section\n    Points Possible,\nStudent A,x\nStudent B,x\n",
     ],

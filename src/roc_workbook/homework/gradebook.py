@@ -79,7 +79,7 @@ class Gradebook:
             Column(
                 name,
                 objects([1 if row.marks and name in row.marks.mistakes else None for row in self._rows]),
-                width=13,
+                width=15,
             )
             for name in MISTAKES
         ]
@@ -102,7 +102,7 @@ class Gradebook:
             Row((Cell(self._word(f"{key}.title"), "title", span),)),
             Row((Cell(self._word(f"{key}.intro"), "intro", span),)),
             Row((Cell(self._word(f"{key}.summary"), "label strong start", 2), *summary)),
-            Row(tuple(Cell(label, "header") for label in labels), heading=True),
+            Row(tuple(Cell(label, "header") for label in labels), 33, heading=True),
             Table(key, tuple(columns)),
         )
         # A file's path runs on beyond the printed columns.

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -10,7 +11,7 @@ from roc_workbook import limits
 from roc_workbook.errors import InputError, listing, quoted
 from roc_workbook.options import ReadOptions
 from roc_workbook.reading.formats import body_of, named_bytes
-from roc_workbook.reading.names import name_key
+from roc_workbook.reading.names import TOTAL_WORDS, name_key
 from roc_workbook.reading.raw import RawColumn, as_text
 from roc_workbook.text import shortened
 
@@ -56,9 +57,9 @@ def read_roster(path: str | Path, options: ReadOptions) -> list[Student]:
     students: list[Student] = []
     lines_by_id: dict[str, int] = {}
     for row, line in enumerate(columns[0].lines.tolist()):
-        name = shortened(" ".join(as_text(part.cells[row]) for part in parts), _LONGEST_NAME)
+        name = shortened(" ".join(as_text(part.cells[row]) for part in parts).strip(" ,;"), _LONGEST_NAME)
         student = Student(name, shortened(as_text(ids.cells[row]), _LONGEST_NAME) if ids else "")
-        if name.casefold() in _NO_STUDENTS:
+        if name.casefold() in _NO_STUDENTS or TOTAL_WORDS.fullmatch(name.casefold()):
             continue
         if not name:
             raise origin.error("there is no name here. Type one, or delete the row.", line)
@@ -73,17 +74,18 @@ def read_roster(path: str | Path, options: ReadOptions) -> list[Student]:
 
 
 def _columns(name: str, data: bytes, options: ReadOptions) -> list[RawColumn]:
-    headers = [*_FULL, *_FIRST, *_LAST, *_ID]
+    """In a list of one column, the spaces and commas within names would pass for separators."""
+    headers, body, refusal = [*_FULL, *_FIRST, *_LAST, *_ID], None, ""
     try:
         body = body_of(name, data, options, headers)
     except InputError as error:
-        raise InputError(re.sub("there are no cases .*", _EMPTY, str(error))) from None
-    is_table = body.origin.delimiter != " " and sum(map(bool, body.names)) > 1
-    # In a list of one column, the spaces and commas within names pass for separators.
-    if body.origin.delimiter and not (options.delimiter or is_table):
-        whole_lines = body_of(name, data, replace(options, delimiter="tab"), headers)
-        if options.header_line == 0 or name_key(whole_lines.names[0]) in _FULL:
-            body = whole_lines
+        refusal = re.sub("there are no cases .*", _EMPTY, str(error))
+    if not body or body.origin.delimiter == " " or sum(map(bool, body.names)) < 2:
+        with suppress(InputError):
+            lines = body_of(name, data, replace(options, delimiter=options.delimiter or "tab"), headers)
+            body = lines if options.header_line == 0 or name_key(lines.names[0]) in _FULL else body
+    if not body:
+        raise InputError(refusal)
     return list(body.extract(range(len(body.names))).columns.values())
 
 

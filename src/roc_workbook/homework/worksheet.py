@@ -27,8 +27,8 @@ from roc_workbook.workbook.page import Page
 from roc_workbook.workbook.sheets.data import data_sheet
 from roc_workbook.xlsx import sizing
 
-_WIDTHS = {"tp": 9.4, "fp": 9.4, "area": 8.2, "j": 7.8}
-_ENTRY_WIDTH, _MARK_WIDTH, _CHART_WIDTH = 6.6, 2.3, 46
+_WIDTHS = {"tp": 9.2, "fp": 9.2, "area": 8.2, "j": 7.8}
+_ENTRY_WIDTH, _MARK_WIDTH, _CHART_WIDTH = 6.5, 2.2, 43.5
 _CHART_SIDE, _SLACK = 232, 6
 # A longer table is printed on a page of its own.
 _ROWS_ON_FIRST_PAGE = 11
@@ -79,13 +79,20 @@ class Worksheet:
         page.line(self._intro(), "intro")
         for number, task in enumerate(TASKS, 1):
             status = self._status(task)
-            page.add(*status, Cell(f"{number}. {page.word(task)}", "text", sum(page.spans) - len(status)))
+            page.add(
+                *status,
+                Cell(
+                    f"{number}. {page.word(task)}",
+                    "text beside" if status else "text",
+                    sum(page.spans) - len(status),
+                ),
+            )
         self._singles(page)
         # The line for hints reaches to the chart's foot, so that no page break cuts the chart.
         rows = (row for row in page.blocks if isinstance(row, Row))
         used = sum(sizing.row_height(row, page.sheet(), model.plan.template) for row in rows)
         left = sizing.chart_size(chart)[1] * sizing.POINTS_PER_PIXEL + _SLACK - used
-        page.add(Cell(self._remark(), "hint question", sum(page.spans)), height=round(max(left, 18), 1))
+        page.add(Cell(self._remark(), "text hint question", sum(page.spans)), height=round(max(left, 27), 1))
         if len(self.problem.scores) > _ROWS_ON_FIRST_PAGE:
             page.blocks.append(PageBreak())
         for part, style in (("rule", "column_rule"), ("label", "header")):
@@ -115,9 +122,9 @@ class Worksheet:
         model, problem = self.model, self.problem
         look = "word" if model.scale.grades else "score"
         columns = [
-            Column("score", objects(problem.scores), look, 8.4, number_format=model.score_format),
-            Column("positives", problem.positives, width=9.2),
-            Column("negatives", problem.negatives, width=10),
+            Column("score", objects(problem.scores), look, 7.6, number_format=model.score_format),
+            Column("positives", problem.positives, width=8.8),
+            Column("negatives", problem.negatives, width=9.6),
         ]
         for step in COLUMNS:
             style, width = self._entry_style(_style(step)), _WIDTHS.get(step, _ENTRY_WIDTH)
