@@ -118,3 +118,18 @@ def test_the_verdict_is_printed_and_stays_live(out):
 def test_the_baseline_is_an_input(out):
     make(out, BASIC, "--baseline-auc", "0.99")
     assert after(out, baseline_auc=0.96)["baseline_p_value"] == pytest.approx(0.5)
+
+
+def test_one_pair_out_of_order_among_trillions(out):
+    scores = {"a": [4, 2, 3, 1], "b": [4, 1.5, 3, 2]}
+    result = make_workbook([1, 1, 0, 0], scores, out, counts=[3_000_001, 1, 1, 7_000_001], baseline_auc=0.9)
+    assert 1 - result.roc_auc == pytest.approx(1 / (3_000_002 * 7_000_002), rel=0.01)
+    assert Book(out)["all_checks"] == "PASS"
+
+
+def test_sentences_may_quote_numbers_of_more_than_fifteen_digits(out):
+    weights = np.array([1, 2, 4, 5]) * 1e9 / 3
+    result = make_workbook(
+        [1, 0, 1, 0], [4e-15, 3e-15, 2e-15, 1e-15], out, sample_weight=weights, lesson=True, bands=True
+    )
+    assert result.observed_to_expected == pytest.approx(5 / 23e-15)

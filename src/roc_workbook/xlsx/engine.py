@@ -1,5 +1,6 @@
 """The embedded spreadsheet engine. No other module knows which one it is."""
 
+import re
 from collections.abc import Iterator
 from importlib.metadata import version
 from typing import Any
@@ -11,6 +12,7 @@ from roc_workbook.arrays import Value, is_number
 from roc_workbook.limits import CHECKED_UNPACKED_BYTES
 
 TOLERANCE = 1e-9
+_QUOTED = re.compile(r"(\d{1,3}(?:,\d{3})+(?:\.\d+)?)")
 
 
 class CellError(str):
@@ -102,7 +104,18 @@ def differences(found: list[Any], expected: list[Any], tolerance: float, least: 
         ours = np.array(expected, float)
         places = np.flatnonzero(np.abs(np.array(found, float) - ours) > tolerance * np.abs(ours)).tolist()
     for place in places:
-        one, other = found[place], expected[place]
-        near = is_number(one) and is_number(other) and abs(one - other) <= tolerance * max(least, abs(other))
-        if not (near or one == other):
+        if not _agree(found[place], expected[place], tolerance, least):
             yield place
+
+
+def _agree(one: Any, other: Any, tolerance: float, least: float) -> bool:
+    if one == other:
+        return True
+    if type(one) is type(other) is str:
+        # A sentence may quote a large number with more digits than are certain.
+        ours, theirs = _QUOTED.split(one), _QUOTED.split(other)
+        pairs = zip(
+            *([float(n.replace(",", "")) for n in parts[1::2]] for parts in (ours, theirs)), strict=False
+        )
+        return ours[::2] == theirs[::2] and all(_agree(a, b, tolerance, 0) for a, b in pairs)
+    return is_number(one) and is_number(other) and abs(one - other) <= tolerance * max(least, abs(other))

@@ -150,7 +150,7 @@ def _against_python(page: Page, helpers: Helpers) -> list[str]:
             else f"IF([{name}]=[python_{name}],0,1)"
         )
         # Words in a figure's place count as a difference of 1.
-        difference = either(all_of(*comparable), Formula(f"IFERROR({distance},1)", 0), NOTHING)
+        difference = either(all_of(*comparable), Formula(f"IFERROR(ROUND({distance},9),1)", 0), NOTHING)
         agrees = _pass_if(model, Test(f"[difference_{name}]<={_TOLERANCE}", True))
         page.add(
             Cell(name + model.suffix, "label", page.spans[0]),

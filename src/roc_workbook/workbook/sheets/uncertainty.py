@@ -144,23 +144,26 @@ def _intervals(page: Page, in_full: bool) -> None:
         page.result("delong_lower", "MAX(0,[roc_auc]-[delong_margin])", "fine", _NOT)
         page.result("delong_upper", "MIN(1,[roc_auc]+[delong_margin])", "fine", _NOT)
     page.section("logit")
+    # From the pairs, which are whole: near 1, the rounding in a sum of trapezoids would be magnified.
     reach = margin / (auc * (1 - auc)) if margin == margin else np.nan
     page.figure(
-        "logit_margin", model.or_else("[delong_margin]/([roc_auc]*(1-[roc_auc]))", reach, _NOT), "fine"
+        "logit_margin", model.or_else("[delong_margin]/([pair_auc]*(1-[pair_auc]))", reach, _NOT), "fine"
     )
-    page.result("logit_lower", "[roc_auc]/([roc_auc]+(1-[roc_auc])*EXP([logit_margin]))", "fine", _NOT)
-    page.result("logit_upper", "[roc_auc]/([roc_auc]+(1-[roc_auc])*EXP(-[logit_margin]))", "fine", _NOT)
+    page.result("logit_lower", "[pair_auc]/([pair_auc]+(1-[pair_auc])*EXP([logit_margin]))", "fine", _NOT)
+    page.result("logit_upper", "[pair_auc]/([pair_auc]+(1-[pair_auc])*EXP(-[logit_margin]))", "fine", _NOT)
 
 
 def _hanley_mcneil(page: Page) -> None:
     model = page.model
     page.section("hanley_mcneil")
     q1, q2 = uncertainty.hanley_mcneil_terms(model.value("roc_auc"))
-    page.figure("hanley_q1", model.or_else("[roc_auc]/(2-[roc_auc])", q1, _NOT), "fine")
-    page.figure("hanley_q2", model.or_else("2*[roc_auc]^2/(1+[roc_auc])", q2, _NOT), "fine")
+    page.figure("hanley_q1", model.or_else("[pair_auc]/(2-[pair_auc])", q1, _NOT), "fine")
+    page.figure("hanley_q2", model.or_else("2*[pair_auc]^2/(1+[pair_auc])", q2, _NOT), "fine")
     p, n = (_size(model, side) for side in SIDES)
-    spread = f"[roc_auc]*(1-[roc_auc])+({p}-1)*([hanley_q1]-[roc_auc]^2)+({n}-1)*([hanley_q2]-[roc_auc]^2)"
-    applies = f"MIN({p}-1,{n}-1,[roc_auc],1-[roc_auc])>{NEGLIGIBLE:G}"
+    spread = (
+        f"[pair_auc]*(1-[pair_auc])+({p}-1)*([hanley_q1]-[pair_auc]^2)+({n}-1)*([hanley_q2]-[pair_auc]^2)"
+    )
+    applies = f"MIN({p}-1,{n}-1,[pair_auc],1-[pair_auc])>{NEGLIGIBLE:G}"
     page.result(
         "hanley_mcneil_se", f"IF({applies},SQRT(({spread})/({p}*{n})),{model.mark(_NOT).text})", "fine", _NOT
     )
@@ -168,7 +171,7 @@ def _hanley_mcneil(page: Page) -> None:
         model.value("roc_auc"), model.value("z_value") * model.value("hanley_mcneil_se")
     )
     for (name, text), end in zip(
-        (("lower", "MAX(0,[roc_auc]-"), ("upper", "MIN(1,[roc_auc]+")), ends, strict=True
+        (("lower", "MAX(0,[pair_auc]-"), ("upper", "MIN(1,[pair_auc]+")), ends, strict=True
     ):
         page.figure(
             f"hanley_mcneil_{name}", model.or_else(f"{text}[z_value]*[hanley_mcneil_se])", end, _NOT), "fine"
@@ -208,14 +211,14 @@ def _wilson(page: Page) -> None:
 def _baseline(page: Page, helpers: Helpers) -> None:
     page.section("baseline")
     page.entry("baseline_auc", helpers.cells, "share")
-    page.result("baseline_statistic", "([valid_baseline_auc]-[roc_auc])/[delong_se]", otherwise=_NOT)
+    page.result("baseline_statistic", "([valid_baseline_auc]-[pair_auc])/[delong_se]", otherwise=_NOT)
     page.result("baseline_p_value", "NORMSDIST(-[baseline_statistic])", "p_value key", _NOT)
 
 
 def _paired(page: Page, tables: Page, first: Model) -> None:
     model, difference = page.model, first.analysis.delong.less(page.model.analysis.delong)
     page.section("paired", first=first.name, other=model.name)
-    page.result("auc_difference", "[^roc_auc]-[roc_auc]", "fine", "not_ready")
+    page.result("auc_difference", "[^pair_auc]-[pair_auc]", "fine", "not_ready")
     _placements(tables, "differences", difference, first, model)
     _standard_error(page, "paired_se", _by_row(model, "differences", "[auc_difference]"), difference)
     page.result("auc_difference_lower", "[auc_difference]-[z_value]*[paired_se]", "fine", _NOT)
