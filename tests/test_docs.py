@@ -1,6 +1,9 @@
 """The documentation against the product."""
 
 import ast
+import contextlib
+import io
+import json
 import re
 import shlex
 import shutil
@@ -54,18 +57,51 @@ def test_the_reference_lists_every_result_and_each_has_one_name(tmp_path):
     assert shared | book_only <= names
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_every_example_runs_and_every_link_leads_somewhere(page):
-    shutil.copytree(SAMPLES, "sample_data")
-    text = page.read_text("utf-8")
+def numbers_in(value):
+    if isinstance(value, dict | list):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from numbers_in(item)
+    elif isinstance(value, int | float):
+        yield value
+
+
+def run_examples(text):
+    """Gives every number that they work out."""
+    numbers = []
     for language, code in re.findall(r"```(\w+)\n(.*?)```", text, re.S):
         if language == "python":
-            exec(code)
+            with contextlib.redirect_stdout(io.StringIO()) as printed:
+                exec(code)
+            assert printed.getvalue().splitlines() == re.findall(r"print\(.*\)  # (.*)", code)
         elif language == "toml":
             Path("course.toml").write_text(code, "utf-8")
             assert command(BASIC, "--template", "course.toml", "-o", "course.xlsx").exit_code == 0
         for line in re.findall(r"(?:^|bin/)make-workbook (.*)", code, re.M):
-            assert command(*shlex.split(line, comments=True)).exit_code == 0, line
+            done = command(*shlex.split(line, comments=True), "--json")
+            assert done.exit_code == 0, (line, done.stderr)
+            numbers += numbers_in(json.loads(done.stdout))
+    return numbers
+
+
+def wrong_figures(text, numbers):
+    """Those in the prose, with two decimals or more, that none of the numbers rounds to."""
+    prose = re.sub(r"```.*?```|^\|.*?$|\(images/.*?\)", "", text, flags=re.S | re.M)
+    figures = re.findall(r"(?<![\d.])(?<!Python )(?<!CC BY )\d\.\d\d+(?![\d.]\d)", prose)
+    return [f for f in figures if not any(f"{number:.{len(f) - 2}f}" == f for number in numbers)]
+
+
+def test_a_wrong_figure_is_noticed():
+    assert wrong_figures("The AUC is 0.773, from 0.728 up.", [0.77264, 0.72701]) == ["0.728"]
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_every_example_runs_with_the_figures_quoted_and_every_link_leads_somewhere(page):
+    # Without what a run of the README's first command has left there.
+    shutil.copytree(SAMPLES, "sample_data", ignore=shutil.ignore_patterns("*.xlsx"))
+    text = page.read_text("utf-8")
+    numbers = run_examples(text)
+    if page.name in ("auditing.md", "teaching.md"):
+        assert wrong_figures(text, numbers) == []
     for target, anchor in re.findall(r"\]\((?!http)([^)#]+)#?([^)]*)\)", text):
         assert (page.parent / target).exists(), target
         if anchor:

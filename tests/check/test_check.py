@@ -142,6 +142,14 @@ def test_results_stored_to_ten_digits_pass(out):
     assert check_workbook(cut).findings == []
 
 
+def test_the_names_that_google_sheets_drops_are_not_missed(basic):
+    def drop(workbook):
+        for name in [name for name in workbook.defined_names if name.startswith(("true", "false"))]:
+            del workbook.defined_names[name]
+
+    assert check_workbook(edited(basic, drop, false_negative_cost=0.1)).findings == []
+
+
 def test_scores_that_excel_reads_as_zero_are_no_edit(out):
     make_workbook([1, 1, 0, 0], [0.5, 3e-310, 2e-310, 0], out)
     report = check_workbook(rewritten(out, lambda text: re.sub(r"<v>\de-310<", "<v>0<", text)))

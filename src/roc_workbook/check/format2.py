@@ -13,7 +13,7 @@ from roc_workbook.arrays import Ints, numbers_or_nan
 from roc_workbook.check.data import Data, OpenBook
 from roc_workbook.check.report import Finding, shown
 from roc_workbook.check.saved import SavedWorkbook, Span
-from roc_workbook.layout.placement import RowFormula, sheet_prefix
+from roc_workbook.layout.placement import UNSAFE_STARTS, RowFormula, sheet_prefix
 from roc_workbook.record.digest import data_digest
 from roc_workbook.record.envelope import Record, sharing_rows
 from roc_workbook.record.manifest import Entry, Manifest, constants_hash
@@ -39,6 +39,10 @@ class Format2:
         self.saved, self.record = saved, Record.of(stored)
         self.manifest = Manifest.unpacked(self.record.manifest)
         self.notes: list[str] = []
+        for name, address in self.manifest.names.items():
+            # Some programs drop these names, and no formula needs them.
+            if name.startswith(UNSAFE_STARTS) and (span := Span.at(address)) and span.sheet in saved.sheets:
+                saved.names.setdefault(name, span)
 
     @cached_property
     def _renamed(self) -> dict[str, str]:

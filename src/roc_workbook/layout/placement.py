@@ -26,7 +26,7 @@ _TOKEN = re.compile(r'"[^"]*"|\[(\^?)(?:(\w+)\.)?(\w+|\.)(?::(\w+))?\]')
 _ROW = "\x01"
 _NAME_ENDINGS = {"all": "", "with_start": "_from_start", "before": "_above"}
 # Google Sheets drops names that start so.
-_UNSAFE_STARTS = ("true", "false")
+UNSAFE_STARTS = ("true", "false")
 _FAR, _FAR_ROW = 1_047_000, re.compile(r"(?<=[A-Z])1047\d{3}\b")
 
 
@@ -286,7 +286,7 @@ class Placement:
         nearby = placed.sheet is sheet
         if (
             by_address
-            or name.startswith(_UNSAFE_STARTS)
+            or name.startswith(UNSAFE_STARTS)
             or (nearby and not (in_table or placed.cell.documented))
         ):
             return placed.full_address if not nearby else placed.absolute if in_table else placed.address
