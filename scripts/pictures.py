@@ -94,7 +94,7 @@ def make_pictures(folder: Path) -> None:
     profile = f"-env:UserInstallation={(folder / 'profile').as_uri()}"
     run("soffice", profile, "--headless", "--convert-to", "pdf", "--outdir", folder, *books)
     without_footer = (
-        "-gravity south -chop 0x75 -trim -bordercolor white -border 16 -colors 128 -strip +repage"
+        "-gravity south -chop 0x75 -trim -bordercolor white -border 16 +dither -colors 128 -strip +repage"
     )
     for name, (_, sheet) in PICTURES.items():
         pdf, picture = folder / f"{name}.pdf", f"{name}.png"

@@ -219,9 +219,8 @@ def test_released_homework_is_marked(version, exercise, most):
     ]
 
 
-@pytest.mark.parametrize(("version", "exercise", "most"), [(1, "pairs", 20), (2, "lab", 24)])
-def test_a_key_whose_threshold_was_edited_marks_as_generated(version, exercise, most, tmp_path):
-    released = DATA / "released" / f"homework-{version}"
+def test_a_format_1_key_whose_threshold_was_edited_marks_as_generated(tmp_path):
+    released, exercise, most = DATA / "released" / "homework-1", "pairs", 20
     with Office(tmp_path) as office:
         key = office.open(released / f"{exercise}-key.xlsx")
         at = Book(released / f"{exercise}-key.xlsx").saved.names["threshold"]

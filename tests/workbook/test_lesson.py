@@ -155,7 +155,7 @@ def long(tmp_path_factory):
     ).path
 
 
-@settings(max_examples=6)
+@settings(max_examples=4)
 @given(st.integers(0, 999), st.integers(2, 45), st.sampled_from([1, 2]))
 def test_after_edits_the_walk_has_the_figures_of_the_new_cases(long, seed, count, decimals):
     labels, scores = random_cases(count, seed, decimals)

@@ -121,8 +121,9 @@ class Worksheet:
     def _columns(self) -> list[Column]:
         model, problem = self.model, self.problem
         look = "word" if model.scale.grades else "score"
+        width = 7.6 if model.score_width <= 8 else model.score_width
         columns = [
-            Column("score", objects(problem.scores), look, 7.6, number_format=model.score_format),
+            Column("score", objects(problem.scores), look, width, number_format=model.score_format),
             Column("positives", problem.positives, width=8.8),
             Column("negatives", problem.negatives, width=9.6),
         ]
