@@ -174,16 +174,13 @@ def _trapezoid(page: Page, tables: Page) -> None:
     for name, (column, value) in figures.items():
         term = model.when_ready(f"INDEX([walk.{column}],[worked_row])", value)
         page.figure(f"worked_{name}", term, "score" if name == "score" else "rate", "")
-    corners = np.arange(1, 6)
-    sides = {
-        "x": ("[worked_x0],[worked_x0],[worked_x1],[worked_x1],[worked_x0]", [x0, x0, x1, x1, x0]),
-        "y": ("0,[worked_y0],[worked_y1],0,0", [0, y0, y1, 0, 0]),
-    }
-    columns = [
-        Column(axis, Formula(f"IF([ready],CHOOSE([number],{cells}),0)", ready * np.array(values)), "rate")
-        for axis, (cells, values) in sides.items()
-    ]
-    tables.working("outline", [Column("number", corners), *columns])
+    right, top = np.array([0, 0, 1, 1, 0]), np.array([0, 1, 1, 0, 0])
+    x = Formula("IF([ready],IF([right]=1,[worked_x1],[worked_x0]),0)", ready * np.where(right, x1, x0))
+    y = Formula(
+        "IF([ready],[top]*IF([right]=1,[worked_y1],[worked_y0]),0)", ready * top * np.where(right, y1, y0)
+    )
+    corners = Column("right", right), Column("top", top), Column("x", x, "rate"), Column("y", y, "rate")
+    tables.working("outline", corners)
 
 
 def _resting_level(model: Model) -> tuple[str, float]:
