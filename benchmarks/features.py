@@ -71,7 +71,7 @@ def course_job(feature: str, count: int, folder: Path) -> Job:
     roster.write_text("id,name\n" + "".join(f"s{number},Student {number}\n" for number in range(count)))
     making = ["--roster", roster, "-o", homework, "--force"]
     if feature == "roster":
-        return making, f"write_homework('{roster}', '{homework}', force=True)"
+        return making, f"make_homework('{roster}', '{homework}', force=True)"
     measured(COMMAND, *making)
     returned, keys = homework / "students", homework / "keys"
     marking = ["--mark", returned, "--keys", keys, "-o", marks, "--force"]

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 import typer
-from support import BASIC, RATINGS, ROOT, SAMPLES, WINE, Book, command, make
+from support import BASIC, LOANS, RATINGS, ROOT, SAMPLES, WINE, Book, command, make
 
 from roc_workbook.cli.command import app
 
@@ -29,19 +29,36 @@ def listed(heading):
 
 
 def test_the_reference_lists_every_option():
-    options = {name for parameter in typer.main.get_command(app).params for name in parameter.opts}
-    assert listed("Options") == options - {"file"} | {"--help"}
+    parameters = typer.main.get_command(app).params
+    options = {name for parameter in parameters for name in (*parameter.opts, *parameter.secondary_opts)}
+    assert listed("Options") == options - {"file"} | {"--help", "-h"}
 
 
 def test_the_reference_lists_every_result_and_each_has_one_name(tmp_path):
     Path("counted.csv").write_text("label,a,b,n\n1,3,1,2\n0,2,2,2\n1,1,3,2\n0,0,0,2\n")
     Path("totals.csv").write_text("score,bad,all\n1,1,5\n2,4,5\n")
     runs = [
-        [BASIC, "--exercise", "--claimed-auc", "0.9", "--baseline-auc", "0.9", "--round-scores", "1"],
+        [
+            BASIC,
+            "--exercise",
+            "--no-simple",
+            "--claimed-auc",
+            "0.9",
+            "--baseline-auc",
+            "0.9",
+            "--round-scores",
+            "1",
+        ],
         [*RATINGS, "--fold", "--claimed-gini", "0.8"],
         shlex.split("counted.csv --count-column n --score-column a --score-column b"),
         shlex.split("totals.csv --positives-column bad --total-column all"),
         WINE,
+        [
+            *LOANS,
+            *shlex.split(
+                "--score-column pd --group-column year --weight-column exposure --bands --max-fpr 0.1"
+            ),
+        ],
     ]
     shared, json_only, book_only = map(
         listed, ("Results", "Only in JSON and `Result`", "Only in the workbook")

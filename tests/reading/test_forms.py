@@ -13,7 +13,7 @@ from support import DATA, command, libreoffice, make, refusal
 
 from roc_workbook import InputError, read_cases
 from roc_workbook.options import ReadOptions
-from roc_workbook.reading.formats import read_columns
+from roc_workbook.reading.formats import body_of, named_bytes
 from roc_workbook.reading.pasted import read_pasted
 from roc_workbook.reading.workbooks import open_workbook
 
@@ -216,7 +216,8 @@ def test_any_table_can_be_had_as_raw_columns(file):
         "Class 7\n\nname;id\nAda;07\nMax;x\n",
         '{"name":"Ada","id":"07"}\n{"name":"Max","id":"x"}',
     ):
-        columns = read_columns(file(content), ReadOptions(), ["name", "id"])
+        body = body_of(*named_bytes(file(content)), ReadOptions(), ["name", "id"])
+        columns = body.extract(range(2)).columns.values()
         assert {column.name: column.cells for column in columns} == {
             "name": ["Ada", "Max"],
             "id": ["07", "x"],

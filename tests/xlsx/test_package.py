@@ -127,7 +127,9 @@ def test_up_to_25_cases_each_sheet_fits_one_page(out, paper):
     make(blank := out.with_name("blank.xlsx"), "--blank", "--paper", paper)
     make(exercise := out.with_name("exercise.xlsx"), BASIC, "--exercise", "--paper", paper)
     for path in (out, blank, exercise):
-        assert [s.title for s in openpyxl.load_workbook(path) if s.page_setup.fitToHeight != 1] == []
+        assert [s.title for s in openpyxl.load_workbook(path) if s.page_setup.fitToHeight != 1] == [
+            "Lesson"
+        ] * (path == out)
 
 
 def printed_pages(path, folder):

@@ -17,7 +17,7 @@ from roc_workbook.reading.delimited import decoded, text_grid
 from roc_workbook.reading.extra_formats import extra_body, extra_format
 from roc_workbook.reading.header import find_start
 from roc_workbook.reading.json_records import is_json, json_body
-from roc_workbook.reading.raw import Origin, RawColumn
+from roc_workbook.reading.raw import Origin
 from roc_workbook.reading.workbooks import is_workbook, workbook_grid
 from roc_workbook.text import printable
 
@@ -26,12 +26,6 @@ FILE_OPTIONS = ("sheet", "encoding", "delimiter", "header_line")
 _GZIP = b"\x1f\x8b"
 # Room for titles, a header and empty lines; the cases themselves are counted later.
 _SPARE_LINES = 1_000
-
-
-def read_columns(path: str | Path, options: ReadOptions, names: Sequence[str] = ()) -> list[RawColumn]:
-    """Every column of any supported file, under its header. The `names` expected help to find that."""
-    body = body_of(*named_bytes(path), options, names)
-    return list(body.extract(range(len(body.names))).columns.values())
 
 
 def named_bytes(path: str | Path) -> tuple[str, bytes]:

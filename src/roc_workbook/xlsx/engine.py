@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from importlib.metadata import version
+from itertools import chain
 from typing import Any
 
 import formualizer
@@ -12,6 +13,7 @@ from roc_workbook.arrays import Value, is_number
 from roc_workbook.limits import CHECKED_UNPACKED_BYTES
 
 TOLERANCE = 1e-9
+_BATCH = 500
 _QUOTED = re.compile(r"(\d{1,3}(?:,\d{3})+(?:\.\d+)?)")
 
 
@@ -62,10 +64,12 @@ class Calculation:
         return _plain(self._book.get_value(sheet, row, column))
 
     def column(self, sheet: str, column: int, first: int, last: int) -> list[Value]:
-        cells = self._book.sheet(sheet).get_values(
-            formualizer.RangeAddress(sheet, first, column, last, column)
-        )
-        values = [value for (value,) in cells]
+        values: list[Value] = []
+        cells = self._book.sheet(sheet)
+        # Each cell comes as a list of its own. In small batches, those never burden the garbage collector.
+        for start in range(first, last + 1, _BATCH):
+            rows = formualizer.RangeAddress(sheet, start, column, min(start + _BATCH - 1, last), column)
+            values += chain.from_iterable(cells.get_values(rows))
         return [*map(_plain, values)] if dict in {*map(type, values)} else values
 
     def formulas(self, sheet: str, column: int, first: int, last: int) -> list[str]:

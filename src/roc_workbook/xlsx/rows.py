@@ -5,9 +5,10 @@ from itertools import chain, count, groupby, repeat
 from typing import Any
 
 import numpy as np
+import orjson
 from openpyxl.utils import get_column_letter
 
-from roc_workbook.arrays import Array, Value, objects
+from roc_workbook.arrays import Array, Value
 from roc_workbook.layout.blocks import Column, Formula
 from roc_workbook.layout.placement import PlacedCell, PlacedSheet, PlacedTable, Placement, RowFormula
 from roc_workbook.xlsx.strings import SharedStrings, cell_string, escape
@@ -103,10 +104,8 @@ def _table_rows(
 
 
 def _digits(numbers: Array) -> list[str]:
-    """Finding the shortest digits of a number takes most of the time, and a rate often repeats."""
-    distinct, places = np.unique(numbers, return_inverse=True)
-    texts: list[str] = objects([*map(repr, cell_values(distinct, None))])[places].tolist()
-    return texts
+    """The shortest digits that give each number back. Python's own repr takes ten times as long."""
+    return orjson.dumps(cell_values(numbers, None))[1:-1].decode().split(",") if len(numbers) else []
 
 
 def _formulas(

@@ -13,7 +13,7 @@ _TALLEST_ROW = 409.0
 # Column widths count digits of 11 point type; running text is narrower than digits.
 _LETTERS_PER_WIDTH = 1.13 * 11
 # Pixels around a chart's square plot.
-LEFT, TOP, RIGHT, AXIS_ROOM, LEGEND_LINE = 56, 46, 14, 44, 17
+LEFT, TOP, RIGHT, AXIS_ROOM, LEGEND_LINE = 56, 50, 14, 44, 17
 
 
 def plain_height(template: Template) -> float:
