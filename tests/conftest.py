@@ -1,3 +1,5 @@
+import gc
+
 import pytest
 from hypothesis import HealthCheck, settings
 from support import BASIC, make
@@ -11,6 +13,18 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+
+
+def pytest_collection_modifyitems(items):
+    # The long files first, so that no core is left to finish one alone.
+    long = ("test_spreadsheet_programs.py", "test_reference.py", "test_rearranging.py", "test_edits.py")
+    items.sort(key=lambda item: item.path.name not in long)
+
+
+def pytest_collection_finish():
+    # The collector would go through all of pandas and scikit-learn again and again.
+    gc.freeze()
+    gc.set_threshold(50_000)
 
 
 @pytest.fixture(autouse=True)

@@ -7,11 +7,13 @@ import shlex
 import shutil
 import subprocess
 from pathlib import Path
+from xml.sax.saxutils import escape
 from zipfile import ZipFile
 
 import numpy as np
 import openpyxl
 import pytest
+from openpyxl.utils import get_column_letter
 from typer.testing import CliRunner
 
 from roc_workbook.check.saved import SavedWorkbook
@@ -129,26 +131,57 @@ def cells_of(workbook, name):
     return [row[0] for row in found] if isinstance(found, tuple) else [found]
 
 
+def _typed(entry):
+    return (
+        entry.items() if isinstance(entry, dict) else enumerate(entry if isinstance(entry, list) else [entry])
+    )
+
+
 def edited(path, change=None, to="edited.xlsx", **entries):
-    """A copy with entries typed in. For a range, give a list from the top, or a mapping by row from 0."""
-    workbook = openpyxl.load_workbook(path)
+    """A copy without stored results, with entries typed in and then a change made through openpyxl.
+
+    For a range, give a list from the top, or a mapping by row from 0.
+    """
+    saved, files = SavedWorkbook(path), parts(path)
     for name, entry in entries.items():
-        cells = cells_of(workbook, name)
-        rows = (
-            entry.items()
-            if isinstance(entry, dict)
-            else enumerate(entry if isinstance(entry, list) else [entry])
-        )
-        for row, value in rows:
-            cells[0].offset(row).value = value
+        span = saved.names[name]
+        part = f"xl/worksheets/sheet{saved.sheets.index(span.sheet) + 1}.xml"
+        for row, value in _typed(entry):
+            address = f"{get_column_letter(span.column)}{span.first + row}"
+            files[part] = _with_cell(files[part], address, span.first + row, value)
+    with ZipFile(copy := path.with_name(to), "w") as package:
+        for name, text in files.items():
+            package.writestr(name, re.sub(r"(</f>|<f [^>]*/>)<v>[^<]*</v>", r"\1", text))
     if change:
+        workbook = openpyxl.load_workbook(copy)
         change(workbook)
-    # openpyxl would cut the seventeenth digit.
-    for cell in (cell for sheet in workbook for row in sheet.iter_rows() for cell in row):
-        if isinstance(cell.value, float):
-            cell.value, cell.data_type = repr(float(cell.value)), "n"
-    workbook.save(copy := path.with_name(to))
+        # openpyxl would cut the seventeenth digit.
+        for cell in (cell for sheet in workbook for row in sheet.iter_rows() for cell in row):
+            if isinstance(cell.value, float):
+                cell.value, cell.data_type = repr(float(cell.value)), "n"
+        workbook.save(copy)
     return copy
+
+
+def _with_cell(sheet, address, row, value):
+    """In the XML itself, which is thirty times as quick as through openpyxl."""
+    if value is None:
+        content = ">"
+    elif not isinstance(value, str):
+        content = f"><v>{value!r}</v>"
+    elif value.startswith("="):
+        content = f"><f>{escape(value[1:])}</f>"
+    elif value.startswith("#"):
+        content = f' t="e"><v>{value}</v>'
+    else:
+        content = f' t="inlineStr"><is><t xml:space="preserve">{escape(value)}</t></is>'
+    cell = f'<c r="{address}"{content}</c>'
+    if found := re.search(f'<c r="{address}"[^>]*?(/>|>.*?</c>)', sheet):
+        return sheet[: found.start()] + cell + sheet[found.end() :]
+    # Below the table.
+    if f'<row r="{row}"' in sheet:
+        return sheet.replace("</row></sheetData>", f"{cell}</row></sheetData>")
+    return sheet.replace("</sheetData>", f'<row r="{row}">{cell}</row></sheetData>')
 
 
 def after(path, **entries):
@@ -161,7 +194,17 @@ def shown_cells(path):
 
 
 def sheet_text(path, sheet):
-    return "\n".join(str(cell.value) for cell in shown_cells(path) if cell.parent.title == sheet)
+    rows = SavedWorkbook(path).rows(sheet)
+    return "\n".join(
+        str(cell).removesuffix(".0") if type(cell) is float else str(cell)
+        for row in rows
+        for cell in row
+        if cell != ""
+    )
+
+
+def error_cells(path):
+    return re.findall(r'<c r="(\w+)"[^>]* t="e"', "".join(parts(path).values()))
 
 
 def parts(path):

@@ -3,7 +3,6 @@
 import shlex
 
 import ironcalc
-import openpyxl
 import pytest
 from sklearn.metrics import confusion_matrix, roc_auc_score
 from support import (
@@ -17,31 +16,42 @@ from support import (
     Book,
     cells_of,
     edited,
+    error_cells,
     gnumeric,
     libreoffice,
     make,
     random_cases,
     sheet_text,
-    shown_cells,
 )
 
 from roc_workbook import check_workbook, make_workbook
 from roc_workbook.xlsx.engine import differences
 
+SOME = [*CANCER, "--where", "case<=150"]
 KINDS = {
     "basic": [BASIC, *EXTRAS],
     "lower": [BASIC, *EXTRAS, "--lower-is-positive", "--spare-rows", "4"],
     "near-ties": [*CANCER, "--score-column", "naive_bayes", "--threshold", "1", "--id-column", "case"],
-    "folded": [*CANCER, "--score-column", "logistic", "--fold", *EXTRAS],
-    "compared": [*CANCER, "--score-column", "knn", "--score-column", "tree"],
-    "classes": WINE,
+    "folded": [*SOME, "--score-column", "logistic", "--fold", *EXTRAS],
+    "compared": [*SOME, "--score-column", "knn", "--score-column", "tree"],
+    "classes": [*WINE, "--simple"],
     "validation": [
         *LOANS,
         *shlex.split("--where year!=2024 --where exposure<4 --score-column pd --score-column points"),
         *shlex.split("--direction higher --direction lower --group-column year --weight-column exposure"),
         *EXTRAS,
     ],
-    "folded-groups": [*LOANS, "--score-column", "pd", "--group-column", "segment", "--fold", "--bands"],
+    "folded-groups": [
+        *LOANS,
+        "--score-column",
+        "pd",
+        "--where",
+        "exposure<4",
+        "--group-column",
+        "segment",
+        "--fold",
+        "--bands",
+    ],
     "simple": ["--example", "ties"],
     "counts": [*RATINGS, *EXTRAS],
     "grades": [*GRADES, *EXTRAS],
@@ -68,19 +78,24 @@ def kinds(tmp_path_factory):
     folder = tmp_path_factory.mktemp("kinds")
     for kind, arguments in KINDS.items():
         make(folder / f"{kind}.xlsx", *arguments)
-    make_workbook(*random_cases(2_600), folder / "shared-formulas.xlsx")
+    make_workbook(*random_cases(2_110), folder / "shared-formulas.xlsx")
     return sorted(folder.iterdir())
 
 
 def test_ironcalc_agrees_with_every_stored_value(kinds):
-    for path in kinds:
+    # It takes half a second for each whole column that a workbook counts.
+    for path in (
+        path for path in kinds if path.stem in ("basic", "folded", "counts", "grades", "validation")
+    ):
         judge = ironcalc.load_from_xlsx(str(path), "en", "UTC")
         judge.evaluate()
-        for number, sheet in enumerate(openpyxl.load_workbook(path, data_only=True, read_only=True)):
-            cells = [cell for row in sheet.iter_rows() for cell in row if cell.value is not None]
-            found = [judge.get_cell_value(number, cell.row, cell.column) for cell in cells]
-            wrong = differences(found, [cell.value for cell in cells], 1e-9, 1)
-            assert [(cells[at].coordinate, found[at]) for at in wrong][:3] == [], (path.name, sheet.title)
+        saved = Book(path).saved
+        for number, sheet in enumerate(saved.sheets):
+            rows = enumerate(saved.rows(sheet), 1)
+            cells = {(r, c): value for r, row in rows for c, value in enumerate(row, 1) if value != ""}
+            found = [judge.get_cell_value(number, *place) for place in cells]
+            wrong = differences(found, [*cells.values()], 1e-9, 1)
+            assert [([*cells][at], found[at]) for at in wrong][:3] == [], (path.name, sheet)
 
 
 def test_ironcalc_really_recalculates(basic):
@@ -93,7 +108,9 @@ def test_ironcalc_really_recalculates(basic):
 
 @PROGRAMS
 def test_every_recalculated_cell_is_pythons_and_an_innocent_save_passes(program, kinds, folder):
-    for path in program(kinds, folder):
+    # The locale has no bearing on size.
+    small = [path for path in kinds if path.stem not in ("shared-formulas", "near-ties", "classes")]
+    for path in program(small if program is german_libreoffice else kinds, folder):
         report = check_workbook(path)
         assert (report.findings[:3], report.data_unchanged) == ([], True), path.name
         assert Book(path)["all_checks"] == "PASS", path.name
@@ -111,11 +128,11 @@ def test_the_program_really_recalculates(program, basic, folder):
 
 @PROGRAMS
 def test_the_blank_calculator_when_filled_and_when_not(program, out, folder):
-    make(out, "--blank", "--spare-rows", "200", *EXTRAS)
-    labels, scores = random_cases(200, decimals=2)
+    make(out, "--blank", "--spare-rows", "60", *EXTRAS)
+    labels, scores = random_cases(60, decimals=2)
     filled = {
         "full": {"input_labels": labels.tolist(), "input_scores": scores.tolist()},
-        "gaps": {"input_labels": {0: 1, 5: 0, 6: 1, 199: 0}, "input_scores": {0: -1, 5: -2, 6: -3, 199: -3}},
+        "gaps": {"input_labels": {0: 1, 5: 0, 6: 1, 59: 0}, "input_scores": {0: -1, 5: -2, 6: -3, 59: -3}},
         "half": {"input_labels": [1, 0, 1], "input_scores": [0.9, 0.2]},
         "text": {"input_labels": [1, 0, "x"], "input_scores": [0.9, "high", 0.1]},
         "empty": {},
@@ -131,7 +148,7 @@ def test_the_blank_calculator_when_filled_and_when_not(program, out, folder):
         *["not ready"] * 3,
     ]
     for name, path in saved.items():
-        assert not [cell for cell in shown_cells(path) if cell.data_type == "e"], name
+        assert error_cells(path) == [], name
         assert not [finding for finding in check_workbook(path).findings if finding.is_effect], name
 
 

@@ -153,9 +153,7 @@ def test_stored_values_are_used_and_formulas_without_one_are_calculated(course):
     auc = Book(course / "keys" / "s001-key.xlsx")["roc_auc"]
     unknown = edited(own(course, 1), your_roc_auc="=MYSUM(1)")
     assert marked(unknown, course / "keys")[0] == 0
-    stored = rewritten(
-        unknown, lambda text: re.sub(r"(MYSUM\(1\)</f>)<v ?(/>|></v>)", rf"\1<v>{auc}</v>", text)
-    )
+    stored = rewritten(unknown, lambda text: re.sub(r"(MYSUM\(1\)</f>)", rf"\1<v>{auc}</v>", text))
     assert marked(stored, course / "keys")[0] == 1
 
 

@@ -22,6 +22,7 @@ from support import (
     Book,
     after,
     cells_of,
+    error_cells,
     formulas,
     make,
     parts,
@@ -30,7 +31,7 @@ from support import (
     shown_cells,
 )
 
-from roc_workbook import make_workbook
+from roc_workbook import limits, make_workbook
 
 SIMPLE = ["Summary", "Data", "ROC", "Confusion matrix", "Pairs", "Helpers"]
 
@@ -63,9 +64,10 @@ def test_data_is_one_table_of_inputs_for_all_models(out):
     assert names["prevalence_2"] == names["prevalence"]
 
 
-@pytest.mark.parametrize("cases", [10, 2_100])
-def test_formulas_can_be_read_aloud(out, cases):
-    make_workbook(*random_cases(cases, decimals=3), out)
+@pytest.mark.parametrize("live_rows", [200, 5], ids=["live", "fixed"])
+def test_formulas_can_be_read_aloud(out, monkeypatch, live_rows):
+    monkeypatch.setattr(limits, "LIVE_ROWS", live_rows)
+    make_workbook(*random_cases(120, decimals=3), out)
     for sheet in ("Confusion matrix", "ROC"):
         numeric = [text for text, value in formulas(out, sheet).values() if isinstance(value, int | float)]
         assert max(map(len, numeric)) <= 70
@@ -161,7 +163,7 @@ def test_users_text_stays_text(out, text):
         text,
         text,
     )
-    assert not [cell for cell in shown_cells(out) if cell.data_type == "e"]
+    assert error_cells(out) == []
     assert openpyxl.load_workbook(out)["Summary"]["A1"].data_type == "s"
 
 

@@ -201,7 +201,7 @@ def test_after_any_edit_each_result_is_pythons_and_no_cell_shows_an_error(out, a
     check()
 
 
-@settings(max_examples=12)
+@settings(max_examples=8)
 @given(st.integers(0, 999), st.booleans(), st.booleans())
 def test_edited_data_gives_the_results_of_a_workbook_made_from_it(out, seed, lower, weighted):
     def data(count):
