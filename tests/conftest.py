@@ -1,8 +1,12 @@
 import gc
+import os
 
 import pytest
 from hypothesis import HealthCheck, settings
 from support import BASIC, make
+
+# The tests already use every core.
+os.environ.update(RAYON_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
 
 settings.register_profile(
     "seeded",

@@ -255,9 +255,9 @@ def gnumeric(paths, folder):
 
 def formulas(path, sheet):
     """By address, each with the value stored beside it."""
-    written, stored = (openpyxl.load_workbook(path, data_only=only)[sheet] for only in (False, True))
+    written, stored = openpyxl.load_workbook(path, read_only=True)[sheet], SavedWorkbook(path).rows(sheet)
     cells = (cell for row in written.iter_rows() for cell in row if cell.data_type == "f")
-    return {cell.coordinate: (cell.value, stored[cell.coordinate].value) for cell in cells}
+    return {cell.coordinate: (cell.value, stored[cell.row - 1][cell.column - 1]) for cell in cells}
 
 
 def rewritten(path, change):

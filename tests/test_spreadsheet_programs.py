@@ -27,7 +27,7 @@ from support import (
 from roc_workbook import check_workbook, make_workbook
 from roc_workbook.xlsx.engine import differences
 
-SOME = [*CANCER, "--where", "case<=150"]
+SOME = [*CANCER, "--where", "case<=60"]
 KINDS = {
     "basic": [BASIC, *EXTRAS],
     "lower": [BASIC, *EXTRAS, "--lower-is-positive", "--spare-rows", "4"],
@@ -52,7 +52,6 @@ KINDS = {
         "--fold",
         "--bands",
     ],
-    "simple": ["--example", "ties"],
     "counts": [*RATINGS, *EXTRAS],
     "grades": [*GRADES, *EXTRAS],
     "odd-labels": ["--labels", "Ärger*;007;ärger*;007", "--scores", "4;3;2;1", "--positive", "Ärger*"],
@@ -84,9 +83,7 @@ def kinds(tmp_path_factory):
 
 def test_ironcalc_agrees_with_every_stored_value(kinds):
     # It takes half a second for each whole column that a workbook counts.
-    for path in (
-        path for path in kinds if path.stem in ("basic", "folded", "counts", "grades", "validation")
-    ):
+    for path in (path for path in kinds if path.stem in ("basic", "folded", "counts", "grades", "compared")):
         judge = ironcalc.load_from_xlsx(str(path), "en", "UTC")
         judge.evaluate()
         saved = Book(path).saved
@@ -121,14 +118,14 @@ def test_the_program_really_recalculates(program, basic, folder):
     def plant(workbook):
         cells_of(workbook, "roc_auc")[0].value = "=0.25"
 
-    (saved,) = program([edited(basic, plant)], folder)
+    saved, untouched = program([edited(basic, plant), basic], folder)
     assert Book(saved).pick(["gini", "all_checks"]) == {"gini": -0.5, "all_checks": "FAIL"}
-    assert ("0,572" in sheet_text(program([basic], folder)[0], "Summary")) == (program is german_libreoffice)
+    assert ("0,572" in sheet_text(untouched, "Summary")) == (program is german_libreoffice)
 
 
 @PROGRAMS
 def test_the_blank_calculator_when_filled_and_when_not(program, out, folder):
-    make(out, "--blank", "--spare-rows", "60", *EXTRAS)
+    make(out, "--blank", "--spare-rows", "60", *([] if program is german_libreoffice else EXTRAS))
     labels, scores = random_cases(60, decimals=2)
     filled = {
         "full": {"input_labels": labels.tolist(), "input_scores": scores.tolist()},

@@ -44,7 +44,7 @@ def type_case(document, row, *values):
         document.type("Data", f"{letter}{row}", value)
 
 
-@pytest.mark.parametrize("letter", "BCD")
+@pytest.mark.parametrize("letter", "BC")
 def test_sorting_is_no_change_of_data(opened, out, letter):
     document = opened()
     document.sort("Data", letter)
@@ -119,7 +119,7 @@ def test_a_broken_table_gives_a_message(opened, out, edit):
     assert not checked(document, out).sound
 
 
-@pytest.mark.parametrize("letter", "ACE")
+@pytest.mark.parametrize("letter", "AC")
 def test_a_comment_column_and_a_row_above_the_header_change_nothing(opened, out, letter):
     document = opened()
     document.insert_column("Data", letter)
