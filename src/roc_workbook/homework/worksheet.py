@@ -31,7 +31,7 @@ _WIDTHS = {"tp": 9.2, "fp": 9.2, "area": 8.2, "j": 7.8}
 _ENTRY_WIDTH, _MARK_WIDTH, _CHART_WIDTH = 6.5, 2.2, 43.5
 _CHART_SIDE, _SLACK = 232, 6
 # A longer table is printed on a page of its own.
-_ROWS_ON_FIRST_PAGE = 11
+_ROWS_ON_FIRST_PAGE = 20
 _LONGEST_TITLE = 250
 _MODEL_FORMULAS = {
     "tp": "[tp:above]+[positives]",

@@ -6,7 +6,7 @@ import numpy as np
 
 from roc_workbook.arrays import Floats, Ints
 from roc_workbook.layout.blocks import Axis, Chart, Column, Formula, Series
-from roc_workbook.layout.terms import NOTHING, either, fixed, numeric
+from roc_workbook.layout.terms import either, fixed, numeric
 from roc_workbook.stats.thinning import thin
 from roc_workbook.workbook.model import Model
 from roc_workbook.workbook.page import Helpers, Page
@@ -85,7 +85,7 @@ def declare_chart_points(helpers: Helpers) -> None:
     legends = helpers.section("legends")
     for name in ("area_legend", *["curve_legend"] * (not model.alone)):
         text = model.say(f"chart.{name}", name=model.name, auc=fixed(auc))
-        legends.named_line(name, either(numeric(auc), text, NOTHING), "text")
+        legends.named_line(name, either(numeric(auc), text, model.mark("not_ready")), "text")
     if model.number == 1:
         line_table(page, "diagonal", (0, 0), (1, 1))
     _marker(page, "threshold", "specificity", "recall")

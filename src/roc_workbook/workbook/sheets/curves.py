@@ -13,7 +13,7 @@ from roc_workbook.workbook.model import Model
 from roc_workbook.workbook.page import Helpers, Page
 
 _SIDE = 280
-_CHART_ROW = 310
+_CHART_ROW = 322
 
 
 def curves_sheet(models: Sequence[Model], helpers: Helpers) -> Sheet:
