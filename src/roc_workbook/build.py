@@ -3,7 +3,6 @@
 from pathlib import Path
 
 from roc_workbook.cases.table import Cases
-from roc_workbook.homework.exercise import exercise_of
 from roc_workbook.layout.template import load_template
 from roc_workbook.options import Options
 from roc_workbook.output import key_path, refuse_unsafe, workbook_path, write_all
@@ -36,6 +35,8 @@ def deliver(
     progress("Computing")
     plan = plan_workbook(cases, options, load_template(options.template), example)
     if options.exercise:
+        from roc_workbook.homework.exercise import exercise_of
+
         exercise = exercise_of(plan, progress=progress)
         contents, values = (
             [exercise.students_copy, exercise.key],

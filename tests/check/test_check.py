@@ -177,3 +177,10 @@ def test_a_fault_that_the_manifest_shares_is_found_by_python(out, monkeypatch):
     monkeypatch.setitem(confusion._SHARES, "recall", "[true_positives]/[all_cases]")
     make(out, BASIC)
     assert "recall is 0.5, and Python has 1.0" in "\n".join(map(str, check_workbook(out).findings))
+
+
+def test_a_stray_cell_in_the_far_corner_is_refused(basic):
+    stray = '<row r="1048576"><c r="XFD1048576"><v>1</v></c></row></sheetData>'
+    assert "Clear stray cells" in refusal(
+        "--check", rewritten(basic, lambda text: text.replace("</sheetData>", stray))
+    )

@@ -19,7 +19,15 @@ from roc_workbook.xlsx.engine import Calculation, EngineError
 def check_saved(path: str | Path, progress: Progress = silently) -> CheckReport:
     progress("Reading")
     saved = SavedWorkbook(path)
-    version, stored = saved.record
+    saved.refuse_without_record()
+    progress(CHECKING)
+    # The engine lets go of the interpreter, so the stored values are read meanwhile.
+    with ThreadPoolExecutor(1) as engine:
+        calculating = engine.submit(Calculation, saved.data)
+        version, stored = saved.record
+        for sheet in saved.sheets:
+            saved.rows(sheet)
+            saved.filled_down(sheet)
     try:
         form = (Format1 if version == 1 else Format2)(saved, stored)
     except (KeyError, TypeError, ValueError, zlib.error):
@@ -27,14 +35,8 @@ def check_saved(path: str | Path, progress: Progress = silently) -> CheckReport:
     if findings := list(form.missing_data()):
         return CheckReport(findings, notes=form.notes)
     moved = list(form.moved_parts())
-    progress(CHECKING)
     try:
-        with ThreadPoolExecutor(1) as engine:
-            calculating = engine.submit(Calculation, saved.data)
-            for sheet in saved.sheets:
-                saved.rows(sheet)
-                saved.filled_down(sheet)
-            book = OpenBook(saved, calculating.result())
+        book = OpenBook(saved, calculating.result())
         progress("Comparing every cell")
         altered, formulas = ([], []) if moved else form.altered_cells(book)
         if respell(book, form.record) | form.apply_filter(book):

@@ -133,8 +133,6 @@ class SavedWorkbook:
     @cached_property
     def record(self) -> tuple[int, Any]:
         """The format version, and the record as it was stored."""
-        if not {"format_version", "workbook_record"} <= self.names.keys():
-            raise self._without_record()
         version = self.stored(self.names["format_version"])[0]
         if isinstance(version, float) and version > FORMAT_VERSION:
             raise InputError(f"{self.name} was made by a later release. Upgrade roc-workbook to check it.")
@@ -146,6 +144,10 @@ class SavedWorkbook:
 
     def damaged_record(self) -> InputError:
         return InputError(f"{self.name} cannot be checked: our record in it is damaged.")
+
+    def refuse_without_record(self) -> None:
+        if not {"format_version", "workbook_record"} <= self.names.keys():
+            raise self._without_record()
 
     def _without_record(self) -> InputError:
         if "your_roc_auc" in self.names:

@@ -11,7 +11,6 @@ from typing import Any
 from roc_workbook import limits
 from roc_workbook.build import deliver, destinations
 from roc_workbook.cases.table import Cases, no_cases
-from roc_workbook.check.run import check_saved
 from roc_workbook.cli import report
 from roc_workbook.cli.streams import fail, say
 from roc_workbook.cli.terminal import Terminal
@@ -54,6 +53,8 @@ def _pick(kind: Any, typed: Mapping[str, Any]) -> Any:
 
 
 def _check(typed: Mapping[str, Any], terminal: Terminal) -> tuple[int, Mapping[str, Any], str]:
+    from roc_workbook.check.run import check_saved
+
     if "file" in typed:
         raise InputError("--check takes one workbook and no input file: make-workbook --check book.xlsx")
     refuse_beside("--check", typed, sorted(typed.keys() - {"check", "json"}))

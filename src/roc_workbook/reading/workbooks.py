@@ -49,9 +49,7 @@ def workbook_grid(name: str, data: bytes, wanted: str | None) -> Grid:
     return grids[candidates[0]]
 
 
-def open_workbook(
-    name: str, data: bytes, unpacked_bytes: int = limits.UNPACKED_BYTES, *, look_for_far_cells: bool = True
-) -> CalamineWorkbook:
+def open_workbook(name: str, data: bytes, unpacked_bytes: int = limits.UNPACKED_BYTES) -> CalamineWorkbook:
     with readable(name):
         if data.startswith(_ZIP):
             package = zipfile.ZipFile(BytesIO(data))
@@ -61,7 +59,7 @@ def open_workbook(
                     "Save the labels and scores as CSV."
                 )
             for part in package.namelist():
-                if look_for_far_cells and "worksheets/" in part:
+                if "worksheets/" in part:
                     _refuse_span(name, *_far_corner(package, part))
         return CalamineWorkbook.from_filelike(BytesIO(data))
 
