@@ -109,6 +109,14 @@ def test_class_lists_as_people_keep_them(text):
     assert roster(text) == [Student("Student A"), Student("Student B")]
 
 
+@pytest.mark.parametrize("mark", ",;\t")
+def test_names_that_end_in_a_number(mark):
+    rows = [("id", "name"), *((f"s{n}", f"Student {n}") for n in range(3))]
+    assert roster("".join(mark.join(row) + "\n" for row in rows)) == [
+        Student(name, id) for id, name in rows[1:]
+    ]
+
+
 def test_names_with_commas_bare_lists_and_ids_with_zeros():
     assert roster("Name\nA, Student\nB, Student\n") == [Student("A, Student"), Student("B, Student")]
     assert roster("Student A\nStudent B C\n", header_line=0) == [Student("Student A"), Student("Student B C")]

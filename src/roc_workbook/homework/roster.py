@@ -74,16 +74,20 @@ def read_roster(path: str | Path, options: ReadOptions) -> list[Student]:
 
 
 def _columns(name: str, data: bytes, options: ReadOptions) -> list[RawColumn]:
-    """In a list of one column, the spaces and commas within names would pass for separators."""
+    """The spaces and commas within names can pass for separators."""
     headers, body, refusal = [*_FULL, *_FIRST, *_LAST, *_ID], None, ""
     try:
         body = body_of(name, data, options, headers)
     except InputError as error:
         refusal = re.sub("there are no cases .*", _EMPTY, str(error))
     if not body or body.origin.delimiter == " " or sum(map(bool, body.names)) < 2:
-        with suppress(InputError):
-            lines = body_of(name, data, replace(options, delimiter=options.delimiter or "tab"), headers)
-            body = lines if options.header_line == 0 or name_key(lines.names[0]) in _FULL else body
+        # The separator is then the one that shows a header of names.
+        for mark in [options.delimiter] if options.delimiter else ["tab", ";", ","]:
+            with suppress(InputError):
+                other = body_of(name, data, replace(options, delimiter=mark), headers)
+                if options.header_line == 0 or {*map(name_key, other.names)} & {*_FULL, *_LAST}:
+                    body = other
+                    break
     if not body:
         raise InputError(refusal)
     return list(body.extract(range(len(body.names))).columns.values())
