@@ -45,6 +45,8 @@ class Marker:
             for key in keys
             for p in [key.problem]
         }
+        self._forms = {key.form for key in keys}
+        self._rows = {key: {*rows} for key, rows in self._given.items()}
 
     def mark(self, path: str, opener: Opener) -> Submission:
         named, flags = self._class_list.named_by(path), []
@@ -72,12 +74,12 @@ class Marker:
 
     def _recognised(self, returned: Returned, named: Sequence[Key]) -> Key | None:
         """The key that shares the most rows with the file's table, if that is over half of them."""
-        forms = {key.form for key in self._given}
+        forms = self._forms
         rows = {form: {*returned.given_rows(form).values()} for form in forms}
         thresholds = {form: returned.threshold(form) for form in forms if rows[form]}
 
         def likeness(key: Key) -> tuple[float, bool, bool, bool]:
-            given, found = {*self._given[key]}, rows[key.form]
+            given, found = self._rows[key], rows[key.form]
             share = len(given & found) / max(len(given), len(found))
             return (
                 share,
@@ -87,8 +89,11 @@ class Marker:
             )
 
         complete = {form: bool(rows[form]) and not returned.lacks_labels(form) for form in forms}
-        key = max(self._given, key=likeness)
-        return key if likeness(key)[0] > 0.5 else None
+        # One quick pass rules out nearly all keys of a large class.
+        seen = set().union(*rows.values())
+        close = [key for key, given in self._rows.items() if 2 * len(given & seen) > len(given)]
+        key = max(close, key=likeness, default=None)
+        return key if key and likeness(key)[0] > 0.5 else None
 
     def _changes(self, returned: Returned, key: Key) -> list[str]:
         if returned.lacks_labels(key.form):
