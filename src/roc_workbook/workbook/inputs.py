@@ -30,7 +30,8 @@ def refuse_unfit(cases: Cases, options: Options) -> None:
     if first.tally.weighted:
         refuse_beside("--weight-column", chosen, ["exercise"])
         least, most = limits.WEIGHTS
-        if not all(least <= side.amount.max() <= most for side in first.sides):
+        classes = (first.entries["weight"][cases > 0] for cases in (first.positives, first.negatives))
+        if not all(least <= weights.max() <= most for weights in classes):
             raise InputError(
                 f"The largest weight in each class must be from {least:g} to {most:g}, since a spreadsheet "
                 "has to square it. Multiply all weights by the same constant, which changes no rate."
