@@ -18,7 +18,7 @@ from typer.testing import CliRunner
 
 from roc_workbook.check.saved import SavedWorkbook
 from roc_workbook.cli.command import app
-from roc_workbook.xlsx.engine import Calculation
+from roc_workbook.xlsx.engine import calculated
 
 ROOT = Path(__file__).parent.parent
 SAMPLES, DATA = ROOT / "sample_data", ROOT / "tests" / "data"
@@ -79,7 +79,7 @@ class Book:
 
     def __init__(self, path, calculate=False):
         self.saved = SavedWorkbook(path)
-        self.calculation = Calculation(self.saved.data) if calculate else None
+        self.calculation = calculated(self.saved.data) if calculate else None
 
     def __getitem__(self, name):
         span = self.saved.names[name]

@@ -19,7 +19,7 @@ from roc_workbook.homework.grading import grade
 from roc_workbook.homework.keys import read_keys
 from roc_workbook.homework.mistakes import MISTAKES
 from roc_workbook.homework.problem import Problem
-from roc_workbook.xlsx.engine import Calculation
+from roc_workbook.xlsx.engine import calculated
 
 NAMES = [*(f"Student {letter}" for letter in "ABCDEF"), "=Student É"]
 
@@ -96,12 +96,12 @@ def test_the_whole_round(course, tmp_path):
 
     gradebook = openpyxl.load_workbook("marks/gradebook.xlsx")
     assert (gradebook["Marks"]["A5"].value, gradebook["Marks"]["A5"].data_type) == ("=Student É", "s")
-    live = Calculation(Path("marks/gradebook.xlsx").read_bytes())
+    live = calculated(Path("marks/gradebook.xlsx").read_bytes())
     assert [live.value("Mistakes", 3, 3 + n) for n in range(len(MISTAKES))] == [
         m == "rectangles" for m in MISTAKES
     ]
     live.enter("Marks", 6, 3, 0)
-    live.recalculate()
+    live.calculate()
     assert [live.value("Marks", 6, column) for column in (1, 10)] == ["Student A", 20]
     assert "already exists" in refusal("--mark", "returned.zip", "--keys", course / "keys")
 

@@ -1,9 +1,11 @@
 """The file itself: valid, and free of what makes Excel offer a repair."""
 
 import re
+from io import BytesIO
 from itertools import combinations
 from xml.etree import ElementTree
 
+import formualizer
 import openpyxl
 import pandas as pd
 import pytest
@@ -168,3 +170,21 @@ def test_the_first_rows_and_the_chart_fit_a_small_screen(basic):
     assert (anchor._from.col, anchor._from.row) == (13, 0)
     assert left + anchor.ext.cx / 9_525 <= 1_300
     assert max(rows / 0.75, anchor.ext.cy / 9_525) <= 470
+
+
+@pytest.mark.parametrize("arguments", [*KINDS, ["many.csv", "--id-column", "id"]])
+def test_the_engines_copy_lacks_the_stored_results_and_nothing_else(out, monkeypatch, arguments):
+    def load(workbook, real=formualizer.load_workbook_bytes, **options):
+        loaded.append(workbook)
+        return real(workbook, **options)
+
+    labels, scores = random_cases(2_600)
+    pd.DataFrame({"id": [f"c{n}" for n in range(2_600)], "label": labels, "score": scores}).to_csv(
+        "many.csv", index=False
+    )
+    loaded = []
+    monkeypatch.setattr(formualizer, "load_workbook_bytes", load)
+    make(out, *arguments)
+    result = re.compile(r'(?: t="\w+")?>(<f[^>]*/>|<f[^>]*>[^<]*</f>)<v>[^<]*</v></c>')
+    stripped = {name: result.sub(r">\1</c>", text) for name, text in parts(out).items()}
+    assert parts(BytesIO(loaded[-1])) == stripped != parts(out)

@@ -13,7 +13,7 @@ from roc_workbook.check.values import stale_values, wrong_results
 from roc_workbook.progress import CHECKING, Progress, silently
 from roc_workbook.stats.analysis import Analysis
 from roc_workbook.stats.study import Study, suffix_of
-from roc_workbook.xlsx.engine import Calculation, EngineError
+from roc_workbook.xlsx.engine import EngineError, calculated
 
 
 def check_saved(path: str | Path, progress: Progress = silently) -> CheckReport:
@@ -23,7 +23,7 @@ def check_saved(path: str | Path, progress: Progress = silently) -> CheckReport:
     progress(CHECKING)
     # The engine lets go of the interpreter, so the stored values are read meanwhile.
     with ThreadPoolExecutor(1) as engine:
-        calculating = engine.submit(Calculation, saved.data)
+        calculating = engine.submit(calculated, saved.data)
         version, stored = saved.record
         for sheet in saved.sheets:
             saved.rows(sheet)
@@ -40,7 +40,7 @@ def check_saved(path: str | Path, progress: Progress = silently) -> CheckReport:
         progress("Comparing every cell")
         altered, formulas = ([], []) if moved else form.altered_cells(book)
         if respell(book, form.record) | form.apply_filter(book):
-            book.calculation.recalculate()
+            book.calculation.calculate()
     except EngineError as error:
         return CheckReport(
             [*moved, Finding("The workbook", f"cannot be calculated: {error}")], notes=form.notes

@@ -13,7 +13,7 @@ from roc_workbook.arrays import is_number
 from roc_workbook.homework.keys import Form, Key, counted_cases, datum
 from roc_workbook.homework.problem import COLUMNS, GIVEN
 from roc_workbook.reading.workbooks import open_workbook, plain_cell, readable
-from roc_workbook.xlsx.engine import Calculation, EngineError
+from roc_workbook.xlsx.engine import Calculation, EngineError, calculated
 
 
 @dataclass(frozen=True)
@@ -137,5 +137,5 @@ class Returned:
     def _calculation(self) -> Calculation | None:
         # The engine reads .xlsx alone. Programs that write other formats store every value.
         with suppress(EngineError):
-            return Calculation(self._data)
+            return calculated(self._data)
         return None

@@ -196,7 +196,7 @@ class SelfMarking(Worksheet):
             for step, (first, column) in places.items():
                 for row, value in enumerate(entries[step], first):
                     calculation.enter(table.sheet.name, row, column, value)
-            calculation.recalculate()
+            calculation.calculate()
             for step, (first, column) in places.items():
                 said = calculation.column(table.sheet.name, column + 1, first, first + len(entries[step]) - 1)
                 if set(said) != {self.model.word(f"marks.{mark}")}:

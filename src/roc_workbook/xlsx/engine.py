@@ -42,16 +42,16 @@ def engine_name() -> str:
 
 
 class Calculation:
-    """A workbook calculated from its formulas alone; stored values are ignored."""
+    """A workbook in the engine, which ignores stored values. Formulas have results after `calculate`."""
 
     def __init__(self, workbook: bytes) -> None:
         try:
             self._book = formualizer.load_workbook_bytes(workbook, load_limits=_LOAD_LIMITS)
         except Exception as error:  # The engine's failures share no base class.
             raise _failure(error) from None
-        self.recalculate()
 
-    def recalculate(self) -> None:
+    def calculate(self) -> None:
+        """Other threads can run meanwhile, which they cannot while a workbook is loaded."""
         try:
             self._book.evaluate_all()
         except Exception as error:
@@ -78,6 +78,12 @@ class Calculation:
             formualizer.RangeAddress(sheet, first, column, last, column)
         )
         return [formula for (formula,) in cells]
+
+
+def calculated(workbook: bytes) -> Calculation:
+    calculation = Calculation(workbook)
+    calculation.calculate()
+    return calculation
 
 
 def _failure(error: Exception) -> Exception:

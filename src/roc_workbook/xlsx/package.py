@@ -2,12 +2,11 @@
 
 import re
 from collections.abc import Iterable
-from concurrent.futures import Future, ThreadPoolExecutor
 from datetime import datetime
 from io import BytesIO
 from itertools import chain
 from typing import Any
-from zipfile import ZIP_DEFLATED, ZipFile
+from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile
 
 from openpyxl.drawing.spreadsheet_drawing import SpreadsheetDrawing
 from openpyxl.utils import get_column_letter
@@ -19,12 +18,11 @@ from roc_workbook.layout.blocks import Cell, Column, Row
 from roc_workbook.layout.placement import PlacedSheet, Placement
 from roc_workbook.layout.template import Template
 from roc_workbook.xlsx import sizing
-from roc_workbook.xlsx.rows import sheet_rows
+from roc_workbook.xlsx.rows import RowWriter
 from roc_workbook.xlsx.skeleton import empty_workbook, furnish
 from roc_workbook.xlsx.strings import SharedStrings, with_strings
 from roc_workbook.xlsx.styles import Styles, in_schema_order
 
-_PIECE_BYTES = 1 << 20
 _FIXED_DATE = datetime(2000, 1, 1)
 _CELLS = re.compile(r"<sheetData\s*/>|<sheetData>.*</sheetData>", re.DOTALL)
 _DIMENSION = re.compile(r'(?<=<dimension ref=")[^"]*')
@@ -49,37 +47,46 @@ class _InMemoryWriter(ExcelWriter):
         self.manifest.append(ws)
 
 
-def workbook_bytes(placement: Placement, template: Template) -> bytes:
-    workbook = empty_workbook(placement)
-    workbook.properties.created = workbook.properties.modified = _FIXED_DATE
-    styles = Styles(workbook, template)
-    rows, strings = {}, SharedStrings()
-    for number, (ws, placed) in enumerate(zip(workbook.worksheets, placement.sheets, strict=True), 1):
-        heights = {
-            row: sizing.row_height(block, placed.sheet, template)
-            for row, block in placed.blocks
-            if isinstance(block, Row)
-        }
-        furnish(ws, placed, placement, styles, heights)
-        _register_styles(placed, styles)
-        rows[f"xl/worksheets/sheet{number}.xml"] = (
-            placed,
-            sheet_rows(placed, placement, styles, strings, heights),
-        )
+class Package:
+    """A workbook that is ready to be written, with or without the results of its formulas."""
 
-    skeleton, finished = BytesIO(), BytesIO()
-    _InMemoryWriter(workbook, ZipFile(skeleton, "w")).save()
-    with ZipFile(skeleton) as parts, ZipFile(finished, "w", ZIP_DEFLATED, compresslevel=2) as package:
-        for name in sorted({*parts.namelist()} - {ARC_SHARED_STRINGS}):
-            part = parts.read(name)
-            if name in rows:
-                _write(package, name, _with_rows(part.decode(), *rows[name]))
-            else:
-                _write(
-                    package, name, [in_schema_order(part) if name == ARC_STYLE else with_strings(name, part)]
-                )
-        _write(package, ARC_SHARED_STRINGS, strings.xml())
-    return finished.getvalue()
+    def __init__(self, placement: Placement, template: Template) -> None:
+        workbook = empty_workbook(placement)
+        workbook.properties.created = workbook.properties.modified = _FIXED_DATE
+        self._placement = placement
+        self._styles = Styles(workbook, template)
+        # By the name of its part: each sheet, and the heights of its rows.
+        self._sheets: dict[str, tuple[PlacedSheet, dict[int, float]]] = {}
+        for number, (ws, placed) in enumerate(zip(workbook.worksheets, placement.sheets, strict=True), 1):
+            heights = {
+                row: sizing.row_height(block, placed.sheet, template)
+                for row, block in placed.blocks
+                if isinstance(block, Row)
+            }
+            furnish(ws, placed, placement, self._styles, heights)
+            _register_styles(placed, self._styles)
+            self._sheets[f"xl/worksheets/sheet{number}.xml"] = placed, heights
+
+        skeleton = BytesIO()
+        _InMemoryWriter(workbook, ZipFile(skeleton, "w")).save()
+        with ZipFile(skeleton) as parts:
+            names = sorted({*parts.namelist()} - {ARC_SHARED_STRINGS})
+            self._parts = {name: with_strings(name, parts.read(name)) for name in names}
+        self._parts[ARC_STYLE] = in_schema_order(self._parts[ARC_STYLE])
+
+    def written(self, with_results: bool) -> bytes:
+        """The file. Without results it is only for the engine, and so not worth compressing."""
+        strings, file = SharedStrings(), BytesIO()
+        writer = RowWriter(self._placement, self._styles, strings, with_results)
+        with ZipFile(file, "w", ZIP_DEFLATED if with_results else ZIP_STORED, compresslevel=2) as package:
+            for name, part in self._parts.items():
+                if name in self._sheets:
+                    placed, heights = self._sheets[name]
+                    _write(package, name, _with_rows(part.decode(), placed, writer.rows(placed, heights)))
+                else:
+                    _write(package, name, [part])
+            _write(package, ARC_SHARED_STRINGS, [strings.xml()])
+        return file.getvalue()
 
 
 def _register_styles(placed: PlacedSheet, styles: Styles) -> None:
@@ -99,24 +106,6 @@ def _with_rows(skeleton: str, placed: PlacedSheet, rows: Iterable[str]) -> Itera
 
 
 def _write(package: ZipFile, name: str, pieces: Iterable[bytes]) -> None:
-    # Opened by name, a part gets a fixed date. A second thread compresses while the next piece is made.
-    with package.open(name, "w") as part, ThreadPoolExecutor(1) as compressor:
-        writing: Future[int] | None = None
-        for piece in _gathered(pieces):
-            if writing:
-                writing.result()
-            if len(piece) < _PIECE_BYTES:
-                # The last piece, and in a small workbook the only one: not worth a thread.
-                part.write(piece)
-            else:
-                writing = compressor.submit(part.write, piece)
-
-
-def _gathered(pieces: Iterable[bytes]) -> Iterable[bytes]:
-    gathered = bytearray()
-    for piece in pieces:
-        gathered += piece
-        if len(gathered) >= _PIECE_BYTES:
-            yield bytes(gathered)
-            gathered.clear()
-    yield bytes(gathered)
+    # Opened by name, a part gets a fixed date.
+    with package.open(name, "w") as part:
+        part.writelines(pieces)

@@ -1,7 +1,8 @@
-"""The cells of a sheet as XML: each formula with its value stored beside it, and every digit kept."""
+"""The cells of a sheet as XML: each formula with its result stored beside it, and every digit kept."""
 
-from collections.abc import Iterator, Mapping
-from itertools import chain, count, groupby, repeat
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from itertools import chain, count, groupby, islice, repeat
 from typing import Any
 
 import numpy as np
@@ -17,30 +18,107 @@ from roc_workbook.xlsx.styles import Styles
 # A table up to this long spells out its formulas, for tools that cannot read shared ones. A longer one
 # does so in its first rows, and then shares one formula a column, which keeps a large file small and quick.
 _SPELLED_ROWS, _FIRST_ROWS = 2_100, 100
-_BLOCK_ROWS = 5_000
+_BLOCK_ROWS = 2_500
 
 
-def sheet_rows(
-    placed: PlacedSheet,
-    placement: Placement,
-    styles: Styles,
-    strings: SharedStrings,
-    heights: Mapping[int, float],
-) -> Iterator[str]:
-    shared_ids = count()
-    tables = iter(placed.tables)
-    table = next(tables, None)
-    by_row = {row: list(cells) for row, cells in groupby(placed.cells, lambda cell: cell.row)}
-    row = 1
-    while row <= placed.last_row:
-        if table and row == table.first:
-            yield from _table_rows(table, placement, styles, strings, shared_ids)
-            row, table = table.last + 1, next(tables, None)
-            continue
-        height = f' ht="{heights[row]}" customHeight="1"' if row in heights else ""
-        cells = "".join(_single_cell(cell, placement, styles, strings) for cell in by_row.get(row, ()))
-        yield f'<row r="{row}"{height}>{cells}</row>'
-        row += 1
+@dataclass(frozen=True)
+class RowWriter:
+    """Writes the rows of every sheet of one file."""
+
+    placement: Placement
+    styles: Styles
+    strings: SharedStrings
+    # Whether each formula has its result beside it. Nothing else depends on this.
+    with_results: bool
+
+    def rows(self, placed: PlacedSheet, heights: Mapping[int, float]) -> Iterator[str]:
+        shared_ids = count()
+        tables = iter(placed.tables)
+        table = next(tables, None)
+        by_row = {row: list(cells) for row, cells in groupby(placed.cells, lambda cell: cell.row)}
+        row = 1
+        while row <= placed.last_row:
+            if table and row == table.first:
+                yield from self._table_rows(table, shared_ids)
+                row = table.last + 1
+                table = next(tables, None)
+                continue
+            height = f' ht="{heights[row]}" customHeight="1"' if row in heights else ""
+            cells = "".join(map(self._single_cell, by_row.get(row, ())))
+            yield f'<row r="{row}"{height}>{cells}</row>'
+            row += 1
+
+    def _single_cell(self, placed: PlacedCell) -> str:
+        cell = placed.cell
+        style = self.styles.id_of(cell.style, cell.number_format)
+        formula = ""
+        if isinstance(cell.content, Formula):
+            formula = f"<f>{escape(self.placement.formula(cell.content.text, placed))}</f>"
+        # A merged cell's borders and fill come from every cell under it.
+        covered = range(placed.column + 1, placed.column + cell.span)
+        return f'<c r="{placed.address}" s="{style}"{self._content(cell.value, formula)}' + "".join(
+            f'<c r="{get_column_letter(column)}{placed.row}" s="{style}"/>' for column in covered
+        )
+
+    def _table_rows(self, table: PlacedTable, shared_ids: Iterator[int]) -> Iterator[str]:
+        columns = table.table.columns
+        letters = [get_column_letter(number) for number in range(1, len(columns) + 1)]
+        formulas = [
+            self._formulas(column, table, letter, shared_ids)
+            for column, letter in zip(columns, letters, strict=True)
+        ]
+        for start in range(0, len(table.table), _BLOCK_ROWS):
+            rows = [*map(str, range(table.first, table.last + 1)[start : start + _BLOCK_ROWS])]
+            # Each of these gives one piece of text for every row. Joining them in turn is the quickest way.
+            pieces: list[Iterable[str]] = [repeat('<row r="'), rows, repeat('">')]
+            for column, letter, own in zip(columns, letters, formulas, strict=True):
+                style = self.styles.id_of(column.style, column.number_format)
+                pieces += [repeat(f'<c r="{letter}'), rows, repeat(f'" s="{style}"')]
+                pieces += self._contents(column, column.values[start : start + _BLOCK_ROWS], own)
+            yield "".join(chain.from_iterable(zip(*pieces, repeat("</row>"), strict=False)))
+
+    def _formulas(
+        self, column: Column, table: PlacedTable, letter: str, shared_ids: Iterator[int]
+    ) -> Iterator[str]:
+        """For each row in turn."""
+        if not isinstance(column.content, Formula):
+            return repeat("")
+        formula = self.placement.row_formula(column.content.text, table)
+        rest = table.last + 1 if len(table.table) <= _SPELLED_ROWS else table.first + _FIRST_ROWS
+        spelled = RowFormula(f"<f>{escape(formula.pattern)}</f>").down(range(table.first, rest))
+        if rest > table.last:
+            return iter(spelled)
+        number = next(shared_ids)
+        cells = f"{letter}{rest}:{letter}{table.last}"
+        first = f'<f t="shared" ref="{cells}" si="{number}">{escape(formula.at(rest))}</f>'
+        return chain(spelled, [first], repeat(f'<f t="shared" si="{number}"/>'))
+
+    def _contents(self, column: Column, values: Array, formulas: Iterator[str]) -> list[Iterable[str]]:
+        """What `_content` gives for each of some cells of a column, in pieces."""
+        own = [*islice(formulas, len(values))]
+        has_formulas = isinstance(column.content, Formula)
+        if has_formulas and not self.with_results:
+            return [repeat(">"), own, repeat("</c>")]
+        # Numbers first, the quick way. Spare rows and words come after them.
+        quick = int(np.isfinite(values).cumprod().sum()) if values.dtype.kind in "if" else 0
+        numbers = zip(own, _digits(values[:quick]), strict=False)
+        contents = [f">{formula}<v>{digits}</v></c>" for formula, digits in numbers]
+        contents += map(self._content, cell_values(values[quick:], "" if has_formulas else None), own[quick:])
+        return [contents]
+
+    def _content(self, value: Value, formula: str) -> str:
+        """A cell from its type on. Text is typed as text, so it cannot become a formula or an error."""
+        if formula and not self.with_results:
+            return f">{formula}</c>"
+        if value is None:
+            return "/>"
+        if isinstance(value, str):
+            if formula:
+                return f' t="str">{formula}<v>{cell_string(value)}</v></c>'
+            return f' t="s"><v>{self.strings.number_of(value)}</v></c>' if value else "/>"
+        if isinstance(value, bool):
+            return f' t="b">{formula}<v>{value:d}</v></c>'
+        return f">{formula}<v>{value}</v></c>"
 
 
 def cell_values(values: Array, empty: Value) -> list[Any]:
@@ -58,81 +136,6 @@ def cell_values(values: Array, empty: Value) -> list[Any]:
     return list(values.tolist())
 
 
-def _single_cell(placed: PlacedCell, placement: Placement, styles: Styles, strings: SharedStrings) -> str:
-    cell = placed.cell
-    style = styles.id_of(cell.style, cell.number_format)
-    formula = ""
-    if isinstance(cell.content, Formula):
-        formula = f"<f>{escape(placement.formula(cell.content.text, placed))}</f>"
-    # A merged cell's borders and fill come from every cell under it.
-    covered = range(placed.column + 1, placed.column + cell.span)
-    return f'<c r="{placed.address}" s="{style}"{_content(cell.value, formula, strings)}' + "".join(
-        f'<c r="{get_column_letter(column)}{placed.row}" s="{style}"/>' for column in covered
-    )
-
-
-def _table_rows(
-    table: PlacedTable,
-    placement: Placement,
-    styles: Styles,
-    strings: SharedStrings,
-    shared_ids: Iterator[int],
-) -> Iterator[str]:
-    columns = table.table.columns
-    letters = [get_column_letter(number) for number in range(1, len(columns) + 1)]
-    formulas = [
-        _formulas(column, table, letter, placement, shared_ids)
-        for column, letter in zip(columns, letters, strict=True)
-    ]
-    for start in range(0, len(table.table), _BLOCK_ROWS):
-        rows = list(
-            map(str, range(table.first + start, min(table.first + start + _BLOCK_ROWS, table.last + 1)))
-        )
-        pieces = [[f'<row r="{row}">' for row in rows]]
-        for column, letter, own in zip(columns, letters, formulas, strict=True):
-            style = f'" s="{styles.id_of(column.style, column.number_format)}"'
-            block = column.values[start : start + _BLOCK_ROWS]
-            # Numbers first, the quick way. Spare rows and words come after them.
-            quick = int(np.isfinite(block).cumprod().sum()) if block.dtype.kind in "if" else 0
-            numbers = zip(_digits(block[:quick]), rows, own, strict=False)
-            cells = [f'<c r="{letter}{row}{style}>{f}<v>{digits}</v></c>' for digits, row, f in numbers]
-            values = cell_values(block[quick:], "" if isinstance(column.content, Formula) else None)
-            others = zip(values, rows[quick:], own, strict=False)
-            cells += [f'<c r="{letter}{row}{style}{_content(value, f, strings)}' for value, row, f in others]
-            pieces.append(cells)
-        yield "</row>".join(map("".join, zip(*pieces, strict=True))) + "</row>"
-
-
 def _digits(numbers: Array) -> list[str]:
     """The shortest digits that give each number back. Python's own repr takes ten times as long."""
     return orjson.dumps(cell_values(numbers, None))[1:-1].decode().split(",") if len(numbers) else []
-
-
-def _formulas(
-    column: Column, table: PlacedTable, letter: str, placement: Placement, shared_ids: Iterator[int]
-) -> Iterator[str]:
-    """For each row in turn."""
-    if not isinstance(column.content, Formula):
-        return repeat("")
-    formula = placement.row_formula(column.content.text, table)
-    rest = table.last + 1 if len(table.table) <= _SPELLED_ROWS else table.first + _FIRST_ROWS
-    spelled = RowFormula(f"<f>{escape(formula.pattern)}</f>").down(range(table.first, rest))
-    if rest > table.last:
-        return iter(spelled)
-    number = next(shared_ids)
-    cells = f"{letter}{rest}:{letter}{table.last}"
-    first = f'<f t="shared" ref="{cells}" si="{number}">{escape(formula.at(rest))}</f>'
-    return chain(spelled, [first], repeat(f'<f t="shared" si="{number}"/>'))
-
-
-def _content(value: Value, formula: str, strings: SharedStrings) -> str:
-    """A cell from its type on. Text is always typed as text, so it cannot become a formula or an error."""
-    if value is None:
-        return "/>"
-    if isinstance(value, str):
-        if formula:
-            return f' t="str">{formula}<v>{cell_string(value)}</v></c>'
-        return f' t="s"><v>{strings.number_of(value)}</v></c>' if value else "/>"
-    if isinstance(value, bool):
-        return f' t="b">{formula}<v>{value:d}</v></c>'
-    return f">{formula}<v>{value}</v></c>"

@@ -1,7 +1,6 @@
 """Text as a workbook holds it."""
 
 import re
-from collections.abc import Iterator
 from functools import lru_cache
 
 from openpyxl.xml.constants import (
@@ -49,8 +48,6 @@ class SharedStrings:
     def number_of(self, text: str) -> int:
         return self._numbers.setdefault(text, len(self._numbers))
 
-    def xml(self) -> Iterator[bytes]:
-        yield f'<sst xmlns="{SHEET_MAIN_NS}" uniqueCount="{len(self._numbers)}">'.encode()
-        for text in self._numbers:
-            yield f'<si><t xml:space="preserve">{cell_string(text)}</t></si>'.encode()
-        yield b"</sst>"
+    def xml(self) -> bytes:
+        items = "".join(f'<si><t xml:space="preserve">{cell_string(text)}</t></si>' for text in self._numbers)
+        return f'<sst xmlns="{SHEET_MAIN_NS}" uniqueCount="{len(self._numbers)}">{items}</sst>'.encode()
