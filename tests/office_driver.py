@@ -22,6 +22,7 @@ from com.sun.star.sheet.CellInsertMode import DOWN
 from com.sun.star.sheet.FilterOperator import EQUAL
 from com.sun.star.sheet.FormulaResult import ERROR
 from com.sun.star.table import TableSortField
+from com.sun.star.table.TableOrientation import ROWS
 
 _FORMATS = {".xlsx": "Calc MS Excel 2007 XML", ".ods": "calc8"}
 
@@ -114,6 +115,26 @@ class Document:
             field.IsNumeric, field.NumericValue = True, value
         self._filter(sheet, lambda fields: [*(kept for kept in fields if kept.Field != field.Field), field])
 
+    def standard_filter(self, sheet, cells, column, value):
+        """In place, on cells that have no filter buttons. `column` counts from 0."""
+        self._autofilter(sheet).AutoFilter = False
+        table = self._cells(sheet, cells)
+        descriptor = table.createFilterDescriptor(True)
+        descriptor.ContainsHeader = True
+        descriptor.FilterFields = (TableFilterField(Field=column, Operator=EQUAL, StringValue=value),)
+        table.filter(descriptor)
+
+    def hide_rows(self, sheet, first, last, hidden=True):
+        self._cells(sheet, f"A{first}:A{last}").Rows.IsVisible = not hidden
+
+    def collapse_outline(self, sheet, first, last):
+        rows = self._cells(sheet, f"A{first}:A{last}").RangeAddress
+        self._sheet(sheet).group(rows, ROWS)
+        self._sheet(sheet).hideDetail(rows)
+
+    def paste(self, sheet, cells, rows):
+        self._cells(sheet, cells).DataArray = tuple(map(tuple, rows))
+
     def clear_filter(self, sheet):
         self._filter(sheet, lambda _: [])
 
@@ -140,6 +161,9 @@ class Document:
 
     def insert_column(self, sheet, letter):
         self._cells(sheet, f"{letter}1").Columns.insertByIndex(0, 1)
+
+    def delete_column(self, sheet, letter):
+        self._cells(sheet, f"{letter}1").Columns.removeByIndex(0, 1)
 
     def values(self, sheet, cells):
         """Rows of values, with None for an empty cell and an error as its text."""

@@ -1,11 +1,14 @@
 """The sizes at which the workbook changes its ways, and those past which input is refused."""
 
-# The live sort is quadratic; above this, rank and order are constants from Python.
+# The live sort is quadratic. Above this the order is fixed, unless --spare-rows asks for a live one.
 LIVE_ROWS = 2_000
+MOST_LIVE_ROWS = 20_000
 FOLD_ABOVE = 100_000
 SHEET_ROWS = 250_000
 # Spare rows in a live workbook: up to this many cases, and above.
 SMALL_ROWS, SPARE_ROWS = 30, (5, 20)
+# Lines for new groups in a live workbook: by default, and with --spare-rows.
+SPARE_GROUPS = (2, 6)
 # Groups, weights and bands add working for each row. These bound the memory, and the rows of Helpers.
 FORMULAS, WORKING_ROWS = 6_000_000, 1_000_000
 BLANK_ROWS = 1_000

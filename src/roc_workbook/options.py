@@ -143,7 +143,12 @@ class Options(Declared):
     )
     lesson: bool = switch(TEACHING, "Add a sheet that teaches from this data.")
     exercise: bool = switch(TEACHING, "Write a self-marking exercise, and its key.", common=True)
-    spare_rows: int = option(TEACHING, "Leave room for this many more cases.", "N", default=0)
+    spare_rows: int | None = option(
+        LARGE,
+        "Leave room for this many more cases. "
+        f"Even 0 keeps the sort live, up to {limits.MOST_LIVE_ROWS:,} rows in all.",
+        "N",
+    )
     curves: bool = switch(AUDITING, "Add precision-recall, gains, lift and cutoff charts.")
     bands: bool = switch(AUDITING, "Add the decile or rating table, with calibration.")
     max_fpr: float | str | None = option(AUDITING, "Add the partial AUC up to this false positive rate.", "F")
@@ -162,7 +167,7 @@ class Options(Declared):
         refuse_together(self, "direction", ["lower_is_positive"])
         refuse_together(self, "claimed_auc", ["claimed_gini"])
         refuse_together(self, "fold", ["spare_rows", "exercise"])
-        if self.spare_rows < 0:
+        if self.spare_rows is not None and self.spare_rows < 0:
             raise InputError("--spare-rows cannot be negative.")
         if self.round_scores is not None and not 0 <= self.round_scores <= 15:
             raise InputError("--round-scores must be a number of decimals from 0 to 15.")

@@ -66,7 +66,7 @@ def test_help_is_grouped_and_loads_nothing_heavy():
         ([BASIC, "--confidence", "1"], ["--confidence"]),
         ([BASIC, "--threshold", "nan"], ["--threshold"]),
         ([BASIC, "--fold", "--spare-rows", "2"], ["--fold", "--spare-rows"]),
-        ([BASIC, "--spare-rows", "1991"], ["--spare-rows", "1,990"]),
+        ([BASIC, "--spare-rows", "19991"], ["--spare-rows", "19,990"]),
         ([BASIC, "--seed", "0"], ["--seed", "--variants"]),
         ([BASIC, "--direction", "up"], ["--direction", "higher or lower"]),
         ([BASIC, "--direction", "lower", "--lower-is-positive"], ["--direction", "--lower-is-positive"]),

@@ -50,6 +50,11 @@ class Tally:
     def weighted(self) -> bool:
         return any(role in WEIGHT_ROLES for role in self.roles)
 
+    @property
+    def weighs_several_cases(self) -> bool:
+        """Whether a row's weight may be the sum of several cases' weights."""
+        return self.weighted and set(self.roles) != {"label", "weight"}
+
     def sides(self, entries: Mapping[str, Array], positives: Ints, negatives: Ints) -> tuple[Side, Side]:
         def side(cases: Ints, name: str) -> Side:
             if "weight" in self.roles:

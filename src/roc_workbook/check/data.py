@@ -46,23 +46,17 @@ class Data:
     flaws: Sequence[Finding]
 
 
-def respell(book: OpenBook, record: Record) -> bool:
-    """Spreadsheet programs take ä for Ä, and the engine does not. So it is given the generated spelling."""
-    changed = False
-    for number, model in enumerate(record.models, 1):
-        typed_grades = (
-            model.columns["score"],
-            *(name + suffix_of(number) for name in ("threshold", "own_thresholds")),
-        )
-        lists = [(model.columns.get("label"), model.tally.labels), (model.columns.get("group"), model.groups)]
-        for name, words in (*lists, *((name, model.scale.grades) for name in typed_grades)):
-            spellings = {trimmed(word): word for word in words if not str(word).isascii()}
-            if spellings and (span := book.saved.names.get(name or "")):
-                for row, value in enumerate(book.values(span), span.first):
-                    if (word := spellings.get(trimmed(value), value)) != value:
-                        book.calculation.enter(span.sheet, row, span.column, word)
-                        changed = True
-    return changed
+def with_new_groups(book: OpenBook, record: Record, span_of: Callable[[str], Span]) -> Record:
+    """The record with the groups that a reader has added, as far as the Groups sheet has lines for them."""
+    first = record.models[0]
+    if not first.spare_groups:
+        return record
+    groups = {trimmed(group): group for group in first.groups}
+    for typed in book.values(span_of(first.columns["group"])):
+        if key := trimmed(typed):
+            groups.setdefault(key, typed)
+    with_lines = [*groups.values()][: len(first.groups) + first.spare_groups]
+    return replace(record, models=[replace(model, groups=with_lines) for model in record.models])
 
 
 def read_data(book: OpenBook, record: Record, span_of: Callable[[str], Span]) -> Data:
@@ -112,8 +106,10 @@ def _table(model: ModelRecord, typed: Mapping[str, Array]) -> tuple[ScoreTable, 
     }
     flaws = {"score": np.isnan(scores), **flaws}
     if model.groups:
-        flaws["group"] = np.isnan(entries["group"])
-        entries["group"] = np.nan_to_num(entries["group"]).astype(np.int64)
+        unlisted = np.isnan(entries["group"])
+        empty = np.array([not trimmed(cell) for cell in typed["group"]], bool)
+        flaws["group"] = empty if model.spare_groups else unlisted
+        entries["group"] = np.where(unlisted, len(model.groups) + 1, entries["group"]).astype(np.int64)
     cases = (np.clip(np.nan_to_num(side), 0, 2**62).astype(np.int64) for side in (positives, negatives))
     table = ScoreTable(
         model.name, model.scale, model.tally, scores, next(cases), next(cases), entries, tuple(model.groups)

@@ -55,9 +55,13 @@ class Format1:
     def span_of(self, name: str) -> Span:
         return self.saved.names[name]
 
-    def apply_filter(self, book: OpenBook) -> bool:
+    def misplaced_columns(self, book: OpenBook) -> Iterator[Finding]:
+        """Its formulas follow the cells that are cut and pasted."""
+        return iter(())
+
+    def leave_out_hidden_rows(self, book: OpenBook) -> Iterator[Finding]:
         """Its formulas count hidden rows too."""
-        return False
+        return iter(())
 
     def _named_numbers(self, book: OpenBook, name: str) -> Ints:
         span = self.saved.names.get(name)

@@ -1,192 +1,42 @@
-"""A workbook that carries a manifest of itself."""
+"""A workbook of format 2. It has a manifest, but its formulas notice less of what happens on Data."""
 
-import re
 from collections.abc import Iterator
-from dataclasses import replace
-from functools import cached_property
-from typing import Any
 
-import numpy as np
-from openpyxl.utils import get_column_letter
-
-from roc_workbook.arrays import Ints, numbers_or_nan
-from roc_workbook.check.data import Data, OpenBook
-from roc_workbook.check.report import Finding, shown
-from roc_workbook.check.saved import SavedWorkbook, Span
-from roc_workbook.layout.placement import UNSAFE_STARTS, RowFormula, sheet_prefix
-from roc_workbook.record.digest import data_digest
-from roc_workbook.record.envelope import Record, sharing_rows
-from roc_workbook.record.manifest import Entry, Manifest, constants_hash
-from roc_workbook.stats.order import RELATIVE_GAP
-from roc_workbook.stats.study import suffix_of
-from roc_workbook.xlsx.engine import canonical, differences
-
-_ONE_CELL_RANGE = re.compile(r"(\$[A-Z]+\$\d+):\1\b")
-# How Gnumeric and LibreOffice save some functions.
-_RESPELLED = {
-    "_XLFN.NORM.S.INV(": "NORMSINV(",
-    "_XLFN.RANK.EQ(": "RANK(",
-    "_XLFN.STDEV.S(": "STDEV(",
-    "TRUE()": "TRUE",
-    "FALSE()": "FALSE",
-}
+from roc_workbook.check.data import OpenBook
+from roc_workbook.check.format3 import Format3
+from roc_workbook.check.report import Finding
+from roc_workbook.text import trimmed
 
 
-class Format2:
-    threshold_usable = "threshold_ok"
+class Format2(Format3):
+    still_counted = (
+        "a workbook of release 0.2 counts rows that are hidden by hand. Show them, or use a filter."
+    )
 
-    def __init__(self, saved: SavedWorkbook, stored: Any) -> None:
-        self.saved, self.record = saved, Record.of(stored)
-        self.manifest = Manifest.unpacked(self.record.manifest)
-        self.notes: list[str] = []
-        for name, address in self.manifest.names.items():
-            # Some programs drop these names, and no formula needs them.
-            if name.startswith(UNSAFE_STARTS) and (span := Span.at(address)) and span.sheet in saved.sheets:
-                saved.names.setdefault(name, span)
+    def misplaced_columns(self, book: OpenBook) -> Iterator[Finding]:
+        """Its headings are not on record. But the range of a column follows a cut, as its heading does."""
+        names, models = self.saved.names, self.record.models
+        for name in self._counted_columns():
+            followers = [
+                name.replace("data_", "input_", 1),
+                *(["data_header"] if name == "data_scores" else []),
+            ]
+            if any(names[other].column != names[name].column for other in followers if other in names):
+                yield Finding(self._heading_address(name), "the column that the formulas read here was moved")
+        for model in models:
+            name = model.columns["score"]
+            heading = book.calculation.value(
+                names[name].sheet, names["data_header"].first, names[name].column
+            )
+            others = {trimmed(other.name) for other in models} - {trimmed(model.name)}
+            if trimmed(heading) in others:
+                problem = f"the formulas read {model.name!r} here, and the heading is {heading!r}"
+                yield Finding(self._heading_address(name), problem)
 
-    @cached_property
-    def _renamed(self) -> dict[str, str]:
-        """Sheets that a reader has renamed: by a defined name on them, or else by their order."""
-        lost = [sheet for sheet in self.manifest.sheets if sheet not in self.saved.sheets]
-        new = [sheet for sheet in self.saved.sheets if sheet not in self.manifest.sheets]
-        spans = (
-            (Span.at(address), self.saved.names.get(name)) for name, address in self.manifest.names.items()
-        )
-        by_name = {old.sheet: now.sheet for old, now in spans if old and now and old.sheet in lost}
-        return (dict(zip(lost, new, strict=True)) if len(lost) == len(new) else {}) | by_name
+    def _heading_address(self, name: str) -> str:
+        return self.saved.names[name].address(self.saved.names["data_header"].first)
 
-    def _now(self, span: Span) -> Span:
-        return replace(span, sheet=self._renamed.get(span.sheet, span.sheet))
-
-    def _span(self, entry: Entry) -> Span:
-        return self._now(Span(entry.sheet, entry.column, entry.first, entry.last))
-
-    # The data
-
-    def missing_data(self) -> Iterator[Finding]:
-        header = self.saved.names.get("data_header")
-        if not header:
-            yield Finding("data_header", "the header row of the data, or this defined name, was deleted")
-        for name in dict.fromkeys(name for model in self.record.models for name in model.columns.values()):
-            span = self.saved.names.get(name)
-            if header and not (span and span.sheet == header.sheet and not span.last):
-                yield Finding(name, "this defined name no longer leads to a whole column of the data")
-
-    def span_of(self, name: str) -> Span:
-        return replace(self.saved.names[name], first=self.saved.names["data_header"].first + 1)
-
-    def apply_filter(self, book: OpenBook) -> bool:
-        """The engine does not know that rows are hidden. So it gets them empty, and is told how many."""
-        sheet, count = self.saved.names["data_header"].sheet, self.saved.names.get("rows_filtered")
-        rows = self.saved.filtered_rows(sheet)
-        if not rows or not count:
-            return False
-        scores = self.saved.names["data_scores"].column
-        hidden = sum(book.calculation.value(sheet, row, scores) is not None for row in rows)
-        book.calculation.enter(count.sheet, count.first, count.column, hidden)
+    def _empty_hidden_rows(self, book: OpenBook, hidden: int) -> None:
+        """In fixed order it asks for the filter to be cleared, and so the rows must stay."""
         if not self.record.fixed:
-            self.notes.append(f"A filter hides {hidden:,} rows. The figures are those of the visible rows.")
-            for column in {
-                self.saved.names[name].column for m in self.record.models for name in m.columns.values()
-            }:
-                for row in rows:
-                    book.calculation.enter(sheet, row, column, None)
-        return True
-
-    def stored_ranks(self, book: OpenBook, data: Data) -> list[Ints | None]:
-        """Where scores are too close for a save: the rank of each row, by its number."""
-        if "fixed_ranks" not in self.manifest.names or "data_numbers" not in self.saved.names:
-            return [None] * len(data.tables)
-        numbers, found = numbers_or_nan(book.values(self.span_of("data_numbers"))), []
-        for model, rows in enumerate(data.kept, 1):
-            spans = (
-                self.saved.names.get(name + suffix_of(model)) for name in ("fixed_places", "fixed_ranks")
-            )
-            places, ranks = (numbers_or_nan(book.values(span) if span else ()) for span in spans)
-            complete = len(places) == len(ranks) and np.array_equal(np.sort(places), np.sort(numbers[rows]))
-            by_number = np.nan_to_num(ranks[np.argsort(places)]).astype(np.int64) if complete else None
-            found.append(None if by_number is None else by_number[np.argsort(np.argsort(numbers[rows]))])
-        return found
-
-    def unchanged(self, book: OpenBook, data: Data, ranks: list[Ints | None]) -> bool:
-        for numbers, (digest, tails, *_) in zip(
-            sharing_rows(len(ranks), self.record.request), self.record.digests, strict=False
-        ):
-            by_rank = [found for number in numbers if (found := ranks[number]) is not None]
-            if data_digest([data.tables[number] for number in numbers], by_rank, tails)[0] != digest:
-                return False
-        return not data.flaws
-
-    # The working
-
-    def moved_parts(self) -> Iterator[Finding]:
-        for sheet in self.manifest.sheets:
-            if self._renamed.get(sheet, sheet) not in self.saved.sheets:
-                yield Finding(sheet, "this sheet was deleted")
-        data = self.saved.names["data_header"].sheet
-        for name, address in self.manifest.names.items():
-            wanted, found = Span.at(address), self.saved.names.get(name)
-            # Readers may rearrange the data.
-            if wanted and self._now(wanted).sheet != data and found != self._now(wanted):
-                yield Finding(name, f"no longer names {address}: cells were moved, inserted or deleted")
-
-    def altered_cells(self, book: OpenBook) -> tuple[list[Finding], list[Span]]:
-        """And the cells that should hold formulas."""
-        findings: list[Finding] = []
-        spans = []
-        for entry in self.manifest.entries:
-            span = self._span(entry)
-            if entry.formula:
-                for part in self._spelled_out(span):
-                    findings += self._altered_formulas(book, part, RowFormula(entry.formula))
-                spans.append(span)
-            else:
-                findings += _altered_constants(span, book.values(span), entry.constants)
-        return findings, spans
-
-    def _spelled_out(self, span: Span) -> Iterator[Span]:
-        """The parts of a run that are not stored as copies of a cell within it."""
-        first = span.first
-        for copies in self.saved.filled_down(span.sheet):
-            if copies.column == span.column and first < copies.first <= span.last:
-                yield replace(span, first=first, last=copies.first - 1)
-                first = copies.last + 1
-        if first <= span.last:
-            yield replace(span, first=first)
-
-    def _altered_formulas(self, book: OpenBook, span: Span, formula: RowFormula) -> Iterator[Finding]:
-        rows = range(span.first, span.last + 1)
-        found = book.calculation.formulas(span.sheet, span.column, span.first, span.last)
-        for old, new in self._renamed.items():
-            formula = RowFormula(
-                re.sub(
-                    rf"(?<![\w']){re.escape(sheet_prefix(old))}",
-                    sheet_prefix(new).replace("\\", r"\\"),
-                    formula.pattern,
-                )
-            )
-        wanted = formula.rewritten(canonical).down(rows)
-        for row, one, other in zip(rows, found, wanted, strict=True) if found != wanted else ():
-            if one != other and _spelling(one) != _spelling(other):
-                entry = f"={one}" if one else shown(book.calculation.value(span.sheet, row, span.column))
-                yield Finding(
-                    span.address(row), f"the formula ={formula.at(row)} was typed over with {entry}"
-                )
-
-
-def _spelling(formula: str) -> str:
-    spelled = _ONE_CELL_RANGE.sub(r"\1", formula or "").upper()
-    for saved, written in _RESPELLED.items():
-        spelled = spelled.replace(saved, written)
-    return spelled
-
-
-def _altered_constants(span: Span, found: list[Any], wanted: list[Any] | str) -> Iterator[Finding]:
-    if not isinstance(wanted, str):
-        for place in differences(found, wanted, RELATIVE_GAP, 1e-290):
-            yield Finding(
-                span.address(span.first + place), f"{wanted[place]!r} was replaced by {shown(found[place])}"
-            )
-    elif constants_hash(found) != wanted:
-        cells = f"{span.address()}:{get_column_letter(span.column)}{span.last}"
-        yield Finding(cells, "some of these constants, which formulas read, were changed")
+            super()._empty_hidden_rows(book, hidden)

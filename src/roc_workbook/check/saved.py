@@ -21,6 +21,7 @@ from roc_workbook.record.envelope import FORMAT_VERSION, unsealed
 
 _RECORD = re.compile(r'[0-9a-f]{8}:\{"')
 _ORIGINAL = re.compile(rb'<f t="shared" ref="([A-Z]+)(\d+):\1(\d+)" si="(\d+)">')
+_HIDDEN = re.compile(rb"""hidden=["'](1|true)""")
 _COPY = re.compile(rb'<f t="shared" si="(\d+)"/>')
 
 
@@ -101,6 +102,10 @@ class SavedWorkbook:
             cells = [*map(plain_cell, cells)]
         return cells + [""] * (span.last - span.first + 1 - len(cells))
 
+    def stored_value(self, name: str) -> Any:
+        """What the cell of a defined name shows before any calculation, or else the empty text."""
+        return self.stored(self.names[name])[0] if name in self.names else ""
+
     def _sheet_part(self, sheet: str) -> bytes:
         entry = next(
             entry for entry in self._elements("xl/workbook.xml", "sheet") if entry.get("name") == sheet
@@ -121,10 +126,10 @@ class SavedWorkbook:
             ]
         return self._filled[sheet]
 
-    def filtered_rows(self, sheet: str) -> list[int]:
-        """The rows that a filter hides. A file does not tell them from rows hidden by hand beside it."""
+    def hidden_rows(self, sheet: str) -> list[int]:
+        """A file does not say whether it was a filter, an outline or a reader who hid them."""
         part = self._sheet_part(sheet)
-        if b"filterColumn" not in part:
+        if not _HIDDEN.search(part):
             return []
         with readable(self.name):
             rows = ElementTree.fromstring(part).iterfind(".//{*}row")
@@ -140,7 +145,9 @@ class SavedWorkbook:
             stored = unsealed("".join(map(str, self.stored(self.names["workbook_record"]))))
         except ValueError:
             raise self.damaged_record() from None
-        return (2 if "manifest" in stored else 1), stored
+        if "manifest" not in stored:
+            return 1, stored
+        return (2 if version == 2 else 3), stored
 
     def damaged_record(self) -> InputError:
         return InputError(f"{self.name} cannot be checked: our record in it is damaged.")

@@ -12,8 +12,6 @@ from roc_workbook.stats.study import INPUTS, Study
 from roc_workbook.text import trimmed
 from roc_workbook.xlsx.engine import TOLERANCE, CellError, differences
 
-# Under this size, a number is compared as if it had this size: a sum that should be 0 has rounding noise.
-_NOISE = 1e-3
 _NUMBER_MARKS = re.compile(r"(?<=\d)[.,'’\s](?=\d)")
 
 
@@ -22,7 +20,9 @@ def is_input(name: str) -> bool:
 
 
 def stale_values(book: OpenBook, spans: Iterable[Span], stored_apply: bool) -> Iterator[Finding]:
-    for span in spans:
+    # This cell tells spreadsheet programs apart, so it may differ from the engine's.
+    program_test = book.saved.names.get("visible_only")
+    for span in (span for span in spans if span != program_test):
         calculated = book.values(span)
         if CellError in {*map(type, calculated)}:
             errors = (
@@ -33,7 +33,8 @@ def stale_values(book: OpenBook, spans: Iterable[Span], stored_apply: bool) -> I
             yield from (Finding(span.address(row), f"gives {error}", is_effect=True) for row, error in errors)
             continue
         stored = book.saved.stored(span) if stored_apply else calculated
-        for place in differences(stored, calculated, TOLERANCE, _NOISE):
+        # A fresh workbook stores Python's values, so this must be the rule by which those were proved.
+        for place in differences(stored, calculated, TOLERANCE, 1):
             # A program that does not calculate stores nothing.
             if stored[place] != "" and _words(stored[place]) != _words(calculated[place] or 0):
                 problem = (
@@ -65,7 +66,8 @@ def wrong_results(book: OpenBook, study: Study) -> Iterator[Finding]:
     grades = {grade for analysis in study.analyses for grade in analysis.table.scale.grades}
     for name, expected in named_results(study).items():
         if span := book.saved.names.get(name):
-            found = book.values(span)
+            # The Groups sheet may have spare lines after those in use.
+            found = book.values(span)[: len(expected)]
             # Words stand where Python has no value.
             figures = [value if is_number(value) or value in grades else None for value in found]
             python = [None if value != value else value for value in expected]

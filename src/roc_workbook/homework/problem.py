@@ -52,8 +52,8 @@ class Problem:
 
     @cached_property
     def curve(self) -> Curve:
-        tp, fp = (np.append(0, np.cumsum(side)) for side in (self.positives, self.negatives))
-        return Curve(np.arange(len(tp), dtype=float), tp, fp)
+        points = np.arange(len(self.positives) + 1, dtype=float)
+        return Curve(points, np.append(0, self.positives), np.append(0, self.negatives))
 
     @property
     def best_rows(self) -> Flags:

@@ -32,6 +32,8 @@ class Validation:
     low: float = -1e300
     high: float = 1e300
     choices: str = ""
+    # If set, another entry is kept once the reader has confirmed it.
+    only_warns: bool = False
 
 
 @dataclass(frozen=True)

@@ -24,7 +24,7 @@ from roc_workbook.layout.blocks import Block, Book, Cell, Column, Formula, Row, 
 _TOKEN = re.compile(r'"[^"]*"|\[(\^?)(?:(\w+)\.)?(\w+|\.)(?::(\w+))?\]')
 # Encloses the offset from a table formula's own row; no template text can hold this character.
 _ROW = "\x01"
-_NAME_ENDINGS = {"all": "", "with_start": "_from_start", "before": "_above"}
+_NAME_ENDINGS = {"all": "", "with_start": "_from_start", "before": "_above", "after": "_below"}
 # Google Sheets drops names that start so.
 UNSAFE_STARTS = ("true", "false")
 _FAR, _FAR_ROW = 1_047_000, re.compile(r"(?<=[A-Z])1047\d{3}\b")
@@ -73,6 +73,7 @@ class PlacedTable:
             "all": (first, last),
             "with_start": (first - 1, last),
             "before": (first - 1, last - 1),
+            "after": (first + 1, last + 1),
             "last": (last, last),
         }[part]
 

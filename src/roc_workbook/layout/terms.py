@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from decimal import ROUND_HALF_UP, Decimal
+from decimal import MAX_PREC, ROUND_HALF_UP, Decimal, localcontext
 from string import Formatter
 
 from roc_workbook.arrays import Value, is_number
@@ -96,7 +96,10 @@ def fixed(term: Term, digits: int = 3) -> Term:
     """A number as text, in the reader's own notation. Rounding twice makes every program agree at a half."""
     shown = "0.000"
     if is_number(term.expected):
-        shown = f"{Decimal(f'{term.expected:.10f}').quantize(Decimal(10) ** -digits, ROUND_HALF_UP) + 0:,}"
+        # The usual 28 digits are too few for a product of large weights.
+        with localcontext(prec=MAX_PREC):
+            rounded = Decimal(f"{term.expected:.10f}").quantize(Decimal(f"1E-{digits}"), ROUND_HALF_UP)
+            shown = f"{rounded + 0:,}"
     inner = f"ROUND(ROUND({term.text},10),{digits})" if digits else term.text
     return Formula(f"FIXED({inner},{digits})", shown)
 

@@ -12,7 +12,7 @@ from roc_workbook.cases.tally import Tally
 from roc_workbook.stats.study import Request
 
 # Raised when the record, the manifest or the names of the inputs change their meaning. Not for a layout.
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 
 # The ranges of Data are called input_labels and so on; its whole columns, data_labels.
 COLUMN_NAMES = {
@@ -41,6 +41,8 @@ class ModelRecord:
     # The defined name of the column that holds each role.
     columns: Mapping[str, str]
     groups: Sequence[Value] = ()
+    # How many new groups get a line of their own. With 0, a group that is not in `groups` is a flaw.
+    spare_groups: int = 0
 
 
 @dataclass(frozen=True)

@@ -5,10 +5,10 @@ from functools import cached_property
 
 import numpy as np
 
-from roc_workbook.arrays import Ints
+from roc_workbook.arrays import Floats, Ints
 from roc_workbook.cases.table import ScoreTable
 from roc_workbook.stats.confusion import Confusion
-from roc_workbook.stats.curve import Curve
+from roc_workbook.stats.curve import Curve, ratios
 from roc_workbook.stats.cutoffs import best_points, most_sensitive
 from roc_workbook.stats.order import Order
 from roc_workbook.stats.uncertainty import DeLong
@@ -42,13 +42,25 @@ class Analysis:
         return most_sensitive(best_points(self.curve))
 
     @cached_property
-    def by_group(self) -> list["Analysis"]:
+    def placements(self) -> tuple[Floats, Floats]:
+        """V10 and V01: each row's share of pairs won as a positive, and of pairs lost as a negative."""
+        curve, points = self.curve, self.order.points
+        v10 = 1 - ratios(curve.fp - curve.negatives / 2, curve.total_negatives)
+        v01 = ratios(curve.tp - curve.positives / 2, curve.total_positives)
+        return v10[points], v01[points]
+
+    @cached_property
+    def group_rows(self) -> list[Ints]:
+        """The rows of each group. A row with a higher number than the last group's is in none."""
         numbers = self.table.entries["group"].astype(np.int64)
         ends = np.cumsum(np.bincount(numbers, minlength=len(self.table.groups) + 1))
-        members = np.split(np.argsort(numbers, kind="stable"), ends[1:-1])
+        return np.split(np.argsort(numbers, kind="stable"), ends)[1 : len(self.table.groups) + 1]
+
+    @cached_property
+    def by_group(self) -> list["Analysis"]:
         return [
             replace(self, table=self.table.take(rows), stored_ranks=self.order.ranks[rows])
-            for rows in members
+            for rows in self.group_rows
         ]
 
     def confusion(self, threshold: float) -> Confusion:

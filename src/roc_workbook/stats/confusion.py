@@ -79,6 +79,6 @@ class Confusion:
 
     def at_prevalence(self, prevalence: float) -> tuple[float, float]:
         """The positive and negative predictive values in a population with that share of positives."""
-        found, missed = prevalence * self.recall, prevalence * (1 - self.recall)
+        found, missed = prevalence * self.recall, prevalence * ratio(self.fn, self.tp + self.fn)
         cleared, alarmed = (1 - prevalence) * self.specificity, (1 - prevalence) * self.false_positive_rate
         return ratio(found, found + alarmed), ratio(cleared, cleared + missed)

@@ -30,11 +30,29 @@ def ratio(numerator: float, denominator: float) -> float:
     return numerator / denominator if denominator else np.nan
 
 
+def sums_after(amounts: Array) -> Array:
+    """At each place, the sum of all later amounts.
+
+    >>> sums_after(np.array([1, 2, 3])).tolist()
+    [5, 3, 0]
+    """
+    return np.append(np.cumsum(amounts[:0:-1])[::-1], 0)[: len(amounts)]
+
+
+def _sums_up_to(amounts: Array, ends: Array) -> Array:
+    """The sum of each stretch of amounts, where a stretch runs up to and including one of `ends`."""
+    stretches = np.searchsorted(ends, np.arange(len(amounts)))
+    sums = np.zeros(len(ends) + 1, amounts.dtype)
+    np.add.at(sums, stretches, amounts)
+    return sums[:-1]
+
+
 @dataclass(frozen=True)
 class Curve:
     """One point per distinct score, most positive first, after point 0, where nobody is flagged.
 
-    TP and FP are counts, or sums of weights.
+    Amounts are counts, or sums of weights. None is found by subtracting two others, which would lose the
+    digits of a light case beside a heavy one.
 
     >>> scores, labels = np.array([0.9, 0.6, 0.6, 0.1]), np.array([1, 1, 0, 0])
     >>> curve = Curve.of(Order.of(scores), scores, labels, 1 - labels)
@@ -43,16 +61,18 @@ class Curve:
     """
 
     cutoffs: Floats
-    tp: Array
-    fp: Array
+    # The cases that have each point's score.
+    positives: Array
+    negatives: Array
 
     @classmethod
     def of(cls, order: Order, scores: Floats, positives: Array, negatives: Array) -> "Curve":
-        rows, ends = order.rows, order.ends_tie
+        rows = order.rows
+        firsts = np.append(0, order.last_rows)[:-1]
         return cls(
-            np.append(np.nan, scores[rows][ends]),
-            np.append(0, np.cumsum(positives[rows])[ends]),
-            np.append(0, np.cumsum(negatives[rows])[ends]),
+            np.append(np.nan, scores[rows][order.ends_tie]),
+            np.append(0, np.add.reduceat(positives[rows], firsts)),
+            np.append(0, np.add.reduceat(negatives[rows], firsts)),
         )
 
     @property
@@ -86,20 +106,20 @@ class Curve:
         return self.total_positives * self.total_negatives
 
     @cached_property
-    def positives(self) -> Array:
-        return np.diff(self.tp, prepend=0)
+    def tp(self) -> Array:
+        return np.cumsum(self.positives)
 
     @cached_property
-    def negatives(self) -> Array:
-        return np.diff(self.fp, prepend=0)
+    def fp(self) -> Array:
+        return np.cumsum(self.negatives)
 
-    @property
+    @cached_property
     def fn(self) -> Array:
-        return self.total_positives - self.tp
+        return sums_after(self.positives)
 
-    @property
+    @cached_property
     def tn(self) -> Array:
-        return self.total_negatives - self.fp
+        return sums_after(self.negatives)
 
     @cached_property
     def tpr(self) -> Floats:
@@ -140,6 +160,11 @@ class Curve:
         return ratio(2 * self.pairs_won + self.pairs_tied, 2 * self.total_pairs)
 
     @property
+    def share_lost(self) -> float:
+        """1 − AUC, with all its digits even where the AUC is nearly 1."""
+        return ratio(2 * plain(self.negatives @ self.fn) + self.pairs_tied, 2 * self.total_pairs)
+
+    @property
     def gini(self) -> float:
         return ratio(2 * self.pairs_won + self.pairs_tied - self.total_pairs, self.total_pairs)
 
@@ -165,4 +190,6 @@ class Curve:
 
     def through(self, points: Array) -> "Curve":
         """The coarser curve with only these points."""
-        return Curve(self.cutoffs[points], self.tp[points], self.fp[points])
+        return Curve(
+            self.cutoffs[points], _sums_up_to(self.positives, points), _sums_up_to(self.negatives, points)
+        )

@@ -15,9 +15,12 @@ SHORT_DECIMALS = range(10)
 
 
 def best_points(curve: Curve) -> Flags:
-    """The observed scores with the largest Youden's J."""
+    """The scores with the largest Youden's J.
+
+    A score without a positive case is never better than the one before it, however light its negatives.
+    """
     least = curve.j_in_pairs.max() - curve.slack * curve.total_pairs
-    return np.asarray((curve.j_in_pairs >= least) & curve.observed)
+    return np.asarray((curve.j_in_pairs >= least) & (curve.positives > 0))
 
 
 def costs(curve: Curve, false_positive: float, false_negative: float) -> Floats:
@@ -25,7 +28,7 @@ def costs(curve: Curve, false_positive: float, false_negative: float) -> Floats:
 
 
 def cheapest_point(curve: Curve, cost: Floats) -> int:
-    return most_sensitive((cost <= cost.min() + TOLERANCE * (cost[0] + cost[-1])) & curve.observed)
+    return most_sensitive((cost <= cost.min() + TOLERANCE * (cost[0] + cost[-1])) & (curve.positives > 0))
 
 
 def most_sensitive(points: Flags) -> int:
@@ -35,7 +38,7 @@ def most_sensitive(points: Flags) -> int:
 def point_for_sensitivity(curve: Curve, least: float) -> int:
     """The most specific point that is sensitive enough; among equals, the most sensitive."""
     enough = curve.tpr >= least - TOLERANCE
-    return _most_found(curve, curve.fp <= curve.fp[enough].min()) if enough.any() else 0
+    return _most_found(curve, curve.fpr <= curve.fpr[enough].min() + TOLERANCE) if enough.any() else 0
 
 
 def point_for_specificity(curve: Curve, least: float) -> int:
@@ -44,7 +47,8 @@ def point_for_specificity(curve: Curve, least: float) -> int:
 
 
 def _most_found(curve: Curve, allowed: Flags) -> int:
-    return int(np.argmax(np.where(allowed, curve.tp, -1)))
+    """The first point that finds as many positives as any that is allowed."""
+    return int(np.sum(curve.tpr < curve.tpr[allowed].max(initial=0) - TOLERANCE))
 
 
 def usual_threshold_applies(scores: Floats) -> bool:

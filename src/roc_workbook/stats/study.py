@@ -93,7 +93,8 @@ class Study:
             results |= {"macro_auc": aucs.mean(), "weighted_auc": ratio(aucs @ sizes, sizes.sum())}
         first = self.inputs[0]
         if "baseline_auc" in first:
-            statistic = (first["baseline_auc"] - results["roc_auc"]) / results["delong_se"]
+            fall, weighted = first["baseline_auc"] - results["roc_auc"], self.analyses[0].table.tally.weighted
+            statistic = uncertainty.z_score(fall, results["delong_se"], weighted)
             results |= {
                 "baseline_statistic": statistic,
                 "baseline_p_value": uncertainty.upper_tail(statistic),
@@ -230,15 +231,20 @@ def _uncertainty(analysis: Analysis, z: float) -> dict[str, float]:
 
 
 def _paired(first: Analysis, other: Analysis, confidence: float) -> dict[str, float]:
-    difference = first.delong.less(other.delong)
-    mean, se = difference.mean, difference.se
+    weighted = first.table.tally.weighted
+    mean, se = first.curve.auc - other.curve.auc, first.delong.less(other.delong).se
+    if weighted:
+        # Case by case, since much the same rounding is in both models' shares, and so drops out.
+        differences = first.placements[0] - other.placements[0]
+        mean = ratio(float(first.table.sides[0].amount @ differences), first.curve.total_positives)
+    z = uncertainty.z_score(mean, se, weighted)
     margin = uncertainty.z_value(confidence) * se
     return {
         "auc_difference": mean,
         "paired_se": se,
         **_ends("auc_difference", (mean - margin, mean + margin)),
-        "paired_z": mean / se,
-        "paired_p_value": uncertainty.two_sided_p(mean / se),
+        "paired_z": z,
+        "paired_p_value": uncertainty.two_sided_p(z),
     }
 
 

@@ -13,42 +13,65 @@ from roc_workbook.stats.curve import Curve, ratio, ratios
 
 # Less than this is rounding noise on a true zero.
 NEGLIGIBLE = 1e-13
+# Sums of weights are right to about 1e-16 of their size, so dividing by a smaller standard error than this
+# would give a z that is not right to nine digits.
+LEAST_WEIGHTED_SE = 1e-6
 
 
 @dataclass(frozen=True)
 class DeLong:
-    """Each row's placement values, and the variance of their mean. Rows may hold many cases."""
+    """How far each row's share of pairs won lies from the AUC, and the variance that follows.
+
+    Rows may hold many cases.
+    """
 
     positives: Side
     negatives: Side
-    v10: Floats
-    v01: Floats
-    mean: float
+    # For each row: V10 − AUC if it holds positives, and V01 − AUC if it holds negatives.
+    positive_gaps: Floats
+    negative_gaps: Floats
 
     @classmethod
     def of(cls, curve: Curve, points: Ints, positives: Side, negatives: Side) -> "DeLong":
-        v10 = ratios(curve.tn + curve.negatives / 2, curve.total_negatives)
-        v01 = ratios(curve.tp - curve.positives / 2, curve.total_positives)
-        return cls(positives, negatives, v10[points], v01[points], curve.auc)
+        def gaps(won: Floats, lost: Floats, total: float) -> Floats:
+            # V − A equals V·(1 − A) − (1 − V)·A, which keeps its digits where both are nearly 1.
+            return ratios(won * curve.share_lost - lost * curve.auc, total)[points]
+
+        half_positives, half_negatives = curve.positives / 2, curve.negatives / 2
+        return cls(
+            positives,
+            negatives,
+            gaps(curve.tn + half_negatives, curve.fp - half_negatives, curve.total_negatives),
+            gaps(curve.tp - half_positives, curve.fn + half_positives, curve.total_positives),
+        )
 
     def less(self, other: "DeLong") -> "DeLong":
         """The paired difference between two models on the same rows."""
-        return replace(self, v10=self.v10 - other.v10, v01=self.v01 - other.v01, mean=self.mean - other.mean)
+        return replace(
+            self,
+            positive_gaps=self.positive_gaps - other.positive_gaps,
+            negative_gaps=self.negative_gaps - other.negative_gaps,
+        )
 
     @cached_property
     def variances(self) -> tuple[float, float]:
         """From the positives, and from the negatives."""
-        return self._variance(self.positives, self.v10), self._variance(self.negatives, self.v01)
-
-    def _variance(self, side: Side, placements: Floats) -> float:
-        cases, spread = int(side.cases.sum()), float(side.squares @ (placements - self.mean) ** 2)
-        return ratio(spread * cases, float(side.amount.sum()) ** 2 * (cases - 1))
+        return _variance(self.positives, self.positive_gaps), _variance(self.negatives, self.negative_gaps)
 
     @property
     def se(self) -> float:
         """Undefined with one case in a class, and where every case has the same placement."""
         se = math.sqrt(sum(self.variances))
         return se if se > NEGLIGIBLE else np.nan
+
+
+def _variance(side: Side, gaps: Floats) -> float:
+    cases, spread = int(side.cases.sum()), float(side.squares @ gaps**2)
+    return ratio(spread * cases, float(side.amount.sum()) ** 2 * (cases - 1))
+
+
+def z_score(difference: float, se: float, weighted: bool) -> float:
+    return np.nan if weighted and se <= LEAST_WEIGHTED_SE else difference / se
 
 
 def z_value(confidence: float) -> float:

@@ -8,13 +8,14 @@ from roc_workbook.errors import InputError
 from roc_workbook.layout.blocks import Book, Column, PrintEnd, Sheet
 from roc_workbook.layout.placement import Placement, place
 from roc_workbook.record.digest import data_digest
-from roc_workbook.record.envelope import FORMAT_VERSION, ModelRecord, Record, column_name, sharing_rows
+from roc_workbook.record.envelope import FORMAT_VERSION, ModelRecord, Record, sharing_rows
 from roc_workbook.record.manifest import Manifest
 from roc_workbook.stats.study import INPUTS
 from roc_workbook.workbook.helpers.best import declare_best
 from roc_workbook.workbook.helpers.chart_points import declare_chart_points
 from roc_workbook.workbook.helpers.intake import declare_intake
 from roc_workbook.workbook.helpers.readiness import declare_class, declare_readiness, declare_threshold_state
+from roc_workbook.workbook.helpers.steps import declare_ties
 from roc_workbook.workbook.model import Model
 from roc_workbook.workbook.page import Helpers, Page
 from roc_workbook.workbook.sheets import checks, provenance
@@ -23,7 +24,7 @@ from roc_workbook.workbook.sheets.comparison import comparison_sheet
 from roc_workbook.workbook.sheets.confusion import confusion_sheet
 from roc_workbook.workbook.sheets.curves import curves_sheet
 from roc_workbook.workbook.sheets.cutoffs import cutoffs_sheet
-from roc_workbook.workbook.sheets.data import data_sheet, owner_suffix, roles_of
+from roc_workbook.workbook.sheets.data import data_name, data_sheet, roles_of
 from roc_workbook.workbook.sheets.groups import groups_sheet
 from roc_workbook.workbook.sheets.lesson import lesson_sheet
 from roc_workbook.workbook.sheets.pairs import pairs_sheet
@@ -69,7 +70,7 @@ def placed_workbook(models: Sequence[Model], more: MoreSheets | None = None) -> 
     )
     if not first.plan.simple:
         provenance.declare_methods(checking, models)
-        provenance.declare_code(checking, last)
+        provenance.declare_code(checking, sheets["roc"][0], last)
         sheets["checks"] = [checking.sheet()]
 
     ordered = [(key, sheet) for key in SHEET_ORDER for sheet in sheets.get(key, ())]
@@ -93,11 +94,13 @@ def _working_sheets(models: Sequence[Model], helpers: Helpers) -> dict[str, list
         declare_class(own.section("classes"))
         declare_threshold_state(own.section("threshold"))
         declare_intake(own)
+        if own.cells.model.table.tally.weighted:
+            declare_ties(own.tables)
     sheets = {
         "data": [data],
         "roc": [*map(roc_sheet, models)],
         "confusion": [confusion_sheet(models)],
-        "pairs": [pairs_sheet(models)],
+        "pairs": [pairs_sheet(models, helpers)],
     }
     if plan.simple:
         for own in map(helpers.of, models):
@@ -156,9 +159,11 @@ def _add_record(placement: Placement, models: Sequence[Model]) -> None:
     described = []
     for model in models:
         table = model.table
-        columns = {role: f"data_{column_name(role)}{owner_suffix(model, role)}" for role in roles_of(model)}
+        columns = {role: data_name(model, role) for role in roles_of(model)}
         columns |= {"id": "data_ids"} if table.id_name else {}
-        described.append(ModelRecord(table.name, table.scale, table.tally, columns, table.groups))
+        described.append(
+            ModelRecord(table.name, table.scale, table.tally, columns, table.groups, plan.spare_groups)
+        )
     digests = []
     for numbers in sharing_rows(len(models), plan.study.request):
         analyses = [plan.analyses[number] for number in numbers]

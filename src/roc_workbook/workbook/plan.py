@@ -46,12 +46,26 @@ class Plan:
         """Why the order is fixed. Empty where the sort is live."""
         if self.study.request.folded:
             return "folded"
-        return "size" if len(self.analyses[0].table) > limits.LIVE_ROWS else "near_ties" * self.near_ties
+        if len(self.analyses[0].table) > limits.LIVE_ROWS and self.options.spare_rows is None:
+            return "size"
+        return "near_ties" if self.near_ties else ""
 
     @property
     def spare_rows(self) -> int:
-        usual = limits.SPARE_ROWS[len(self.analyses[0].table) > limits.SMALL_ROWS]
-        return 0 if self.fixed else self.options.spare_rows or usual
+        if self.fixed:
+            return 0
+        if self.options.spare_rows is not None:
+            return self.options.spare_rows
+        few, more = limits.SPARE_ROWS
+        return more if len(self.analyses[0].table) > limits.SMALL_ROWS else few
+
+    @property
+    def spare_groups(self) -> int:
+        """How many lines Groups has for names that a reader adds to Data."""
+        if self.fixed or not self.analyses[0].table.groups:
+            return 0
+        few, more = limits.SPARE_GROUPS
+        return few if self.options.spare_rows is None else more
 
     @property
     def simple(self) -> bool:
@@ -65,6 +79,8 @@ class Plan:
 
 def plan_workbook(cases: Cases, options: Options, template: Template, example: str = "") -> Plan:
     inputs.refuse_unfit(cases, options)
+    if options.spare_rows is not None:
+        _refuse_too_many_live_rows(len(cases.tables[0]), options.spare_rows)
     count, facts = len(cases.tables), {}
     usual = "lower" if options.lower_is_positive else "higher"
     directions = inputs.for_each(options.directions, count, "--direction", usual)
@@ -81,9 +97,9 @@ def plan_workbook(cases: Cases, options: Options, template: Template, example: s
     values = [inputs.shared_inputs(options) | {"threshold": threshold} for threshold, _ in starts]
     values[0] |= inputs.first_inputs(options)
     rows = len(cases.tables[0])
-    folded = options.fold or (
-        not cases.tables[0].id_name and (rows > limits.FOLD_ABOVE or rows * count > limits.SHEET_ROWS)
-    )
+    must_stay_unfolded = cases.tables[0].id_name or options.spare_rows is not None
+    too_many = rows > limits.FOLD_ABOVE or rows * count > limits.SHEET_ROWS
+    folded = options.fold or (too_many and not must_stay_unfolded)
     study = Study(analyses, values, Request(cases.one_vs_rest, folded, options.bands, cases.source.scoreless))
     if folded:
         analyses = [*map(Analysis, _folded(study, options, lesson=bool(options.lesson or example)))]
@@ -102,8 +118,11 @@ def plan_workbook(cases: Cases, options: Options, template: Template, example: s
     )
     if len(options.directions) < count and not cases.one_vs_rest:
         _refuse_opposite_directions(study)
-    if options.spare_rows:
-        _refuse_spare_rows(plan)
+    if options.spare_rows is not None and near_ties:
+        raise InputError(
+            "--spare-rows needs a live sort, and some scores are too close for a spreadsheet to tell apart. "
+            "Leave it out, or add --round-scores 12."
+        )
     if options.exercise:
         _refuse_unfit_exercise(plan)
     return plan
@@ -125,8 +144,9 @@ def _refuse_too_many(tables: Sequence[ScoreTable], folded: bool) -> None:
     if (rows := sum(map(len, tables))) <= limits.SHEET_ROWS:
         return
     over = f" over {len(tables)} score columns" if len(tables) > 1 else ""
-    reason = f"With --id-column the cases cannot be folded, and need {rows:,} rows{over}"
-    remedy = "Leave out --id-column."
+    option = "--id-column" if tables[0].id_name else "--spare-rows"
+    reason = f"With {option} the cases cannot be folded, and need {rows:,} rows{over}"
+    remedy = f"Leave out {option}."
     if folded:
         reason = f"Even folded, the cases need {rows:,} rows{over}"
         remedy = (
@@ -153,18 +173,14 @@ def _refuse_opposite_directions(study: Study) -> None:
         )
 
 
-def _refuse_spare_rows(plan: Plan) -> None:
-    if plan.fixed == "near_ties":
-        raise InputError(
-            "--spare-rows needs a live sort, and some scores are too close for a spreadsheet to tell apart. "
-            "Leave it out, or add --round-scores 12."
-        )
-    room = 0 if plan.fixed else limits.LIVE_ROWS - len(plan.analyses[0].table)
-    if plan.options.spare_rows > room:
-        raise InputError(
-            f"--spare-rows needs a live sort, which holds {limits.LIVE_ROWS:,} rows. "
-            f"There is room for {room:,} more."
-        )
+def _refuse_too_many_live_rows(rows: int, spare_rows: int) -> None:
+    room = limits.MOST_LIVE_ROWS - rows
+    if spare_rows <= room:
+        return
+    remedy = f"There is room for {room:,} more."
+    if room < 0:
+        remedy = f"These cases have {rows:,}. Leave it out for a fixed order, or keep fewer with --where."
+    raise InputError(f"--spare-rows needs a live sort, which holds {limits.MOST_LIVE_ROWS:,} rows. {remedy}")
 
 
 def _refuse_unfit_exercise(plan: Plan) -> None:

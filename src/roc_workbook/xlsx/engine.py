@@ -49,16 +49,21 @@ class Calculation:
             self._book = formualizer.load_workbook_bytes(workbook, load_limits=_LOAD_LIMITS)
         except Exception as error:  # The engine's failures share no base class.
             raise _failure(error) from None
+        self._up_to_date = False
 
     def calculate(self) -> None:
         """Other threads can run meanwhile, which they cannot while a workbook is loaded."""
+        if self._up_to_date:
+            return
         try:
             self._book.evaluate_all()
         except Exception as error:
             raise _failure(error) from None
+        self._up_to_date = True
 
     def enter(self, sheet: str, row: int, column: int, value: Value) -> None:
         self._book.set_value(sheet, row, column, value)
+        self._up_to_date = False
 
     def value(self, sheet: str, row: int, column: int) -> Value:
         return _plain(self._book.get_value(sheet, row, column))

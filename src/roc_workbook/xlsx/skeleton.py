@@ -95,6 +95,7 @@ def _validation(validation: Validation, cells: str, choices: str) -> DataValidat
         sqref=cells,
         allow_blank=True,
         showErrorMessage=True,
+        errorStyle="warning" if validation.only_warns else None,
         error=validation.message[:255],
     )
     if validation.kind == "list":

@@ -6,15 +6,9 @@ from roc_workbook.layout.blocks import Column, Formula
 from roc_workbook.stats.cutoffs import SHORT_DECIMALS
 from roc_workbook.stats.order import RELATIVE_GAP
 from roc_workbook.stats.study import shortened_cutoffs
+from roc_workbook.workbook.helpers.steps import curve_rises, last_step, next_step
 from roc_workbook.workbook.model import Model
 from roc_workbook.workbook.page import Helpers, Page
-from roc_workbook.workbook.sheets.roc import MOVES
-
-
-def last_step(condition: str) -> str:
-    """A formula for the last step at which the curve moves and a condition holds, or 0."""
-    # Gnumeric gives arrays to LARGE, and not to MAX.
-    return f"SUMPRODUCT(LARGE({MOVES}*({condition})*[sorted.step],1))"
 
 
 def j_reach(model: Model) -> str:
@@ -32,7 +26,7 @@ def declare_best(page: Page, helpers: Helpers) -> None:
     page.total("ks_statistic", "MAX([youden_j],-MIN([roc.j]))")
 
     working = helpers.section("best")
-    step = last_step(f"[roc.j]-[youden_j]+{j_reach(model)}>0")
+    step = last_step(f"{curve_rises(model)}*([roc.j]-[youden_j]+{j_reach(model)}>0)")
     working.figure("best_step", model.when_ready(step, int(model.steps[model.analysis.best_point])), "count")
     if model.scale.grades:
         working.total("shortest_cutoff", "[best_cutoff]", "score")
@@ -48,10 +42,12 @@ def declare_average_precision(page: Page) -> None:
 def _shortest(page: Page, tables: Page) -> None:
     model = page.model
     sign, turned = model.scale.sign, "-" * model.scale.lower_is_positive
-    tops = "band_end" if "band_end" in model.table.entries else "level"
+    tops = "sorted.band_end" if "band_end" in model.table.entries else model.level
     best = model.value("best_cutoff")
-    below = sign * model.table.entries.get(tops, model.table.scores)
-    following = f"IF([best_step]<[rows_used],{turned}INDEX([sorted.{tops}],[best_step]+1),-1E+300)"
+    below = sign * model.table.entries.get("band_end", model.table.scores)
+    step = model.when_ready(next_step(model, "[best_step]"), model.value("best_step") + 1)
+    page.figure("step_after_best", step, "count")
+    following = f"IF([step_after_best]<=[walk_steps],{turned}INDEX([{tops}],[step_after_best]),-1E+300)"
     page.figure(
         "next_score",
         model.when_ready(following, float(below[below < sign * best].max(initial=-1e300))),

@@ -15,8 +15,8 @@ from roc_workbook.workbook.page import Helpers, Page
 OFF_CHART = -9
 # The widths of a gap, and of the column that a ROC chart floats over.
 CHART_COLUMNS = (1, 52)
-# Charts plot every row up to this many.
-PLOTTED_ROWS = 2_500
+# In fixed order, charts plot every row up to this many.
+_PLOTTED_ROWS = 2_500
 # Up to this many points, each has a dot, and the trapezoids' edges are drawn.
 _FEW_POINTS = 30
 _STROKES = 100
@@ -30,9 +30,14 @@ def square_chart(model: Model, title: str, series: Sequence[Series], column: int
     return Chart(title, Axis(model.word("chart.fpr")), Axis(model.word("chart.tpr")), tuple(series), column)
 
 
+def is_thinned(model: Model) -> bool:
+    """Whether charts plot only some points. These are chosen now, so new cases would not be among them."""
+    return bool(model.plan.fixed) and model.rows > _PLOTTED_ROWS
+
+
 def _plotted(model: Model, rate: str) -> str:
     """The column that charts plot, as any block refers to it."""
-    if model.rows > PLOTTED_ROWS:
+    if is_thinned(model):
         return f"[^plotted{model.suffix}.{rate}]"
     return f"[^roc{model.suffix}.{rate}:with_start]"
 
@@ -92,7 +97,7 @@ def declare_chart_points(helpers: Helpers) -> None:
     _marker(page, "best", "best_cutoff_specificity", "best_cutoff_sensitivity")
     points, steps = np.arange(len(model.steps)), np.arange(model.rows + 1)
     fpr = model.by_step(model.curve.fpr)
-    if model.rows > PLOTTED_ROWS:
+    if is_thinned(model):
         points = plotted_points(model)
         steps = model.steps[points]
         rates = (

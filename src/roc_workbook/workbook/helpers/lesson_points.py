@@ -7,8 +7,9 @@ from roc_workbook.layout.blocks import Column, Formula
 from roc_workbook.layout.terms import Test, either
 from roc_workbook.stats.confusion import COUNTS
 from roc_workbook.workbook.helpers.chart_points import OFF_CHART, line_table
-from roc_workbook.workbook.helpers.intake import SIDES
-from roc_workbook.workbook.helpers.readiness import comparable, typed_level
+from roc_workbook.workbook.helpers.data_row import SIDES
+from roc_workbook.workbook.helpers.readiness import comparable, steps_flagged, typed_level
+from roc_workbook.workbook.helpers.steps import unflagged
 from roc_workbook.workbook.model import Model
 from roc_workbook.workbook.page import Helpers, Page
 
@@ -58,13 +59,13 @@ def _counts(page: Page) -> None:
         term = either(Test("[lesson_ok]", ok), Formula(text, value), model.mark("not_ready"))
         page.figure(f"lesson_{name}", term, style, "")
 
-    flagged = f'SUMPRODUCT(([sorted.level]<>"")*([sorted.level]{model.reaches}[lesson_level]))'
+    flagged = steps_flagged(model, "[lesson_level]")
     counted("step", flagged, int(model.steps[model.analysis.point_at(level)]), "count")
     texts = (
         _at("tp", "[lesson_step]"),
         _at("fp", "[lesson_step]"),
-        "[total_positives]-[lesson_tp]",
-        "[total_negatives]-[lesson_fp]",
+        unflagged(model, "fn", "[lesson_step]", "[lesson_tp]"),
+        unflagged(model, "tn", "[lesson_step]", "[lesson_fp]"),
     )
     for name, text, result in zip(("tp", "fp", "fn", "tn"), texts, COUNTS, strict=True):
         counted(name, text, model.result(result))
@@ -97,12 +98,12 @@ def _excerpt(page: Page, tables: Page) -> None:
         return f'SUMPRODUCT(([{key}]<>"")*([{key}]{beats}=INDEX([{key}],{step})))'
 
     steps = model.steps[points]
-    start = f"IF([ready],{tie_end(f'MIN({steps[0]},[rows_used])')},0)" if steps[0] else "0"
+    start = f"IF([ready],{tie_end(f'MIN({steps[0]},[walk_steps])')},0)" if steps[0] else "0"
     # After rows are deleted, an excerpt may have no trapezoid left. It then starts again from the top.
     if steps[0]:
         start = f"IF({_at('fpr', start)}<1,{start},0)"
     following = (
-        f'IF([step:above]="","",IF(AND([ready],[step:above]<[rows_used]),{tie_end("[step:above]+1")},""))'
+        f'IF([step:above]="","",IF(AND([ready],[step:above]<[walk_steps]),{tie_end("[step:above]+1")},""))'
     )
     merit = (
         'IF([step]="",0,IF([walk.d_fpr:same]>0,1+([walk.tpr:same]>0)+2*([walk.tpr:same]>[walk.tpr:above]),0))'
@@ -115,7 +116,7 @@ def _excerpt(page: Page, tables: Page) -> None:
     )
     tables.working("excerpt", columns, has_start_row=True)
     everything = not steps[0] and steps[-1] == len(model.table) and ready
-    is_whole = "AND([excerpt.step:0]=0,MAX([excerpt.step])=[rows_used],[ready])"
+    is_whole = "AND([excerpt.step:0]=0,MAX([excerpt.step])=[walk_steps],[ready])"
     page.figure("walk_is_whole", Formula(is_whole, bool(everything)), "plain", "")
 
 
@@ -133,6 +134,12 @@ def walk_columns(model: Model) -> list[Column]:
         fetched = column(name, _at(name, "[excerpt.step:same]"), values[1:], style)
         return Column(name, fetched.content, style, start=start)
 
+    def at_score(side: str, count: str, values: Array) -> Column:
+        text = f"[{count}]-[{count}:above]"
+        if model.table.tally.weighted:
+            text = f"INDEX([ties.{side}],[excerpt.step:same])"
+        return column(side, text, values[points[1:]], amount)
+
     scores = column("score", "INDEX([roc.score],[excerpt.step:same])", model.shown(curve.cutoffs[points[1:]]))
     fine = "rate" if curve.total_negatives <= 100 else "tiny"
     return [
@@ -142,8 +149,8 @@ def walk_columns(model: Model) -> list[Column]:
             "word" if model.scale.grades else "score",
             number_format=model.score_format,
         ),
-        column("positives", "[tp]-[tp:above]", np.diff(tp), amount),
-        column("negatives", "[fp]-[fp:above]", np.diff(fp), amount),
+        at_score("positives", "tp", curve.positives),
+        at_score("negatives", "fp", curve.negatives),
         running("tp", tp, amount),
         running("fp", fp, amount),
         running("tpr", tpr),
@@ -185,7 +192,9 @@ def _trapezoid(page: Page, tables: Page) -> None:
 
 def _resting_level(model: Model) -> tuple[str, float]:
     """A score that leaves the axis as it is, for what has nothing to show."""
-    return "IF([ready],INDEX([sorted.level],1),0)", float(model.curve.cutoffs[1]) if model.ready.holds else 0
+    return f"IF([ready],INDEX([{model.level}],1),0)", float(
+        model.curve.cutoffs[1]
+    ) if model.ready.holds else 0
 
 
 def _threshold_line(page: Page) -> None:
@@ -220,7 +229,7 @@ def _dots(page: Page) -> None:
             y = np.where(numbers <= shown, lane + jitter, OFF_CHART)
         step = f"MATCH((MIN([number],{size})-{_NUDGE})/{size},[roc.{rate}:with_start],1)"
         columns += [
-            Column(f"{side}_x", Formula(f"IF([ready],INDEX([sorted.level],{step}),0)", x), "score"),
+            Column(f"{side}_x", Formula(f"IF([ready],INDEX([{model.level}],{step}),0)", x), "score"),
             Column(
                 f"{side}_y",
                 Formula(f"IF([ready],IF([number]<={size},{lane}+[jitter],{OFF_CHART}),{OFF_CHART})", y),

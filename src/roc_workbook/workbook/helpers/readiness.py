@@ -4,84 +4,92 @@ from collections.abc import Sequence
 
 from roc_workbook.arrays import Value, is_number
 from roc_workbook.layout.blocks import Formula, Term
-from roc_workbook.layout.terms import NOTHING, ZERO, Test, all_of, either, first_of, truth, whole
+from roc_workbook.layout.terms import (
+    NOTHING,
+    ZERO,
+    Test,
+    all_of,
+    either,
+    first_of,
+    joined,
+    literal,
+    truth,
+    whole,
+)
+from roc_workbook.limits import MOST_LIVE_ROWS
 from roc_workbook.stats.order import ABSOLUTE_GAP, RELATIVE_GAP
 from roc_workbook.text import cell_text
-from roc_workbook.workbook.helpers.intake import PROBLEMS, SIDES, side_total, whole_column, word_number
+from roc_workbook.workbook.helpers.data_row import SIDES, visible_entries, whole_column, word_number
+from roc_workbook.workbook.helpers.headings import declare_headings, heading_cell
+from roc_workbook.workbook.helpers.steps import first_measure, side_total
 from roc_workbook.workbook.model import Model
 from roc_workbook.workbook.page import Helpers, Page
-from roc_workbook.workbook.sheets.data import roles_of
+from roc_workbook.workbook.sheets.data import data_name, headings_of, roles_of
+
+_PROBLEMS = ("bad_score", "bad_label", "bad_count", "bad_weight", "bad_group", "moved")
+# A condition under which the data cannot be used, and the message that says so.
+_Flaw = tuple[Test, Term]
 
 
 def declare_readiness(helpers: Helpers, models: Sequence[Model], header_row: int) -> None:
-    page, scores = helpers.cells, whole_column("score")
+    page = helpers.cells
+    page.section("headings")
+    # By its address, since some programs cannot take the ROW of a name.
+    row = Formula("IFERROR(ROW([data_header:cell]),1)", header_row)
+    page.figure("header_row", row, "count", documented=True)
+    headings = headings_of(models)
+    if not page.model.plan.near_ties:
+        # No figure depends on No., unless scores are so close that only their numbers tell rows apart.
+        del headings["data_numbers"]
+    declare_headings(page, headings)
+
     page.section("readiness")
-    page.figure("header_row", Formula("IFERROR(ROW([data_header]),1)", header_row), "count", documented=True)
-    filtered = Formula(f"COUNTA({scores})-SUBTOTAL(3,{scores})", 0)
-    page.figure("rows_filtered", filtered, "count", documented=True)
+    # SUBTOTAL 103 skips every hidden row. Gnumeric has only 3, which skips those that a filter hides.
+    page.figure("visible_only", Formula("IF(ISERROR(SUBTOTAL(103,[header_row:cell])),3,103)", 103), "count")
+    page.figure("rows_filtered", Formula(_hidden_rows(models), 0), "count", documented=True)
     for model in models:
         _state(page if model.alone else helpers.of(model).section("readiness"))
+    headed = Test('[heading_status]=""', True)
     sound = [Test(model.from_outside("usable").text, bool(model["usable"].expected)) for model in models]
     page.gap()
-    page.figure("ready", truth(all_of(*sound)), "plain")
+    page.figure("ready", truth(all_of(headed, *sound)), "plain")
     status = models[-1].from_outside("complaint")
     for model, test in reversed([*zip(models, sound, strict=True)][:-1]):
         status = either(test, status, model.from_outside("complaint"))
-    page.named_line("data_status", status, "alert", documented=True)
-    hidden = page.model.say("status.filtered", count=whole(page.model["rows_filtered"]))
-    notice = either(Test("AND([ready],[rows_filtered]>0)", False), hidden, page.model["data_status"])
-    page.named_line("data_notice", notice, "alert")
+    page.named_line(
+        "data_status", either(headed, status, page.model["heading_status"]), "alert", documented=True
+    )
+    notice = page.model.say("status.filtered", count=whole(page.model["rows_filtered"]))
+    hidden = either(
+        page.model.ready,
+        notice,
+        joined(page.model["data_status"], literal(" "), page.model.say("status.also_hidden")),
+    )
+    page.named_line(
+        "data_notice", either(Test("[rows_filtered]>0", False), hidden, page.model["data_status"]), "alert"
+    )
+
+
+def _visible_cases(*columns: str) -> str:
+    """A formula for the visible entries in whole columns of Data, without their headings."""
+    return f"{visible_entries(*columns)}-{visible_entries(*map(heading_cell, columns))}"
+
+
+def _hidden_rows(models: Sequence[Model]) -> str:
+    """Models share their rows, unless each class was folded into rows of its own."""
+    owners = models if models[0].plan.study.request.rows_apart else models[:1]
+    columns = [f"[^{data_name(model, 'score')}]" for model in owners]
+    hidden = [f"COUNTA({each})-COUNTA({heading_cell(each)})-({_visible_cases(each)})" for each in columns]
+    return f"IFERROR(MAX({','.join(hidden)}),0)"
 
 
 def _state(page: Page) -> None:
+    """Declares whether one model's rows are `usable`, and else the `complaint`."""
     model = page.model
-    table, fixed = model.table, model.plan.fixed
-    columns = [whole_column(role) for role in roles_of(model)]
-    # By its address, since the engine reads the whole column where INDEX is given a name alone.
-    headers = "".join(f"-ISTEXT(INDEX({column},[header_row:cell]))" for column in columns)
-    entries = f"SUBTOTAL(3,{','.join(columns)}){headers}"
-    if fixed:
-        checks = f"[sorted.{'label' if table.tally.one_case_per_row else 'positives'}]"
-        row = "INDEX([sorted.row],[first_problem])"
-        stray = f"{entries}-{len(columns) * len(table)}"
-        unsound = f"{len(table)}-[rows_used]"
-    else:
-        checks, row = "[rows.check]", "([header_row]+[first_problem])"
-        stray = f"{entries}-SUM([rows.entries])"
-        unsound = 'COUNTIF([rows.entries],">0")-[rows_used]'
-    page.figure("rows_used", Formula(f"COUNT({checks})", len(table)), "count")
-    page.figure("stray_entries", Formula(stray, 0), "count")
-    page.figure("problem_rows", Formula(unsound, 0), "count")
-    matches = ",".join(
-        f"IFERROR(MATCH({model.mark(problem).text},{checks},0),{model.rows})" for problem in PROBLEMS
-    )
-    problems = Test("[problem_rows]>0", False)
-    page.figure("first_problem", either(problems, Formula(f"MIN({matches})", None), ZERO), "count")
-    problem = Formula(f"INDEX({checks},[first_problem])", "")
-    where = Formula(row, "")
-    flaws = [
-        (
-            problems,
-            model.say("status.fix_row", row=where, problem=problem, count=whole(model["problem_rows"])),
-        )
-    ]
-    if fixed:
-        moved = Test(f"COUNTIF({checks},{model.mark('moved').text})>0", False)
-        flaws = [
-            (Test("[rows_filtered]>0", False), model.say("status.clear_filter")),
-            (moved, model.say("status.moved")),
-            *flaws,
-        ]
-        flaws.append((Test("[stray_entries]<>0", False), model.say("status.moved")))
-    else:
-        # A typed score may differ from its neighbour by less than = can see.
-        blurred = "--(([sorted.level]=[sorted.level:before])<>([sorted.rank]=[sorted.rank:before]))"
-        page.figure("blurred_scores", Formula(f"SUMPRODUCT({blurred})", 0), "count")
-        flaws.append((Test("[stray_entries]<>0", False), model.say("status.no_room", rows=f"{model.rows:,}")))
-        flaws.append((Test("[blurred_scores]>0", False), model.say("status.blurred")))
+    flaws = _fixed_flaws(page) if model.plan.fixed else _live_flaws(page)
     lacking = [
         Test(f"{side_total(model, name)}=0", not side.amount.any())
-        for name, side in zip(SIDES, table.sides, strict=True)
+        for name, side in zip(SIDES, model.table.sides, strict=True)
     ]
     flaws += [
         (all_of(*lacking), model.say("status.no_cases")),
@@ -91,6 +99,63 @@ def _state(page: Page) -> None:
     page.figure("usable", Formula(f"NOT(OR({tests}))", model.analysis.ready), "plain")
     complaint = either(Test("[usable]", model.analysis.ready), NOTHING, first_of(*flaws, otherwise=NOTHING))
     page.named_line("complaint", complaint, "alert")
+
+
+def _live_flaws(page: Page) -> list[_Flaw]:
+    model, rows = page.model, len(page.model.table)
+    page.figure("rows_used", Formula("COUNT([rows.check])", rows), "count")
+    page.figure("walk_steps", Formula("[rows_used]", rows), "count")
+    stray = _stray_entries(page, "SUM([rows.entries])")
+    to_fix = _rows_to_fix(
+        page, "[rows.check]", 'COUNTIF([rows.entries],">0")', "([header_row]+[first_problem])"
+    )
+    # A typed score may differ from its neighbour by less than = can see.
+    blurred = "--(([sorted.level]=[sorted.level:before])<>([sorted.rank]=[sorted.rank:before]))"
+    page.figure("blurred_scores", Formula(f"SUMPRODUCT({blurred})", 0), "count")
+    return [
+        to_fix,
+        (stray, model.say("status.no_room", rows=f"{model.rows:,}")),
+        (Test("[blurred_scores]>0", False), model.say("status.blurred")),
+    ]
+
+
+def _fixed_flaws(page: Page) -> list[_Flaw]:
+    model, checks = page.model, f"[sorted.{first_measure(page.model)}]"
+    page.figure("rows_used", Formula(f"COUNT({checks})", model.rows), "count")
+    page.figure("walk_steps", model.rows, "count")
+    stray = _stray_entries(page, f"{len(roles_of(model))}*[rows_used]")
+    visible = f"[walk_steps]-COUNTIF({checks},{model.mark('left_out').text})"
+    to_fix = _rows_to_fix(page, checks, visible, "INDEX([sorted.row],[first_problem])")
+    message = model.say("status.moved")
+    if model.plan.fixed == "size":
+        message = joined(message, literal(" "), model.say("status.live_offer", limit=f"{MOST_LIVE_ROWS:,}"))
+    moved = Test(f"COUNTIF({checks},{model.mark('moved').text})>0", False)
+    return [(moved, message), to_fix, (stray, message)]
+
+
+def _stray_entries(page: Page, accounted_for: str) -> Test:
+    """Whether Data has visible entries beyond those that the formulas have read."""
+    entries = _visible_cases(*map(whole_column, roles_of(page.model)))
+    # A deleted column gives an error here, and a message under the headings.
+    page.figure("stray_entries", Formula(f"IFERROR({entries}-{accounted_for},0)", 0), "count")
+    return Test("[stray_entries]<>0", False)
+
+
+def _rows_to_fix(page: Page, checks: str, visible_rows: str, row_on_data: str) -> _Flaw:
+    """`checks` is the column that has words for an invalid row."""
+    model, any_problem = page.model, Test("[problem_rows]>0", False)
+    page.figure("problem_rows", Formula(f"{visible_rows}-[rows_used]", 0), "count")
+    matches = ",".join(
+        f"IFERROR(MATCH({model.mark(problem).text},{checks},0),{model.rows})" for problem in _PROBLEMS
+    )
+    page.figure("first_problem", either(any_problem, Formula(f"MIN({matches})", None), ZERO), "count")
+    message = model.say(
+        "status.fix_row",
+        row=Formula(row_on_data, ""),
+        problem=Formula(f"INDEX({checks},[first_problem])", ""),
+        count=whole(model["problem_rows"]),
+    )
+    return any_problem, message
 
 
 def declare_class(page: Page) -> None:
@@ -125,7 +190,7 @@ def comparable(model: Model, cell: str) -> str:
     """A formula for whether >= can compare a number with every score. Subtraction sees all digits."""
     if model.scale.grades:
         return "TRUE"
-    scores = "[sorted.level]" if model.plan.fixed else "[rows.plain]"
+    scores = f"[{model.level}]" if model.plan.fixed else "[rows.plain]"
     gap = f"(ABS({cell})*{RELATIVE_GAP:G}+{ABSOLUTE_GAP:G})"
     near = f"SUMPRODUCT(({scores}>={cell}-{gap})*({scores}<={cell}+{gap})*({scores}-{cell}<>0))"
     if model.plan.near_ties:
@@ -138,8 +203,8 @@ def comparable(model: Model, cell: str) -> str:
 
 def steps_flagged(model: Model, level: str) -> str:
     """A formula for how many steps reach a level. Only a live sort has empty rows."""
-    filled = "--" if model.plan.fixed else '([sorted.level]<>"")*'
-    return f"SUMPRODUCT({filled}([sorted.level]{model.reaches}{level}))"
+    filled = "--" if model.plan.fixed else f'([{model.level}]<>"")*'
+    return f"SUMPRODUCT({filled}([{model.level}]{model.reaches}{level}))"
 
 
 def declare_threshold_state(page: Page) -> None:

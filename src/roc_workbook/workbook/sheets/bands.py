@@ -10,10 +10,10 @@ from roc_workbook.layout.blocks import Axis, Chart, Column, Formula, Highlight, 
 from roc_workbook.layout.terms import Test, either
 from roc_workbook.stats import bands
 from roc_workbook.stats.cutoffs import TOLERANCE
-from roc_workbook.workbook.helpers.best import last_step
 from roc_workbook.workbook.helpers.chart_points import OFF_CHART
-from roc_workbook.workbook.helpers.intake import SIDES, side_at
+from roc_workbook.workbook.helpers.data_row import SIDES
 from roc_workbook.workbook.helpers.readiness import steps_flagged
+from roc_workbook.workbook.helpers.steps import curve_moves, last_step, next_step, side_at
 from roc_workbook.workbook.model import Model
 from roc_workbook.workbook.page import Helpers, Page
 
@@ -44,9 +44,10 @@ def decile_step(model: Model, points: Ints) -> Column:
     """For a table whose column `band` counts from 1 to 10: the step at which each band ends."""
     slack = f"*(1+{model.curve.slack:G})" if model.curve.slack else ""
     within = f"{bands.DECILES}*([roc.tp]+[roc.fp])<=[band]*([total_positives]+[total_negatives]){slack}"
+    last = last_step(f"{curve_moves(model)}*({within})")
     return Column(
         "step",
-        Formula(f"IF([ready],{last_step(within)},0)", model.steps[points[1:]]),
+        Formula(f"IF([ready],{last},0)", model.steps[points[1:]]),
         "count working",
         start=0,
     )
@@ -73,7 +74,12 @@ def _columns(model: Model) -> list[Column]:
         )
         return Column(name, formula, style, defined_name=f"bands_{name}" * (values is None))
 
-    def gained(count: str) -> str:
+    within = '[sorted.step],">"&N([step:above]),[sorted.step],"<="&[step]'
+
+    def gained(count: str, side: str) -> str:
+        if table.tally.weighted:
+            # The difference of two running totals would lose the digits of light cases after heavy ones.
+            return f"SUMIFS([roc.{side}],{within})"
         return f"INDEX([roc.{count}:with_start],[step]+1)-INDEX([roc.{count}:with_start],N([step:above])+1)"
 
     tops, top = model.score_at(np.minimum(steps[:-1] + 1, model.rows)), "roc.score"
@@ -88,15 +94,15 @@ def _columns(model: Model) -> list[Column]:
     columns = [
         band,
         replace(
-            column("top", f"INDEX([{top}],N([step:above])+1)", tops, "score"),
+            column("top", f"INDEX([{top}],{next_step(model, 'N([step:above])')})", tops, "score"),
             number_format=model.score_format,
         ),
         replace(
             column("bottom", "INDEX([roc.score],[step])", model.score_at(steps[1:]), "score"),
             number_format=model.score_format,
         ),
-        column("cases", f"[positives]+({gained('fp')})", style=model.amount_style, always=True),
-        column("positives", gained("tp"), style=model.amount_style, always=True),
+        column("cases", f"[positives]+({gained('fp', 'negatives')})", style=model.amount_style, always=True),
+        column("positives", gained("tp", "positives"), style=model.amount_style, always=True),
         column("rate", "[positives]/[cases]"),
         column(
             "order",
@@ -109,7 +115,6 @@ def _columns(model: Model) -> list[Column]:
         column("ks", "ABS([capture]-INDEX([roc.fpr:with_start],[step]+1))", style="rate", always=True),
     ]
     if "mean_score" in figures:
-        within = '[sorted.step],">"&N([step:above]),[sorted.step],"<="&[step]'
         columns.append(column("mean_score", f"SUMIFS([calibration.expected],{within})/[cases]"))
     return [*columns, step]
 
@@ -144,7 +149,7 @@ def _order_working(page: Page) -> None:
 def _calibration(page: Page, tables: Page) -> None:
     model, entries = page.model, page.model.table.entries
     positives, negatives = (side_at(model, side, "[sorted.step:same]") for side in SIDES)
-    score = "N([sorted.level:same])"
+    score = f"N([{model.level}:same])"
     mean, square = (
         ("[sorted.mean_score:same]", "[sorted.mean_square:same]")
         if "mean_score" in entries
@@ -161,7 +166,7 @@ def _calibration(page: Page, tables: Page) -> None:
     )
 
     page.section("calibration")
-    shares = Test("AND([ready],MIN([sorted.level])>=0,MAX([sorted.level])<=1)", model.ready.holds)
+    shares = Test(f"AND([ready],MIN([{model.level}])>=0,MAX([{model.level}])<=1)", model.ready.holds)
     figures = {
         "brier_score": "SUM([calibration.errors])/([total_positives]+[total_negatives])",
         "observed_to_expected": "[total_positives]/SUM([calibration.expected])",

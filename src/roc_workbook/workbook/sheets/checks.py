@@ -8,10 +8,12 @@ from roc_workbook.arrays import Array, is_number
 from roc_workbook.layout.blocks import Cell, Column, Formula, Highlight, Term
 from roc_workbook.layout.terms import NOTHING, Test, all_of, either, truth
 from roc_workbook.stats.confusion import COUNTS
-from roc_workbook.workbook.helpers.intake import SIDES, side_range, side_total
+from roc_workbook.workbook.helpers.data_row import SIDES
 from roc_workbook.workbook.helpers.readiness import as_generated
+from roc_workbook.workbook.helpers.steps import side_range, side_total
 from roc_workbook.workbook.model import Model
 from roc_workbook.workbook.page import Helpers, Page
+from roc_workbook.workbook.sheets.uncertainty import mean_difference
 
 WIDTHS = (44, 18, 18, 16, 16)
 _TOLERANCE = "1E-09"
@@ -86,13 +88,13 @@ def _checksums(helpers: Helpers) -> Test:
     )
     for name, side in zip(SIDES, table.sides, strict=True):
         parts[f"{name}s"] = side_range(model, name), side.amount
-        if table.tally.weighted:
+        if table.tally.weighs_several_cases:
             parts |= {
-                f"{name}_{kind}": (side_range(model, name, kind), getattr(side, kind))
+                f"{name}_{kind}": (f"[sorted.{name}_{kind}]", getattr(side, kind))
                 for kind in ("squares", "cases")
             }
     if model.plan.fixed and table.tally.one_case_per_row:
-        # Each row has one case, so the negatives follow.
+        # Each row that counts has one case, so the negatives follow.
         parts = {"positives": ("[sorted.label]", table.positives)}
     page.add(
         Cell(page.word("checksum"), "header", 3),
@@ -113,7 +115,10 @@ def _checksums(helpers: Helpers) -> Test:
         same.append(f"ABS([{name}_now]-[{name}_then])")
     page.figure(
         "same_data",
-        Formula(f"AND([ready],MAX({','.join(same)})<={_CHECKSUM_TOLERANCE:G})", model.ready.holds),
+        Formula(
+            f"AND([ready],[rows_used]={len(table)},MAX({','.join(same)})<={_CHECKSUM_TOLERANCE:G})",
+            model.ready.holds,
+        ),
         "plain",
     )
     return Test(model.from_outside("same_data").text, model.ready.holds)
@@ -183,8 +188,12 @@ def _identities(page: Page) -> list[str]:
         "matrix": ("[all_cases]", cases, curve.total, counted),
     }
     if model.result("paired_se") is not None:
-        mean = f"SUMPRODUCT({side_range(model, 'positive')},[differences.v10])/[total_positives]"
-        sides["paired"] = mean, "[auc_difference]", model.result("auc_difference"), ready
+        sides["paired"] = (
+            mean_difference(model),
+            "[^pair_auc]-[pair_auc]",
+            model.result("auc_difference"),
+            ready,
+        )
     page.section("identities")
     _headers(page, "identity", "is", "should_be", "", "verdict")
     label = page.spans[0]

@@ -11,7 +11,7 @@ from roc_workbook.workbook.helpers.chart_points import (
     curve_series,
     square_chart,
 )
-from roc_workbook.workbook.helpers.intake import SIDES
+from roc_workbook.workbook.helpers.data_row import SIDES
 from roc_workbook.workbook.model import Model, text_width
 from roc_workbook.workbook.page import Page
 from roc_workbook.workbook.sheets.summary import closing, heading

@@ -6,6 +6,7 @@ from roc_workbook.layout.blocks import Cell, Formula, Sheet, Validation
 from roc_workbook.layout.terms import Test, either
 from roc_workbook.stats.confusion import COUNTS
 from roc_workbook.workbook.helpers.chart_points import CHART_COLUMNS, roc_chart
+from roc_workbook.workbook.helpers.steps import last_step
 from roc_workbook.workbook.model import Model
 from roc_workbook.workbook.page import Page
 
@@ -23,7 +24,7 @@ _RATIOS = {
     "odds_ratio": f"{_TP}*{_TN}/({_FP}*{_FN})",
     "lift": "[precision]/([actual_positives]/[all_cases])",
     "positive_likelihood_ratio": "[recall]/[false_positive_rate]",
-    "negative_likelihood_ratio": "(1-[recall])/[specificity]",
+    "negative_likelihood_ratio": f"({_FN}/[actual_positives])/[specificity]",
 }
 
 
@@ -43,7 +44,7 @@ def confusion_sheet(models: Sequence[Model]) -> Sheet:
             "threshold", model.result("threshold"), "score key input", rule.strip(), **threshold_input(model)
         )
         if model.plan.study.request.folded:
-            flagged = f"COUNTIF([roc.flagged],{model.mark('yes').text})"
+            flagged = last_step(f"([roc.flagged]={model.mark('yes').text})")
             edge = Formula(
                 f"IF({flagged}=0,{model.mark('nobody').text},INDEX([roc.score],{flagged}))", _edge(model)
             )

@@ -8,7 +8,7 @@ from roc_workbook.arrays import Array
 from roc_workbook.layout.blocks import Axis, Chart, Column, Formula, Series, Sheet
 from roc_workbook.stats.curve import ratio, ratios
 from roc_workbook.workbook.helpers.best import declare_average_precision
-from roc_workbook.workbook.helpers.chart_points import PLOTTED_ROWS, plotted_points
+from roc_workbook.workbook.helpers.chart_points import is_thinned, plotted_points
 from roc_workbook.workbook.model import Model
 from roc_workbook.workbook.page import Helpers, Page
 
@@ -108,7 +108,7 @@ def _steps(helpers: Helpers) -> None:
     """Two rows for each step, where it begins and where it ends."""
     model, curve = helpers.cells.model, helpers.cells.model.curve
     plotted = np.arange(model.rows + 1)
-    if model.rows > PLOTTED_ROWS:
+    if is_thinned(model):
         scores = np.append(curve.cutoffs[1], curve.cutoffs[1:])
         spread = np.nan_to_num(ratios(scores - scores.min(), np.ptp(scores)))
         plotted = model.steps[plotted_points(model, np.nan_to_num(curve.precision), spread)]
@@ -130,13 +130,17 @@ def _steps(helpers: Helpers) -> None:
         )
 
     tpr_here, fpr_here = "INDEX([roc.tpr],[here])", "INDEX([roc.fpr],[here])"
-    flagged = f"[share_positive]*{tpr_here}+(1-[share_positive])*{fpr_here}"
+    flagged = (
+        f"([total_positives]*{tpr_here}+[total_negatives]*{fpr_here})/([total_positives]+[total_negatives])"
+    )
     levels, lift = np.append(0, model.in_order(model.table.scores)), ratios(tpr, shares)
     columns = [
         Column("step", steps),
         Column("reach", reaches),
-        column("here", "MAX([first_step],MIN([step],[rows_used]))", np.arange(model.rows + 1), here, "count"),
-        column("level", "INDEX([sorted.level],[here])", levels, here, "score"),
+        column(
+            "here", "MAX([first_step],MIN([step],[walk_steps]))", np.arange(model.rows + 1), here, "count"
+        ),
+        column("level", f"INDEX([{model.level}],[here])", levels, here, "score"),
         column("flagged_here", flagged, shares, here),
         column("lift", f"{tpr_here}/[flagged_here]", lift, here),
         column("precision", "[lift]*[share_positive]", lift * model.value("share_positive"), here),

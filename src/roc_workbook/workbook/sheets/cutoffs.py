@@ -12,8 +12,9 @@ from roc_workbook.layout.blocks import Column, Formula, Highlight, PageBreak, Sh
 from roc_workbook.stats import cutoffs
 from roc_workbook.stats.order import too_close
 from roc_workbook.stats.study import chosen_points
-from roc_workbook.workbook.helpers.best import declare_average_precision, declare_best, j_reach, last_step
+from roc_workbook.workbook.helpers.best import declare_average_precision, declare_best, j_reach
 from roc_workbook.workbook.helpers.readiness import comparable, steps_flagged, typed_level
+from roc_workbook.workbook.helpers.steps import curve_rises, last_step, unflagged
 from roc_workbook.workbook.model import Model
 from roc_workbook.workbook.page import Helpers, Page
 from roc_workbook.workbook.sheets.confusion import threshold_input
@@ -90,8 +91,8 @@ def _columns(model: Model, points: Floats) -> list[Column]:
     return [
         column("tp", "INDEX([roc.tp:with_start],[step]+1)", curve.tp, amount),
         column("fp", "INDEX([roc.fp:with_start],[step]+1)", curve.fp, amount),
-        column("fn", "[total_positives]-[tp]", curve.fn, amount),
-        column("tn", "[total_negatives]-[fp]", curve.tn, amount),
+        column("fn", unflagged(model, "fn", "[step]", "[tp]"), curve.fn, amount),
+        column("tn", unflagged(model, "tn", "[step]", "[fp]"), curve.tn, amount),
         column("sensitivity", "[tp]/[total_positives]", curve.tpr, "rate"),
         column("specificity", "[tn]/[total_negatives]", 1 - curve.fpr, "rate"),
         column(
@@ -119,8 +120,9 @@ def _rules(page: Page, helpers: Helpers) -> None:
 
     def first_with(rate: str) -> str:
         """The first step that finds as many positives as the last one whose FPR is within a limit."""
-        last = f"MATCH({rate}+{_TOLERANCE},[roc.fpr:with_start],1)"
-        return f"MATCH(INDEX([roc.tpr:with_start],{last}),[roc.tpr:with_start],0)-1"
+        # Counted, since MATCH would not tell the rates after a very light case from those before it.
+        last = f"SUMPRODUCT(--([roc.fpr:with_start]<={rate}+{_TOLERANCE}))"
+        return f"SUMPRODUCT(--([roc.tpr:with_start]<INDEX([roc.tpr:with_start],{last})-{_TOLERANCE}))"
 
     costs = cutoffs.costs(curve, inputs["false_positive_cost"], inputs["false_negative_cost"])
     # As shares of the cost of getting every case wrong.
@@ -137,7 +139,7 @@ def _rules(page: Page, helpers: Helpers) -> None:
     figure("lowest_share", f"SUMPRODUCT(SMALL({share.format(':with_start')},1))", costs.min() / worst, "rate")
     enough = f"1+SUMPRODUCT(--([roc.tpr:with_start]<[valid_least_sensitivity]-{_TOLERANCE}))"
     texts = {
-        "cost": last_step(f"{share.format('')}<=[lowest_share]+{_TOLERANCE}"),
+        "cost": last_step(f"{curve_rises(model)}*({share.format('')}<=[lowest_share]+{_TOLERANCE})"),
         "sensitivity": first_with(f"INDEX([roc.fpr:with_start],{enough})"),
         "specificity": first_with("1-[valid_least_specificity]"),
     }
@@ -185,8 +187,8 @@ def _at_prevalence(page: Page) -> None:
     page.section("population")
     share, rest = "[valid_prevalence]", "(1-[valid_prevalence])"
     parts = {
-        "ppv_at_prevalence": (f"{share}*[recall]", f"{rest}*(1-[specificity])"),
-        "npv_at_prevalence": (f"{rest}*[specificity]", f"{share}*(1-[recall])"),
+        "ppv_at_prevalence": (f"{share}*[recall]", f"{rest}*[false_positive_rate]"),
+        "npv_at_prevalence": (f"{rest}*[specificity]", f"{share}*[false_negatives]/[actual_positives]"),
     }
     for name, (right, wrong) in parts.items():
         page.result(name, f"{right}/({right}+{wrong})", "percent")
@@ -194,7 +196,8 @@ def _at_prevalence(page: Page) -> None:
 
 def _all_cutoffs(page: Page, tables: Page) -> None:
     model, curve = page.model, page.model.curve
-    count, sampled = curve.distinct_scores, curve.distinct_scores > limits.LIVE_ROWS
+    count = curve.distinct_scores
+    sampled = model.plan.fixed and count > limits.LIVE_ROWS
     if model.plan.fixed:
         even = np.searchsorted(model.steps, np.ceil(np.linspace(0, model.rows, _SAMPLED + 1)[1:]))
         listed = np.union1d(even, [model.analysis.best_point]) if sampled else np.arange(1, count + 1)
@@ -210,7 +213,8 @@ def _all_cutoffs(page: Page, tables: Page) -> None:
     at = np.nan_to_num(points).astype(int)
     cutoff = Formula('IF([step]="","",INDEX([roc.score],[step]))', model.score_at(model.steps[at]))
     best = model.mark("best")
-    is_best = f"AND([youden_j]-[j]<{j_reach(model)},[tp]+[fp]>N([tp:above])+N([fp:above]))"
+    has_positives = "INDEX([ties.positives],[step])>0" if model.table.tally.weighted else "[tp]>N([tp:above])"
+    is_best = f"AND([youden_j]-[j]<{j_reach(model)},{has_positives})"
     marks = np.where(cutoffs.best_points(curve)[at], objects([best.expected]), "")
     mark = Formula(f'IF([step]="","",IF({is_best},{best.text},""))', marks)
     columns = [

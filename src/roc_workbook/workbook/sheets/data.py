@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import chain, count
 
 import numpy as np
 
@@ -30,11 +31,35 @@ def owner_suffix(model: Model, role: str) -> str:
     return model.suffix if role == "score" or model.plan.study.request.rows_apart else ""
 
 
+def _own_roles(model: Model) -> list[str]:
+    return [role for role in roles_of(model) if owner_suffix(model, role) == model.suffix]
+
+
+def data_name(model: Model, role: str) -> str:
+    """The defined name of the whole column from which a model reads a role."""
+    return f"data_{column_name(role)}{owner_suffix(model, role)}"
+
+
+def headings_of(models: Sequence[Model]) -> dict[str, str]:
+    """The headings of No. and of the inputs, by the defined names of their columns.
+
+    No two are the same, since it is by its heading that a column is known to be in its place.
+    """
+    wanted = {data_name(model, role): _header(model, role) for model in models for role in _own_roles(model)}
+    wanted["data_numbers"] = models[0].word("data.columns.number.label")
+    headings: dict[str, str] = {}
+    for name, text in wanted.items():
+        text = " ".join(text.split())
+        candidates = chain([text], (f"{text} ({number})" for number in count(2)))
+        headings[name] = next(heading for heading in candidates if heading not in headings.values())
+    return headings
+
+
 def data_sheet(models: Sequence[Model]) -> Sheet:
     first, rows = models[0], max(model.rows for model in models)
     plan, table = first.plan, first.table
     columns = [Column("number", np.arange(1, rows + 1), "line", 9, whole_name="data_numbers")]
-    headers = [first.word("data.columns.number.label")]
+    headings = headings_of(models)
     if table.ids is not None and (
         table.id_name or not np.array_equal(table.ids, columns[0].values[: len(table)])
     ):
@@ -48,11 +73,9 @@ def data_sheet(models: Sequence[Model]) -> Sheet:
                 defined_name="input_ids",
             )
         columns.append(ids)
-        headers.append(table.id_name or first.word("data.columns.id.label"))
-    for model in models:
-        for role in (role for role in roles_of(model) if owner_suffix(model, role) == model.suffix):
-            columns.append(_input(model, role, rows))
-            headers.append(_header(model, role))
+    columns += [_input(model, role, rows) for model in models for role in _own_roles(model)]
+    headings["data_ids"] = table.id_name or first.word("data.columns.id.label")
+    headers = [headings[column.whole_name] for column in columns]
     columns = [
         replace(c, width=max(c.width, min(40, len(h) + _BUTTON)))
         for c, h in zip(columns, headers, strict=True)
@@ -66,7 +89,7 @@ def data_sheet(models: Sequence[Model]) -> Sheet:
     printed = page.print_limit(len(table) or rows, _PRINTED_ROWS)
     cells = [Cell(header, "header") for header in headers]
     at = next(place for place, column in enumerate(columns) if column.name == "score")
-    cells[at] = replace(cells[at], name="data_header")
+    cells[at] = replace(cells[at], name="data_header", documented=True)
     page.add(*cells, heading=True, height=21)
     page.table("data", columns, printed_rows=printed or min(rows, _PRINTED_ROWS))
     return page.sheet("lesson_tab", freeze_heading=True, sortable=True)
@@ -109,6 +132,9 @@ def _input(model: Model, role: str, rows: int) -> Column:
         column = words(table.entries[role], role, "[^labels.word]" * (len(table.tally.labels) > 1))
     elif role == "group":
         column = words(objects([None, *table.groups])[table.entries[role]], role, "[^group_names.word]")
+        if column.validation and model.plan.spare_groups:
+            question = model.word("validation.new_group")
+            column = replace(column, validation=replace(column.validation, message=question, only_warns=True))
     elif role == "score" and model.scale.grades:
         column = replace(
             words(model.shown(table.scores), "grade", f"[^grades{suffix}.word]"), number_format="@"
@@ -132,5 +158,5 @@ def _input(model: Model, role: str, rows: int) -> Column:
         content=padded(column.values, rows, None),
         style=column.style + " input" * editable,
         defined_name=f"input_{column_name(role)}{suffix}",
-        whole_name=f"data_{column_name(role)}{suffix}",
+        whole_name=data_name(model, role),
     )

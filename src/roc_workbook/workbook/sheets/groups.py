@@ -6,12 +6,16 @@ import numpy as np
 
 from roc_workbook.arrays import Array, objects, padded
 from roc_workbook.layout.blocks import Axis, Chart, Column, Formula, Series, Sheet
+from roc_workbook.layout.terms import Test, either, whole
+from roc_workbook.stats.curve import ratios
 from roc_workbook.stats.order import Order
 from roc_workbook.workbook.helpers.chart_points import OFF_CHART
-from roc_workbook.workbook.helpers.intake import SIDES, side_at
+from roc_workbook.workbook.helpers.data_row import SIDES
+from roc_workbook.workbook.helpers.new_groups import group_name
+from roc_workbook.workbook.helpers.steps import side_at, sums_within
 from roc_workbook.workbook.model import Model, text_width
 from roc_workbook.workbook.page import Helpers, Page
-from roc_workbook.workbook.sheets.uncertainty import standard_error, variance_of_mean
+from roc_workbook.workbook.sheets.uncertainty import standard_error, z_score
 
 _CHART_ROW = 300
 # More than the rows of any sheet, so that a group and a rank make one key.
@@ -20,13 +24,15 @@ _ROWS = 10_000_000
 
 def groups_sheet(models: Sequence[Model], helpers: Helpers) -> Sheet:
     first = models[0]
-    whole = Page(first, "groups", (text_width(objects(first.table.groups), 14), 10, 10, *[13] * 7), (2, 1, 7))
-    whole.open(whole.word("intro", column=first.plan.source.columns.get("group", "")))
-    for page in whole.each(models):
+    sheet = Page(first, "groups", (text_width(objects(first.table.groups), 14), 10, 10, *[13] * 7), (2, 1, 7))
+    sheet.open(sheet.word("intro", column=first.plan.source.columns.get("group", "")))
+    for page in sheet.each(models):
         model, tables = page.model, helpers.tables.of(page.model)
         columns = _columns(model)
         page.headers(columns, names={"name": first.plan.source.columns.get("group", "")})
         page.table("groups", columns)
+        if model.plan.spare_groups:
+            _about_spare_lines(page)
         page.gap()
         page.result("group_mean_auc", "AVERAGE([groups.roc_auc])", "rate key")
         page.result("group_sd_auc", "STDEV([groups.roc_auc])")
@@ -53,131 +59,127 @@ def groups_sheet(models: Sequence[Model], helpers: Helpers) -> Sheet:
         page.add(height=_CHART_ROW)
         tables.working("group_sums", _sums(model))
         tables.working("by_group", _walk(model))
-    return whole.sheet()
+    return sheet.sheet()
+
+
+def _lines(model: Model) -> int:
+    return len(model.table.groups) + model.plan.spare_groups
+
+
+def _about_spare_lines(page: Page) -> None:
+    """Says what they are for, or that they have run out."""
+    rows = Formula(f'COUNTIF([^rows.group],">{_lines(page.model)}")', 0)
+    run_out = page.say("no_lines_left", rows=whole(rows))
+    page.line(either(Test(f"{rows.text}>0", False), run_out, page.say("spare_lines")), "note")
+
+
+def _names(model: Model) -> Array:
+    return padded(objects(model.table.groups), _lines(model), "")
 
 
 def _columns(model: Model) -> list[Column]:
     figures = model.result("groups")
 
-    def column(name: str, text: str, style: str = "rate", otherwise: str = "not_estimable") -> Column:
-        formula = Formula(
-            model.or_else(text, 0, otherwise).text, model.marks_where(figures[name].astype(float), otherwise)
-        )
-        return Column(name, formula, style, defined_name=f"groups_{name}")
-
-    def when_ready(column: Column) -> Column:
-        assert isinstance(column.content, Formula)
-        text = model.when_ready(column.content.text, 0).text
-        return Column(
-            column.name, Formula(text, column.values), column.style, defined_name=column.defined_name
-        )
+    def column(
+        name: str, text: str, style: str = "rate", otherwise: str = "not_estimable", from_sums: bool = False
+    ) -> Column:
+        """A figure that comes straight from the sums on Helpers has to wait until the data is ready."""
+        text = model.or_else(text, 0, otherwise).text
+        if from_sums:
+            text = model.when_ready(text, 0).text
+        if model.plan.spare_groups:
+            text = f'IF([name]="","",{text})'
+        values = padded(model.marks_where(figures[name].astype(float), otherwise), _lines(model), "")
+        return Column(name, Formula(text, values), style, defined_name=f"groups_{name}")
 
     positives, negatives = (f"[group_sums.{side}_cases:same]" for side in SIDES)
     variance = "+".join(
-        variance_of_mean(f"[group_sums.{side}_squares:same]", f"[group_sums.{side}s:same]", cases)
+        f"[group_sums.{side}_squares:same]*{cases}/({cases}-1)"
         for side, cases in zip(SIDES, (positives, negatives), strict=True)
     )
+    auc = "[group_sums.won:same]/([group_sums.positives:same]*[group_sums.negatives:same])"
     margin = "[z_value]*[delong_se]/([roc_auc]*(1-[roc_auc]))"
     first, first_se = "INDEX([groups.roc_auc],1)", "INDEX([groups.delong_se],1)"
-    z = f'IF([group_sums.number:same]=1,"",({first}-[roc_auc])/SQRT({first_se}^2+[delong_se]^2))'
+    z = z_score(model, f"({first}-[roc_auc])", f"SQRT({first_se}^2+[delong_se]^2)")
+    names = Formula("[group_sums.name:same]", _names(model)) if model.plan.spare_groups else _names(model)
     columns = [
-        Column("name", objects(model.table.groups), "word strong"),
-        when_ready(column("cases", f"{positives}+{negatives}", "count")),
-        when_ready(column("positives", positives, "count")),
-        when_ready(
-            column(
-                "roc_auc",
-                "[group_sums.won:same]/([group_sums.positives:same]*[group_sums.negatives:same])",
-                "rate key",
-                "one_class",
-            )
+        Column("name", names, "word strong"),
+        column("cases", f"{positives}+{negatives}", "count", from_sums=True),
+        column("positives", positives, "count", from_sums=True),
+        column(
+            "roc_auc",
+            f"IF([cases]=0,{model.mark('no_cases').text},{auc})",
+            "rate key",
+            "one_class",
+            from_sums=True,
         ),
         column("delong_se", standard_error(variance, model), "fine"),
         column("logit_lower", f"[roc_auc]/([roc_auc]+(1-[roc_auc])*EXP({margin}))"),
         column("logit_upper", f"[roc_auc]/([roc_auc]+(1-[roc_auc])*EXP(-{margin}))"),
         column("gini", "2*[roc_auc]-1", otherwise="undefined"),
-        column("z", z),
+        column("z", f'IF([group_sums.number:same]=1,"",{z})'),
         column("p_value", 'IF([z]="","",2*NORMSDIST(-ABS([z])))', "p_value"),
     ]
+    columns[3].values[np.flatnonzero(figures["cases"] == 0)] = model.mark("no_cases").expected
     for test in columns[-2:]:
         test.values[0] = ""
     return columns
 
 
 def _by_group(model: Model, values: Array) -> Array:
-    return np.bincount(model.table.entries["group"], values, len(model.table.groups) + 1)[1:]
+    return np.bincount(model.table.entries["group"], values, _lines(model) + 1)[1:]
 
 
 def _shares(model: Model) -> dict[str, Array]:
-    """For each row of the table: its group's cases ahead of it, ties as half, and what follows from those."""
-    table, columns = (
-        model.table,
-        {name: np.zeros(len(model.table)) for name in ("tp", "fp", "v10", "v01", "auc")},
-    )
-    members = np.split(
-        np.argsort(table.entries["group"], kind="stable"),
-        np.cumsum(_by_group(model, np.ones(len(table))))[:-1].astype(int),
-    )
-    for group, rows in zip(model.analysis.by_group, members, strict=True):
-        curve, points = group.curve, group.order.points
-        found: tuple[Array | float, ...] = (
-            (curve.tp - curve.positives / 2)[points],
-            (curve.fp - curve.negatives / 2)[points],
-            group.delong.v10,
-            group.delong.v01,
-            curve.auc,
-        )
-        for column, values in zip(columns.values(), found, strict=True):
-            column[rows] = values
-    positives, negatives = table.sides
-    return {
-        "tp_ahead": columns["tp"],
-        "fp_ahead": columns["fp"],
-        "won": negatives.amount * columns["tp"],
-        "positive_squares": np.nan_to_num(positives.squares * (columns["v10"] - columns["auc"]) ** 2),
-        "negative_squares": np.nan_to_num(negatives.squares * (columns["v01"] - columns["auc"]) ** 2),
-    }
+    """For each row: its group's cases ahead of it, ties as half, and its part in the variance."""
+    names = ("tp_ahead", "fp_ahead", "positive_squares", "negative_squares")
+    columns = {name: np.zeros(len(model.table)) for name in names}
+    for group, rows in zip(model.analysis.by_group, model.analysis.group_rows, strict=True):
+        curve, points, delong = group.curve, group.order.points, group.delong
+        columns["tp_ahead"][rows] = (curve.tp - curve.positives / 2)[points]
+        columns["fp_ahead"][rows] = (curve.fp - curve.negatives / 2)[points]
+        gaps = (delong.positive_gaps, delong.negative_gaps)
+        for name, side, gap in zip(SIDES, group.table.sides, gaps, strict=True):
+            columns[f"{name}_squares"][rows] = np.nan_to_num(
+                ratios(side.squares * gap**2, side.amount.sum() ** 2)
+            )
+    return columns | {"won": model.table.sides[1].amount * columns["tp_ahead"]}
 
 
 def _sums(model: Model) -> list[Column]:
     table, figures, shares = model.table, model.result("groups"), _shares(model)
 
-    def summed(name: str, source: str, values: Array) -> Column:
-        return Column(
-            name,
-            Formula(
-                f"SUMIF([{source.partition('.')[0]}.group],[number],[{source}])", _by_group(model, values)
-            ),
-            "plain",
-        )
+    def summed(name: str, values: Array) -> Column:
+        text = f"SUMIF([by_group.group],[number],[by_group.{name}])"
+        return Column(name, Formula(text, _by_group(model, values)), "plain")
 
-    columns = [Column("number", np.arange(1, len(table.groups) + 1))]
+    def cases(side: str) -> str:
+        if table.tally.weighs_several_cases:
+            return f"SUMIF([sorted.group],[number],[sorted.{side}_cases])"
+        if table.tally.weighted:
+            return f'COUNTIFS([by_group.group],[number],[by_group.{side}s],">0")'
+        return f"[{side}s]"
+
+    def plotted(name: str, text: str, values: Array, otherwise: int) -> Column:
+        filled = np.nan_to_num(padded(values, _lines(model)), nan=otherwise)
+        return Column(name, Formula(f"IFERROR({text},{otherwise})", filled), "rate")
+
+    columns = [Column("number", np.arange(1, _lines(model) + 1))]
+    if model.plan.spare_groups:
+        columns.append(Column("name", Formula(group_name(model, "[number]"), _names(model)), "word"))
     for name, side in zip(SIDES, table.sides, strict=True):
-        cases = Column(f"{name}_cases", Formula(f"[{name}s]", _by_group(model, side.cases)))
         columns += [
-            summed(f"{name}s", f"by_group.{name}s", side.amount),
-            summed(cases.name, f"sorted.{name}_cases", side.cases) if table.tally.weighted else cases,
-            summed(f"{name}_squares", f"by_group.{name}_squares", shares[f"{name}_squares"]),
+            summed(f"{name}s", side.amount),
+            Column(f"{name}_cases", Formula(cases(name), _by_group(model, side.cases))),
+            summed(f"{name}_squares", shares[f"{name}_squares"]),
         ]
-    auc = "[groups.roc_auc:same]"
-    plotted = {
-        "y": (f"0+{auc},{OFF_CHART}", np.nan_to_num(figures["roc_auc"], nan=OFF_CHART)),
-        "down": (
-            f"{auc}-[groups.logit_lower:same],0",
-            np.nan_to_num(figures["roc_auc"] - figures["logit_lower"]),
-        ),
-        "up": (
-            f"[groups.logit_upper:same]-{auc},0",
-            np.nan_to_num(figures["logit_upper"] - figures["roc_auc"]),
-        ),
-    }
+    auc, aucs = "[groups.roc_auc:same]", figures["roc_auc"]
     return [
         *columns,
-        summed("won", "by_group.won", shares["won"]),
-        *(
-            Column(name, Formula(f"IFERROR({text})", values), "rate")
-            for name, (text, values) in plotted.items()
-        ),
+        summed("won", shares["won"]),
+        plotted("y", f"0+{auc}", aucs, OFF_CHART),
+        plotted("down", f"{auc}-[groups.logit_lower:same]", aucs - figures["logit_lower"], 0),
+        plotted("up", f"[groups.logit_upper:same]-{auc}", figures["logit_upper"] - aucs, 0),
     ]
 
 
@@ -195,10 +197,8 @@ def _walk(model: Model) -> list[Column]:
 
     def so_far(values: Array) -> Array:
         """Counts that restart with each group."""
-        running = np.zeros(len(table))
-        for part in np.split(rows, np.flatnonzero(np.diff(groups[rows])) + 1):
-            running[part] = np.cumsum(values[part])
-        return running
+        ends = np.append(np.flatnonzero(np.diff(groups[rows])) + 1, len(rows))
+        return sums_within(values[rows], ends)[order.positions - 1]
 
     columns = [Column("place", np.arange(1, model.rows + 1))]
     if live:
@@ -223,7 +223,7 @@ def _walk(model: Model) -> list[Column]:
         )
     columns += [
         column("first", "IF([tie]=[tie:above],[first:above],[place])", order.ranks, constant=True),
-        column("last", "[first]+COUNTIF([by_group.tie],[tie])-1", order.reaches, constant=True),
+        column("last", "IF([tie]=[tie:below],[last:below],[place])", order.reaches, constant=True),
     ]
     for name, count, side in zip(SIDES, ("tp", "fp"), table.sides, strict=True):
         at_first = f"INDEX([by_group.{count}],[first])-INDEX([by_group.{name}s],[first])"
@@ -235,12 +235,12 @@ def _walk(model: Model) -> list[Column]:
             ),
         ]
     columns.append(column("won", "[negatives]*[tp_ahead]", shares["won"]))
-    placements = (
-        "1-[fp_ahead]/INDEX([group_sums.negatives],[group])",
-        "[tp_ahead]/INDEX([group_sums.positives],[group])",
-    )
+    totals = {side: f"INDEX([group_sums.{side}s],[group])" for side in SIDES}
+    placements = (f"1-[fp_ahead]/{totals['negative']}", f"[tp_ahead]/{totals['positive']}")
     for name, share in zip(SIDES, placements, strict=True):
-        squares = side_at(model, name, "[step]", "squares") if table.tally.weighted else f"[{name}s]"
-        text = f"IFERROR({squares}*({share}-INDEX([groups.roc_auc],[group]))^2,0)"
+        squares = f"[{name}s]^2" if table.tally.weighted else f"[{name}s]"
+        if table.tally.weighs_several_cases:
+            squares = f"N(INDEX([sorted.{name}_squares],[step]))"
+        text = f"IFERROR({squares}*(({share}-INDEX([groups.roc_auc],[group]))/{totals[name]})^2,0)"
         columns.append(column(f"{name}_squares", text, shares[f"{name}_squares"]))
     return columns

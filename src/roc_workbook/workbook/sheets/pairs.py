@@ -7,21 +7,24 @@ import numpy as np
 from roc_workbook.arrays import Array, Ints, padded
 from roc_workbook.layout.blocks import Cell, Column, Formula, Highlight, Sheet
 from roc_workbook.layout.terms import NOTHING, Test, either, first_of
+from roc_workbook.workbook.helpers.steps import tie_ends
 from roc_workbook.workbook.model import Model
-from roc_workbook.workbook.page import Page
+from roc_workbook.workbook.page import Helpers, Page
 
 _GRID_SIDE = 30
 # Room for the figures, however small the grid.
 _LEAST_COLUMNS = 14
 
 
-def pairs_sheet(models: Sequence[Model]) -> Sheet:
+def pairs_sheet(models: Sequence[Model], helpers: Helpers) -> Sheet:
     columns = max(_LEAST_COLUMNS, *(grid_size(model)[1] for model in models))
     width = max(7, *(model.score_width - 1 if model.scale.grades else 0 for model in models))
     whole = Page(models[0], "pairs", (6, 13, *[width] * columns), (3, 3, _LEAST_COLUMNS - 4))
     whole.open()
     for page in whole.each(models, new_pages=any(grid_size(models[0]))):
         _figures(page)
+        if page.model.table.tally.weighted:
+            _share_lost(helpers.of(page.model).section("lost"))
         if any(grid_size(page.model)):
             _grid(page)
     if not any(grid_size(models[0])):
@@ -36,9 +39,14 @@ def _figures(page: Page) -> None:
     page.figure(
         "total_pairs", model.or_else("[total_positives]*[total_negatives]", pairs, "not_ready"), amount
     )
-    for name, height in (("pairs_won", "[roc.tpr:before]"), ("pairs_tied", "[roc.tpr]-[roc.tpr:before]")):
-        share = f"[total_pairs]*SUMPRODUCT([roc.d_fpr],{height})"
-        page.total(name, share if model.table.tally.weighted else f"ROUND({share},0)", amount)
+    if model.table.tally.weighted:
+        won = _weighted_pairs(model, "positives", "tn")
+        tied = _weighted_pairs(model, "positives", "negatives")
+    else:
+        won = "ROUND([total_pairs]*SUMPRODUCT([roc.d_fpr],[roc.tpr:before]),0)"
+        tied = "ROUND([total_pairs]*SUMPRODUCT([roc.d_fpr],[roc.tpr]-[roc.tpr:before]),0)"
+    page.total("pairs_won", won, amount)
+    page.total("pairs_tied", tied, amount)
     page.result("mann_whitney_u", "[pairs_won]+[pairs_tied]/2", "halves", "not_ready")
     page.figure(
         "pair_auc",
@@ -47,6 +55,18 @@ def _figures(page: Page) -> None:
     )
     page.repeat("roc_auc", "rate key", page.word("trapezoids"))
     page.result("gini", "2*[roc_auc]-1", otherwise="not_ready")
+
+
+def _weighted_pairs(model: Model, ones: str, others: str) -> str:
+    """A formula for the pairs that two columns of the table `ties` make at the end of each tie."""
+    return f"SUMPRODUCT(--{tie_ends(model)},[ties.{ones}],[ties.{others}])"
+
+
+def _share_lost(page: Page) -> None:
+    """1 − AUC, from its own pairs. Subtracting an AUC of nearly 1 from 1 would leave only a few digits."""
+    model = page.model
+    text = f"({_weighted_pairs(model, 'negatives', 'fn')}+[pairs_tied]/2)/[total_pairs]"
+    page.figure("share_lost", model.when_ready(text, model.curve.share_lost), "plain")
 
 
 def grid_size(model: Model) -> tuple[int, int]:

@@ -166,15 +166,18 @@ def _p(p_value: Term) -> Term:
     )
 
 
-def declare_code(page: Page, helpers: Sheet) -> None:
+def declare_code(page: Page, roc: Sheet, helpers: Sheet) -> None:
     """Code that reads the workbook's own rows, so that it needs neither the input file nor its options."""
     model = page.model
-    placed = next(table for table in place(helpers).tables if table.table.name == "sorted")
-    names = ["level", "label"] if model.table.tally.one_case_per_row else ["level", "positives", "negatives"]
+    # The ROC sheet has the sorted scores, but a grade is a number only on Helpers.
+    table_name, level = model.level.split(".")
+    source = helpers if model.scale.grades else roc
+    placed = next(table for table in place(source).tables if table.table.name == table_name)
+    names = [level, "label"] if model.table.tally.one_case_per_row else [level, "positives", "negatives"]
     numbers = [
         next(n for n, column in enumerate(placed.table.columns, 1) if column.name == name) for name in names
     ]
-    sheet = '"' + helpers.name + '"'
+    sheet = '"' + source.name + '"'
     cells = f"A{placed.first}:{get_column_letter(max(numbers))}{placed.last}"
     sign, direction = ("-", ">") if model.scale.lower_is_positive else ("", "<")
     labelled = len(names) == 2
@@ -182,14 +185,16 @@ def declare_code(page: Page, helpers: Sheet) -> None:
         "import pandas as pd; from sklearn.metrics import roc_auc_score",
         f'd = pd.read_excel("book.xlsx", {sheet}, header=None, skiprows={placed.first - 1}, '
         f"nrows={model.rows})",
-        f"{'s, p' if labelled else 's, p, n'} = d[{[n - 1 for n in numbers]}].dropna().to_numpy(float).T",
+        f"{'s, p' if labelled else 's, p, n'} = d[{[n - 1 for n in numbers]}]"
+        '.apply(pd.to_numeric, errors="coerce").dropna().to_numpy().T',
         f"print(roc_auc_score(p, {sign}s))"
         if labelled
         else f"print(roc_auc_score([1] * len(s) + [0] * len(s), [*{sign}s, *{sign}s], "
         "sample_weight=[*p, *n]))",
     ]
     r = [
-        f'd <- readxl::read_excel("book.xlsx", {sheet}, range = "{cells}", col_names = FALSE)',
+        f'd <- readxl::read_excel("book.xlsx", {sheet}, range = "{cells}", col_names = FALSE, '
+        'col_types = "numeric")',
         f"d <- na.omit(d[c({', '.join(map(str, numbers))})]); s <- d[[1]]; "
         f"p <- d[[2]]; n <- {'1 - p' if labelled else 'd[[3]]'}",
         f'pROC::roc(cases = rep(s, p), controls = rep(s, n), direction = "{direction}", ci = TRUE)',

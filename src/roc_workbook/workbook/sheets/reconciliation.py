@@ -8,7 +8,8 @@ from roc_workbook.layout.terms import NOTHING, Test, either, numeric
 from roc_workbook.stats import conventions
 from roc_workbook.stats.bands import DECILES, decile_points
 from roc_workbook.stats.curve import Curve
-from roc_workbook.workbook.helpers.intake import SIDES, side_range
+from roc_workbook.workbook.helpers.data_row import SIDES
+from roc_workbook.workbook.helpers.steps import side_range
 from roc_workbook.workbook.model import Model
 from roc_workbook.workbook.page import Helpers, Page
 from roc_workbook.workbook.sheets.bands import decile_step

@@ -1,17 +1,18 @@
 """The walk down the sorted cases, from scores to the area under the curve."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from roc_workbook.arrays import Array, objects
 from roc_workbook.layout.blocks import Cell, Column, Formula, Highlight, Sheet
 from roc_workbook.layout.terms import NOTHING
 from roc_workbook.workbook.helpers.chart_points import CHART_COLUMNS, roc_chart
-from roc_workbook.workbook.helpers.intake import SIDES, side_total
+from roc_workbook.workbook.helpers.data_row import SIDES
+from roc_workbook.workbook.helpers.steps import first_measure, side_total
 from roc_workbook.workbook.model import Model, text_width
 from roc_workbook.workbook.page import Page
 
-# Where a step is one at which the curve moves.
-MOVES = "([roc.tpr]+[roc.fpr]>[roc.tpr:before]+[roc.fpr:before])"
 _PRINTED_ROWS = 25
 
 
@@ -64,6 +65,9 @@ def _sorted_rows(model: Model) -> list[Column]:
 
     shown = ("grade", "word") if model.scale.grades else ("level", "score")
     score = fetched("score", shown[0], model.shown(table.scores), shown[1], model.score_width)
+    if model.plan.fixed:
+        # Helpers compares these constants with the scores on Data.
+        score = replace(score, content=score.values, style=f"{score.style} copy")
     if not table.tally.one_case_per_row:
         width = max(9.5, model.amount_width)
         sides = zip(SIDES, table.sides, strict=True)
@@ -89,11 +93,11 @@ def _walk(model: Model) -> list[Column]:
     counts = ["[tp:above]+IF([label]=1,1,0)", "[fp:above]+IF([label]=0,1,0)"]
     if not model.table.tally.one_case_per_row:
         counts = ["SUM([tp:above],[positives])", "SUM([fp:above],[negatives])"]
-    tied = (
-        'OR([score]="",[sorted.rank:same]=[sorted.rank:below])'
-        if model.plan.near_ties
-        else "[score]=[score:below]"
-    )
+    tied = "[score]=[score:below]"
+    if model.plan.fixed:
+        # The scores stay while the data is not ready, and the point must then wait at the start.
+        key = model.order_key[0] if model.plan.near_ties else "score"
+        tied = f'OR([{key}:same]=[{key}:below],[{first_measure(model)}]="")'
     widths, heights, width = np.diff(fpr), (tpr[1:] + tpr[:-1]) / 2, max(8.5, model.amount_width)
     return [
         Column("tp", Formula(counts[0], tp[1:]), model.amount_style, width, start=0),
@@ -123,7 +127,7 @@ def _outcome(model: Model) -> Column:
         marks = [model.mark("yes"), model.mark("no")]
         (above, below), kinds = (mark.text for mark in marks), 1 * ~flagged
     test = f"[{model.level}:same]{model.reaches}{model.threshold_level}"
-    text = f'IF(AND([threshold_ok],[score]<>""),IF({test},{above},{below}),"")'
+    text = f'IF(AND([threshold_ok],ISNUMBER([{first_measure(model)}])),IF({test},{above},{below}),"")'
     outcomes = objects([mark.expected if model["threshold_ok"].expected else "" for mark in marks])[kinds]
     name = "outcome" if table.tally.one_case_per_row else "flagged"
     return Column(name, Formula(text, model.in_order(outcomes, "")), "word", 9.5)
@@ -138,6 +142,6 @@ def _highlights(model: Model, columns: list[Column]) -> tuple[Highlight, ...]:
     )
     return (
         *([] if model.plan.near_ties else [ties]),
-        Highlight('[score]=""', "unused", middle),
+        Highlight(f'[{first_measure(model)}]=""', "unused", middle),
         Highlight(f"OR({','.join(f'[.]={flag}' for flag in flags)})", "threshold_row", (last,)),
     )

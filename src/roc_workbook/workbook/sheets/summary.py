@@ -18,7 +18,7 @@ from roc_workbook.layout.terms import (
 from roc_workbook.limits import LIVE_ROWS
 from roc_workbook.text import shortened
 from roc_workbook.workbook.helpers.chart_points import CHART_COLUMNS, roc_chart
-from roc_workbook.workbook.helpers.intake import SIDES
+from roc_workbook.workbook.helpers.data_row import SIDES
 from roc_workbook.workbook.model import Model
 from roc_workbook.workbook.page import Page
 from roc_workbook.workbook.sheets.checks import verdict_cell

@@ -7,8 +7,9 @@ import numpy as np
 from roc_workbook.layout.blocks import Cell, Column, Formula, Sheet, Term
 from roc_workbook.layout.terms import fixed
 from roc_workbook.stats import uncertainty
-from roc_workbook.stats.uncertainty import NEGLIGIBLE, DeLong
-from roc_workbook.workbook.helpers.intake import SIDES, side_range
+from roc_workbook.stats.uncertainty import LEAST_WEIGHTED_SE, NEGLIGIBLE, DeLong
+from roc_workbook.workbook.helpers.data_row import SIDES
+from roc_workbook.workbook.helpers.steps import side_range, squares_range, tie_ends
 from roc_workbook.workbook.model import Model
 from roc_workbook.workbook.page import Helpers, Page
 
@@ -33,13 +34,8 @@ def declare_uncertainty(whole: Page, models: Sequence[Model], helpers: Helpers, 
         model, tables = page.model, helpers.tables.of(page.model)
         _sizes(page)
         page.section("delong")
-        if model.table.tally.weighted:
-            _placements(tables, "placements", model.analysis.delong, model)
-            _standard_error(
-                page, "delong_se", _by_row(model, "placements", "[roc_auc]"), model.analysis.delong
-            )
-        else:
-            _standard_error(page, "delong_se", _BY_STEP, model.analysis.delong)
+        variances = _by_tie(model) if model.table.tally.weighted else _BY_STEP
+        _standard_error(page, "delong_se", variances, model.analysis.delong)
         _intervals(page, in_full)
         if in_full:
             _hanley_mcneil(page)
@@ -58,8 +54,11 @@ def _sizes(page: Page) -> None:
         return
     page.section("sizes")
     for name, side in zip(SIDES, model.table.sides, strict=True):
-        page.total(f"{name}_cases", f"SUM({side_range(model, name, 'cases')})", "count")
-        size = f"[total_{name}s]^2/SUM({side_range(model, name, 'squares')})"
+        cases = f'COUNTIF([sorted.{name}s],">0")'
+        if model.table.tally.weighs_several_cases:
+            cases = f"SUM([sorted.{name}_cases])"
+        page.total(f"{name}_cases", cases, "count")
+        size = f"[total_{name}s]^2/SUMPRODUCT({squares_range(model, name)})"
         page.figure(f"{name}_size", model.when_ready(size, side.effective_size), "amount")
 
 
@@ -82,35 +81,61 @@ def variance_of_mean(squares: str, total: str, cases: str) -> str:
     return f"{squares}/{total}^2*{cases}/({cases}-1)"
 
 
-def _by_row(model: Model, table: str, mean: str) -> list[str]:
+def _variances(model: Model, spreads: Sequence[str]) -> list[str]:
+    """From each class's sum of squared gaps."""
     return [
-        variance_of_mean(
-            f"SUMPRODUCT({side_range(model, side, 'squares')},([{table}.{share}]-{mean})^2)",
-            f"[total_{side}s]",
-            cases_of(model, side).text,
-        )
-        for side, share in zip(SIDES, ("v10", "v01"), strict=True)
+        variance_of_mean(spread, f"[total_{side}s]", cases_of(model, side).text)
+        for side, spread in zip(SIDES, spreads, strict=True)
     ]
 
 
-def _placements(page: Page, name: str, delong: DeLong, *models: Model) -> None:
-    """At each step of the page's model, its cases' shares of pairs: under one model, or less another's."""
+def _by_tie(model: Model) -> list[str]:
+    """For weights. A share V less the AUC is written V·(1 − AUC) − (1 − V)·AUC, which loses no digits."""
+    won = ("([ties.tn]+[ties.negatives]/2)/[total_negatives]", "[roc.average_tpr]")
+    lost = ("([roc.fpr]+[roc.fpr:before])/2", "([ties.fn]+[ties.positives]/2)/[total_positives]")
+    spreads = [
+        f"SUMPRODUCT(--{tie_ends(model)},[ties.{side}_squares],({share}*[share_lost]-{rest}*[pair_auc])^2)"
+        for side, share, rest in zip(SIDES, won, lost, strict=True)
+    ]
+    return _variances(model, spreads)
+
+
+def _by_row(model: Model) -> list[str]:
+    """For the paired test, in which the cases of a tie may differ under the first model."""
+    spreads = [
+        f"SUMPRODUCT({squares_range(model, side)},([differences.{share}]-[auc_difference])^2)"
+        for side, share in zip(SIDES, ("v10", "v01"), strict=True)
+    ]
+    return _variances(model, spreads)
+
+
+def _differences(page: Page, first: Model) -> None:
+    """At each step of the page's model: its cases' shares of pairs under the first model, less its own."""
     own, columns, v10, v01 = page.model, [], [], []
-    for model in models:
-        key, reaches = (
-            "reach" if model is own else "first_reach",
-            own.in_order(model.analysis.order.reaches, 1),
-        )
-        step = "[sorted.step:same]" if model is own else "INDEX([^rows.position],[sorted.source:same])"
+    steps = {"first_reach": "INDEX([^rows.position],[sorted.source:same])", "reach": "[sorted.step:same]"}
+    for model, (key, step) in zip((first, own), steps.items(), strict=True):
+        reaches = own.in_order(model.analysis.order.reaches, 1)
         live = Formula(f"IFERROR(0+INDEX([^sorted{model.suffix}.reach],{step}),1)", reaches)
         columns.append(Column(key, reaches.astype(np.int64) if own.plan.fixed else live))
         roc = f"^roc{model.suffix}"
         v10.append(f"(1-(INDEX([{roc}.fpr],[{key}])+INDEX([{roc}.fpr:before],[{key}]))/2)")
         v01.append(f"INDEX([{roc}.average_tpr],[{key}])")
-    for key, parts, values in (("v10", v10, delong.v10), ("v01", v01, delong.v01)):
+    differences = np.subtract(first.analysis.placements, own.analysis.placements)
+    for key, parts, values in zip(("v10", "v01"), (v10, v01), differences, strict=True):
         text = "-".join(parts) if own.plan.fixed else f'IF([sorted.source:same]="",0,{"-".join(parts)})'
         columns.append(Column(key, Formula(text, own.in_order(values, 0)), "fine"))
-    page.working(name, columns)
+    page.working("differences", columns)
+
+
+def mean_difference(model: Model) -> str:
+    """A formula for the difference between two AUCs, from the differences of the positive cases."""
+    return f"SUMPRODUCT({side_range(model, 'positive')},[differences.v10])/[total_positives]"
+
+
+def z_score(model: Model, difference: str, se: str) -> str:
+    if model.table.tally.weighted:
+        return f"IF({se}>{LEAST_WEIGHTED_SE:G},{difference}/{se},{model.mark(_NOT).text})"
+    return f"{difference}/{se}"
 
 
 def standard_error(variance: str, model: Model) -> str:
@@ -145,10 +170,11 @@ def _intervals(page: Page, in_full: bool) -> None:
         page.result("delong_upper", "MIN(1,[roc_auc]+[delong_margin])", "fine", _NOT)
     page.section("logit")
     # From the pairs, which are whole: near 1, the rounding in a sum of trapezoids would be magnified.
-    reach = margin / (auc * (1 - auc)) if margin == margin else np.nan
-    page.figure(
-        "logit_margin", model.or_else("[delong_margin]/([pair_auc]*(1-[pair_auc]))", reach, _NOT), "fine"
-    )
+    lost, share_lost = "(1-[pair_auc])", 1 - auc
+    if model.table.tally.weighted:
+        lost, share_lost = "[share_lost]", model.value("share_lost")
+    reach = margin / (auc * share_lost) if margin == margin else np.nan
+    page.figure("logit_margin", model.or_else(f"[delong_margin]/([pair_auc]*{lost})", reach, _NOT), "fine")
     page.result("logit_lower", "[pair_auc]/([pair_auc]+(1-[pair_auc])*EXP([logit_margin]))", "fine", _NOT)
     page.result("logit_upper", "[pair_auc]/([pair_auc]+(1-[pair_auc])*EXP(-[logit_margin]))", "fine", _NOT)
 
@@ -211,17 +237,20 @@ def _wilson(page: Page) -> None:
 def _baseline(page: Page, helpers: Helpers) -> None:
     page.section("baseline")
     page.entry("baseline_auc", helpers.cells, "share")
-    page.result("baseline_statistic", "([valid_baseline_auc]-[pair_auc])/[delong_se]", otherwise=_NOT)
+    statistic = z_score(page.model, "([valid_baseline_auc]-[pair_auc])", "[delong_se]")
+    page.result("baseline_statistic", statistic, otherwise=_NOT)
     page.result("baseline_p_value", "NORMSDIST(-[baseline_statistic])", "p_value key", _NOT)
 
 
 def _paired(page: Page, tables: Page, first: Model) -> None:
     model, difference = page.model, first.analysis.delong.less(page.model.analysis.delong)
     page.section("paired", first=first.name, other=model.name)
-    page.result("auc_difference", "[^pair_auc]-[pair_auc]", "fine", "not_ready")
-    _placements(tables, "differences", difference, first, model)
-    _standard_error(page, "paired_se", _by_row(model, "differences", "[auc_difference]"), difference)
+    # With weights, much the same rounding is in both of a case's shares, and so drops out.
+    mean = mean_difference(model) if model.table.tally.weighted else "[^pair_auc]-[pair_auc]"
+    page.result("auc_difference", mean, "fine", "not_ready")
+    _differences(tables, first)
+    _standard_error(page, "paired_se", _by_row(model), difference)
     page.result("auc_difference_lower", "[auc_difference]-[z_value]*[paired_se]", "fine", _NOT)
     page.result("auc_difference_upper", "[auc_difference]+[z_value]*[paired_se]", "fine", _NOT)
-    page.result("paired_z", "[auc_difference]/[paired_se]", otherwise=_NOT)
+    page.result("paired_z", z_score(model, "[auc_difference]", "[paired_se]"), otherwise=_NOT)
     page.result("paired_p_value", "2*NORMSDIST(-ABS([paired_z]))", "p_value key", _NOT)

@@ -1,0 +1,60 @@
+"""Entries that spreadsheet programs take for the same, and the engine does not."""
+
+from collections.abc import Callable, Iterator
+
+from roc_workbook.arrays import Value, is_number
+from roc_workbook.check.data import OpenBook
+from roc_workbook.check.saved import Span
+from roc_workbook.record.envelope import Record
+from roc_workbook.stats.study import suffix_of
+from roc_workbook.text import trimmed
+
+
+def respell_letters(book: OpenBook, record: Record) -> None:
+    """Spreadsheet programs take ä for Ä."""
+    for number, model in enumerate(record.models, 1):
+        typed_grades = (
+            model.columns["score"],
+            *(name + suffix_of(number) for name in ("threshold", "own_thresholds")),
+        )
+        lists = [(model.columns.get("label"), model.tally.labels), (model.columns.get("group"), model.groups)]
+        for name, words in (*lists, *((name, model.scale.grades) for name in typed_grades)):
+            spellings = {trimmed(word): word for word in words if not str(word).isascii()}
+            if spellings and (span := book.saved.names.get(name or "")):
+                for row, value in enumerate(book.values(span), span.first):
+                    if (word := spellings.get(trimmed(value), value)) != value:
+                        book.calculation.enter(span.sheet, row, span.column, word)
+
+
+def respell_truth_values(book: OpenBook, record: Record, span_of: Callable[[str], Span]) -> Iterator[str]:
+    """To LibreOffice TRUE is 1, and to Excel it is not. Gives a note for each column where that matters.
+
+    The stored AUC tells which kind of program saved the workbook: the other kind has a message there.
+    """
+    if not is_number(book.saved.stored_value("roc_auc")):
+        return
+    listed_words: dict[str, tuple[Value, ...]] = {}
+    for model in record.models:
+        lists = {"label": model.tally.labels, "group": tuple(model.groups)}
+        listed_words |= {name: lists.get(role, ()) for role, name in model.columns.items() if role != "id"}
+    for name, words in listed_words.items():
+        span = span_of(name)
+        wants_truth = any(isinstance(word, bool) for word in words)
+        rows = [
+            (row, value)
+            for row, value in enumerate(book.values(span), span.first)
+            if value in (0, 1) and isinstance(value, bool) != wants_truth
+        ]
+        # A list may have both kinds, and then an entry stands as it is.
+        listed = {*map(trimmed, words)}
+        rows = [(row, value) for row, value in rows if trimmed(value) not in listed]
+        for row, value in rows:
+            book.calculation.enter(
+                span.sheet, row, span.column, bool(value) if wants_truth else int(bool(value))
+            )
+        if rows:
+            row, value = rows[0]
+            yield (
+                f"{span.address(row)} holds {trimmed(value).upper()}. The program that saved this takes "
+                "TRUE and FALSE for 1 and 0. Excel does not, and will ask for the entry to be fixed."
+            )

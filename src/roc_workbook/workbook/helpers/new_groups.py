@@ -1,0 +1,48 @@
+"""Groups that a reader adds to Data. The first few names get the spare lines of the Groups sheet."""
+
+import numpy as np
+
+from roc_workbook.arrays import padded
+from roc_workbook.layout.blocks import Column, Formula
+from roc_workbook.workbook.helpers.data_row import DataRow, visible_entries, word_number
+from roc_workbook.workbook.model import Model
+from roc_workbook.workbook.page import Page
+
+
+def _names(model: Model) -> list[str]:
+    return [f"new_group{line}" for line in range(1, model.plan.spare_groups + 1)]
+
+
+def group_columns(row: DataRow) -> list[Column]:
+    """For each row of Data: its line on Groups, or the number after the last line if it has none."""
+    model, typed = row.model, row["group"]
+    numbers, listed = padded(model.table.entries["group"], model.rows), len(model.table.groups)
+    line = str(listed + model.plan.spare_groups + 1)
+    for number, name in reversed([*enumerate(_names(model), listed + 1)]):
+        line = f"IF([new_name]=[{name}],{number},{line})"
+    # All models read these columns, so they must not depend on the first model's scores.
+    listed_number = f'IF(IFERROR({visible_entries(typed)},0)=0,"",{word_number("group_names", typed)})'
+    new_name = f'IF([listed]=0,IFERROR(TRIM({typed}),""),"")'
+    return [
+        Column("listed", Formula(listed_number, numbers)),
+        Column("new_name", Formula(new_name, np.full(model.rows, np.nan)), "word"),
+        Column("group", Formula(f'IF([new_name]="",[listed],{line})', numbers)),
+    ]
+
+
+def declare_new_groups(page: Page) -> None:
+    """Each spare line takes the first name on Data that no line before it has."""
+    beyond = page.model.rows + 1
+    is_new = '([rows.new_name]<>"")'
+    for name in _names(page.model):
+        place = f"{beyond}-SUMPRODUCT(LARGE({is_new}*({beyond}-[rows.place]),1))"
+        text = f'IFERROR(INDEX([rows.new_name],{place}),"")'
+        page.labelled("new_group", page.declare(name, Formula(text, ""), "word"))
+        is_new += f"*([rows.new_name]<>[{name}])"
+
+
+def group_name(model: Model, number: str) -> str:
+    """A formula for the name on a line of Groups, or the empty text for a spare line that is not in use."""
+    listed, names = len(model.table.groups), _names(model)
+    new = f"INDEX([^{names[0]}:cell]:[^{names[-1]}:end],{number}-{listed})"
+    return f"IF({number}<={listed},INDEX([group_names.word],{number}),{new})"
