@@ -1,5 +1,6 @@
 """Made-up cases, the time and memory of a process, and tables in Markdown."""
 
+import os
 import resource
 import statistics
 import subprocess
@@ -11,6 +12,8 @@ import numpy as np
 import pandas as pd
 
 COMMAND = Path(sys.executable).with_name("make-workbook")
+# An installed package is compiled once. With this set, a checkout would be compiled on every run.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 
 
 def made_up(count: int, seed: int, share: float = 0.5, models: int = 1) -> pd.DataFrame:

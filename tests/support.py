@@ -13,8 +13,8 @@ from zipfile import ZipFile
 import numpy as np
 import openpyxl
 import pytest
+from click.testing import CliRunner
 from openpyxl.utils import get_column_letter
-from typer.testing import CliRunner
 
 from roc_workbook.check.saved import SavedWorkbook
 from roc_workbook.cli.command import app

@@ -10,7 +10,6 @@ import shutil
 from pathlib import Path
 
 import pytest
-import typer
 from support import BASIC, LOANS, RATINGS, ROOT, SAMPLES, WINE, Book, command, make
 
 from roc_workbook.cli.command import app
@@ -29,7 +28,7 @@ def listed(heading):
 
 
 def test_the_reference_lists_every_option():
-    parameters = typer.main.get_command(app).params
+    parameters = app.params
     options = {name for parameter in parameters for name in (*parameter.opts, *parameter.secondary_opts)}
     assert listed("Options") == options - {"file"} | {"--help", "-h"}
 

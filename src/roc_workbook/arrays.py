@@ -31,6 +31,12 @@ def objects(values: Sequence[object]) -> Array:
     return np.fromiter(values, dtype=object, count=len(values))
 
 
+def sum_of_products(ones: Array, others: Array) -> float:
+    """numpy's @ shares a long sum among the cores, so that its last digit depends on the machine."""
+    total: float = (ones * others).sum().item()
+    return total
+
+
 def padded(values: Array, length: int, fill: Value = np.nan) -> Array:
     missing = length - len(values)
     return np.concatenate([values, np.full(missing, fill, dtype=_holder(values))]) if missing else values

@@ -3,6 +3,8 @@
 # The live sort is quadratic. Above this the order is fixed, unless --spare-rows asks for a live one.
 LIVE_ROWS = 2_000
 MOST_LIVE_ROWS = 20_000
+# Above this, a live sort makes a reader wait, and the workbook says so.
+SLOW_ROWS = 3_000
 FOLD_ABOVE = 100_000
 SHEET_ROWS = 250_000
 # Spare rows in a live workbook: up to this many cases, and above.

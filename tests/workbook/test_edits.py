@@ -18,10 +18,11 @@ from support import (
     edited,
     figures,
     make,
+    parts,
     random_cases,
 )
 
-from roc_workbook import check_workbook, limits, make_workbook
+from roc_workbook import InputError, check_workbook, limits, make_workbook
 
 
 def test_a_new_score_sorts_the_rows_again(basic):
@@ -111,6 +112,58 @@ def test_in_fixed_order_labels_are_live_and_scores_are_guarded(out, monkeypatch)
         book = after(out, input_scores=moved)
         assert (book["roc_auc"], book["all_checks"]) == ("not ready", "FAIL")
         assert "order is fixed" in book["data_status"]
+
+
+@pytest.mark.parametrize("spare_rows", [0, 3])
+def test_spare_rows_keep_the_sort_live_beyond_the_usual_size(out, monkeypatch, spare_rows):
+    for name, rows in (("LIVE_ROWS", 20), ("SLOW_ROWS", 30), ("MOST_LIVE_ROWS", 63)):
+        monkeypatch.setattr(limits, name, rows)
+    labels, scores = random_cases(60, decimals=2)
+    assert "spare_rows" in make_workbook(labels, scores, "fixed.xlsx").notes[-1]
+    result = make_workbook(labels, scores, out, spare_rows=spare_rows)
+    assert (result.fixed_order, len(Book(out)["input_scores"])) == (None, 60 + spare_rows)
+    assert "takes time after each edit" in result.notes[-1]
+    book = after(out, input_scores=scores[::-1].tolist())
+    assert book["roc_auc"] == pytest.approx(roc_auc_score(labels, scores[::-1]))
+    with pytest.raises(InputError, match="room for 3 more"):
+        make_workbook(labels, scores, "more.xlsx", spare_rows=4)
+    with pytest.raises(InputError, match="These cases have 64"):
+        make_workbook(*random_cases(64), "more.xlsx", spare_rows=0)
+
+
+def test_a_live_chart_plots_every_row_so_that_new_cases_are_on_it(out):
+    make_workbook(*random_cases(30), out, spare_rows=2_600, simple=True)
+    assert "ROC!$G$8:$G$2638" in parts(out)["xl/charts/chart1.xml"]
+
+
+@pytest.mark.parametrize("scores", [[1e-13, 3e-13, 2e-13, 0.5], [1e-200, 3e-200, 2e-200, 0.5]])
+def test_scores_too_close_for_the_engines_rank_stay_live(out, scores):
+    assert make_workbook([0, 1, 0, 1], scores, out).roc_auc == 1
+    assert after(out, input_scores={2: 2 * scores[1]})["roc_auc"] == 0.75
+
+
+def test_in_fixed_order_a_cleared_row_no_longer_counts_and_half_a_row_gives_a_message(out, monkeypatch):
+    monkeypatch.setattr(limits, "LIVE_ROWS", 5)
+    make(out, BASIC)
+    assert after(out, input_labels={4: None}, input_scores={4: None})["roc_auc"] == 1
+    assert "order is fixed" in after(out, input_scores={4: None})["data_status"]
+    assert "order is fixed" in after(out, input_scores={4: "#N/A"})["data_status"]
+    assert "fix the label" in after(out, input_labels={4: None})["data_status"]
+
+
+def test_more_new_groups_than_lines_count_in_the_pooled_figures(out):
+    labels, scores = random_cases(12, decimals=1)
+    make_workbook(labels, scores, out, groups=["a"] * 12)
+    path = edited(out, input_groups=["Ü", "ü", 7, "7", "c", "d", "d"])
+    report, book = check_workbook(path), Book(edited(out, input_groups=list("bbccdee")), calculate=True)
+    assert (report.findings, report.roc_auc) == ([], pytest.approx(roc_auc_score(labels, scores)))
+    assert (book["groups_cases"], book["roc_auc"]) == ([5, 2, 2], pytest.approx(report.roc_auc))
+    assert "Their 3 rows count in the pooled figures" in book.calculation.value("Groups", 9, 1)
+
+
+def test_two_columns_never_share_a_heading(out):
+    make_workbook([1, 0, 1], {"label": [3, 2, 1], "No.": [1, 2, 3]}, out)
+    assert Book(out).saved.rows("Data")[2][:4] == ["No. (2)", "label", "label (2)", "No."]
 
 
 def test_counts_are_live(out):

@@ -30,6 +30,12 @@ class OpenBook:
             self.calculation.column(span.sheet, span.column, span.first, last) if last >= span.first else []
         )
 
+    def retype(self, span: Span, entries: Mapping[int, Value]) -> None:
+        """Gives the engine other entries, by their rows, for some cells of a column."""
+        if entries:
+            values = (entries.get(row, value) for row, value in enumerate(self.values(span), span.first))
+            self.calculation.enter(span.sheet, span.first, span.column, *values)
+
     def value(self, name: str) -> Value:
         """As calculated. None if there is no such name."""
         span = self.saved.names.get(name)

@@ -122,8 +122,7 @@ class Format3:
     def _empty_hidden_rows(self, book: OpenBook, hidden: int) -> None:
         self.notes.append(f"Data hides {hidden:,} of its rows. The figures are those of the visible rows.")
         for span in map(self.span_of, self._counted_columns()):
-            for row in self._hidden_rows:
-                book.calculation.enter(span.sheet, row, span.column, None)
+            book.retype(span, dict.fromkeys(self._hidden_rows))
 
     def stored_ranks(self, book: OpenBook, data: Data) -> list[Ints | None]:
         """Where scores are too close for a save: the rank of each row, by its number."""

@@ -21,9 +21,9 @@ def respell_letters(book: OpenBook, record: Record) -> None:
         for name, words in (*lists, *((name, model.scale.grades) for name in typed_grades)):
             spellings = {trimmed(word): word for word in words if not str(word).isascii()}
             if spellings and (span := book.saved.names.get(name or "")):
-                for row, value in enumerate(book.values(span), span.first):
-                    if (word := spellings.get(trimmed(value), value)) != value:
-                        book.calculation.enter(span.sheet, row, span.column, word)
+                typed = enumerate(book.values(span), span.first)
+                respelled = ((row, value, spellings.get(trimmed(value))) for row, value in typed)
+                book.retype(span, {row: word for row, value, word in respelled if word not in (None, value)})
 
 
 def respell_truth_values(book: OpenBook, record: Record, span_of: Callable[[str], Span]) -> Iterator[str]:
@@ -40,20 +40,17 @@ def respell_truth_values(book: OpenBook, record: Record, span_of: Callable[[str]
     for name, words in listed_words.items():
         span = span_of(name)
         wants_truth = any(isinstance(word, bool) for word in words)
-        rows = [
-            (row, value)
-            for row, value in enumerate(book.values(span), span.first)
-            if value in (0, 1) and isinstance(value, bool) != wants_truth
-        ]
         # A list may have both kinds, and then an entry stands as it is.
         listed = {*map(trimmed, words)}
-        rows = [(row, value) for row, value in rows if trimmed(value) not in listed]
-        for row, value in rows:
-            book.calculation.enter(
-                span.sheet, row, span.column, bool(value) if wants_truth else int(bool(value))
-            )
-        if rows:
-            row, value = rows[0]
+        other_kind = {
+            row: value
+            for row, value in enumerate(book.values(span), span.first)
+            if value in (0, 1) and isinstance(value, bool) != wants_truth and trimmed(value) not in listed
+        }
+        wanted = (False, True) if wants_truth else (0, 1)
+        book.retype(span, {row: wanted[bool(value)] for row, value in other_kind.items()})
+        if other_kind:
+            row, value = min(other_kind.items())
             yield (
                 f"{span.address(row)} holds {trimmed(value).upper()}. The program that saved this takes "
                 "TRUE and FALSE for 1 and 0. Excel does not, and will ask for the entry to be fixed."

@@ -1,14 +1,16 @@
 """`make-workbook`, built from the declared options. Nothing heavy is imported here, so that help is quick."""
 
+import gc
+import os
+import sys
 from dataclasses import Field, dataclass, fields
-from inspect import Parameter, Signature
 from pathlib import Path
 from typing import Any
 
-import typer
+import click
 
 from roc_workbook import __version__
-from roc_workbook.cli.help import EPILOG, GroupedHelp, one_screen
+from roc_workbook.cli.help import EPILOG, GroupedHelp, GroupedOption, one_screen
 from roc_workbook.cli.streams import say
 from roc_workbook.errors import option_name
 from roc_workbook.examples import EXAMPLES
@@ -61,40 +63,53 @@ def make_workbook(**values: Any) -> None:
         if (value if name in _SWITCHES else value not in (None, (), []))
     }
     if "version" in typed:
-        raise typer.Exit(say(f"roc-workbook {__version__}"))
+        sys.exit(say(f"roc-workbook {__version__}"))
     if "short_help" in typed or not typed:
-        raise typer.Exit(say(one_screen(_OPTIONS), 0 if typed else 2))
+        sys.exit(say(one_screen(_OPTIONS), 0 if typed else 2))
     from roc_workbook.cli.run import run
 
-    raise typer.Exit(run(typed))
+    sys.exit(run(typed))
 
 
-def _parameter(declared: Field[Any]) -> tuple[str, Any, Any]:
+def _parameter(declared: Field[Any]) -> click.Option:
     about, kinds, name = declared.metadata["about"], kinds_of(declared.type), option_name(declared.name)
     if declared.type == bool | None:
         name += "/" + option_name(f"no_{declared.name}")
     # Numbers other than whole ones stay text, for the reader of decimal commas and percentages.
-    kind = list[str] if about.repeats else kinds[0] if kinds[0] in (bool, int, Path) else str
-    described = typer.Option(
-        None,
-        *filter(None, [about.short, name]),
+    types: dict[type, Any] = {bool: bool, int: int, Path: click.Path(readable=False, path_type=Path)}
+    return GroupedOption(
+        [*filter(None, [about.short, name]), declared.name],
+        group=about.group,
+        type=types.get(kinds[0], str),
+        is_flag=kinds[0] is bool,
+        multiple=about.repeats,
+        default=None,
         help=about.help + (f" Default: {declared.default}." if declared.default else ""),
         metavar=about.value or None,
-        rich_help_panel=about.group,
-        show_default=False,
     )
-    return declared.name, kind | None, described
 
 
-_FILE = "CSV or other text, a workbook, JSON, Parquet, SPSS, Stata or SAS, or - for standard input."
-_PARAMETERS = [
-    ("file", str | None, typer.Argument(None, metavar="FILE", help=_FILE)),
-    *map(_parameter, _OPTIONS),
-    ("short_help", bool, typer.Option(False, "-h", help="Show the common options and exit.")),
-]
-# Typer learns a command's parameters from its signature.
-make_workbook.__signature__ = Signature(  # type: ignore[attr-defined]
-    [Parameter(name, Parameter.KEYWORD_ONLY, annotation=kind, default=how) for name, kind, how in _PARAMETERS]
+app = GroupedHelp(
+    "make-workbook",
+    callback=make_workbook,
+    help=make_workbook.__doc__,
+    epilog=EPILOG,
+    params=[
+        click.Argument(["file"], required=False),
+        *map(_parameter, _OPTIONS),
+        click.Option(["-h", "short_help"], is_flag=True, help="Show the common options and exit."),
+    ],
 )
-app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-app.command(cls=GroupedHelp, epilog=EPILOG)(make_workbook)
+
+
+def main() -> None:
+    """The installed command. It owns its process, so it may tune what a library should leave alone."""
+    # numpy would start threads for matrix arithmetic, which nothing here needs.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Most objects here live to the end. By default the collector would search them again and again.
+    gc.set_threshold(200_000)
+    try:
+        app()
+    finally:
+        # Nor need it search them once more on the way out.
+        gc.freeze()

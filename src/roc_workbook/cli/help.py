@@ -1,16 +1,18 @@
-"""Help as plain text. Typer groups options only through Rich, whose import doubles the wait."""
+"""Help as plain text, with the options in groups."""
 
+import signal
 import sys
 from collections.abc import Iterable
 from dataclasses import Field
 from typing import Any
 
-from typer.core import TyperCommand
+import click
 
 from roc_workbook.cli.streams import abandon, fail
 from roc_workbook.errors import option_name
 from roc_workbook.options import GROUPS
 
+_FILE = "CSV or other text, a workbook, JSON, Parquet, SPSS, Stata or SAS, or - for standard input."
 _COMMON_EXAMPLES = """Examples:
   make-workbook data.csv
   make-workbook data.csv --label-column diagnosis --positive malignant
@@ -38,22 +40,35 @@ def one_screen(options: Iterable[Field[Any]]) -> str:
     return "\n".join([*lines, f"  {'--help':<22}Show all options.", "", _COMMON_EXAMPLES])
 
 
-class GroupedHelp(TyperCommand):
-    def format_options(self, ctx: Any, formatter: Any) -> None:
+class GroupedOption(click.Option):
+    """An option that knows under which heading of the help it stands."""
+
+    def __init__(self, names: list[str], group: str, **more: Any) -> None:
+        super().__init__(names, **more)
+        self.group = group
+
+
+class GroupedHelp(click.Command):
+    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         groups: dict[str, list[tuple[str, str]]] = {group: [] for group in ("Input", *GROUPS, "Other")}
+        groups["Input"].append(("FILE", _FILE))
         for parameter in self.get_params(ctx):
-            if entry := parameter.get_help_record(ctx):
-                if parameter.param_type_name == "argument":
-                    groups["Input"].append((parameter.metavar or "", entry[1]))
-                else:
-                    groups[getattr(parameter, "rich_help_panel", None) or "Other"].append(entry)
+            if isinstance(parameter, click.Option) and (entry := parameter.get_help_record(ctx)):
+                groups[parameter.group if isinstance(parameter, GroupedOption) else "Other"].append(entry)
         for group, entries in groups.items():
             with formatter.section(group):
                 formatter.write_dl(entries)
 
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except KeyboardInterrupt:
+            # Click would exit with 1, which here means that a check failed.
+            sys.exit(128 + signal.SIGINT)
+
     def main(self, *arguments: Any, **keywords: Any) -> Any:
         try:
             return super().main(*arguments, **keywords)
-        except OSError as error:  # Typer's own help or usage message met a full stream.
+        except OSError as error:  # Click's own help or usage message met a full stream.
             abandon(sys.stdout)
             sys.exit(fail(f"the message could not be printed: {error.strerror}."))

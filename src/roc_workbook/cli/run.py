@@ -22,7 +22,6 @@ from roc_workbook.reading.files import read_file
 from roc_workbook.reading.formats import FILE_OPTIONS, STANDARD_INPUT
 from roc_workbook.reading.pasted import read_pasted
 
-_MOST_WORKERS = 8
 _READING = [field.name for field in fields(ReadOptions)]
 
 
@@ -104,7 +103,6 @@ def _variants(typed: Mapping[str, Any], terminal: Terminal) -> tuple[int, Mappin
         force,
         ReadOptions(**for_list),
         terminal.counting,
-        min(os.cpu_count() or 1, _MOST_WORKERS),
     )
     return 0, values, report.variants_text(values)
 

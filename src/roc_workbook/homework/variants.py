@@ -5,14 +5,14 @@ import shlex
 import signal
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
+from concurrent.futures.process import BrokenProcessPool
 from contextlib import contextmanager
 from dataclasses import replace
 from itertools import compress
-from multiprocessing import get_context
 from pathlib import Path
 from typing import Any
 
+import loky
 import numpy as np
 
 from roc_workbook.cases.rounding import round_scores
@@ -37,6 +37,7 @@ _UNFIT = ("fold", "spare_rows", "baseline_auc", "claimed_auc", "claimed_gini")
 _HANDY_DIGITS = 4
 # Fewer would not pay for the start of a process.
 _VARIANTS_PER_WORKER = 8
+_MOST_WORKERS = 8
 
 
 def write_variants(
@@ -47,9 +48,8 @@ def write_variants(
     force: bool,
     reading: ReadOptions,
     counting: Counting = uncounted,
-    workers: int = 1,
 ) -> dict[str, Any]:
-    """`reading` is for the class list. More `workers` run the main script again: for the command only."""
+    """`reading` is for the class list."""
     asked = "--roster" if homework.roster else "--variants"
     refuse_beside(asked, given(options), _UNFIT)
     if pool and (len(pool.tables) > 1 or pool.tables[0].tally.weighted):
@@ -89,7 +89,7 @@ def write_variants(
         own_title = template.text("variants.title").format_map(defaultdict(str, title=title, number=number))
         own = replace(options, exercise=True, title=own_title, threshold=table.scale.show(threshold))
         plans.append(plan_workbook(Cases((table,), source), own, template))
-    with _mapping(min(workers, count // _VARIANTS_PER_WORKER)) as each:
+    with _mapping(min(loky.cpu_count(), _MOST_WORKERS, count // _VARIANTS_PER_WORKER)) as each:
         exercises = [
             *counting("Writing variants", count, each(exercise_of, plans, class_list or [None] * count))
         ]
@@ -115,14 +115,17 @@ def _mapping(workers: int) -> Iterator[Callable[..., Iterator[Exercise]]]:
     if workers < 2:
         yield map
         return
-    # Spawned, since the engine's threads do not survive a fork. Ctrl-C is left to the command itself.
-    pool = ProcessPoolExecutor(workers, get_context("spawn"), signal.signal, (signal.SIGINT, signal.SIG_IGN))
+    # The standard library's pool would run a caller's script again in each process, and loky's does not.
+    # Ctrl-C is left to the caller.
+    pool = loky.ProcessPoolExecutor(
+        workers, initializer=signal.signal, initargs=(signal.SIGINT, signal.SIG_IGN)
+    )
     try:
         yield pool.map
     except BrokenProcessPool:
         raise InputError("A process that was writing variants was stopped. Nothing was written.") from None
     finally:
-        pool.shutdown(cancel_futures=True)
+        pool.shutdown(kill_workers=True)
 
 
 def _drawn(

@@ -174,6 +174,8 @@ class Placement:
         self.tables: dict[str, PlacedTable] = {}
         # The address behind each defined name. Resolving a formula adds those that it needs.
         self.names: dict[str, str] = {}
+        # A cell's formula is needed for the check and for each writing, and is resolved only once.
+        self._resolved: dict[tuple[str, str, str], str] = {}
         for placed in self.sheets:
             self._enter(placed.cells, placed.tables)
         self.names |= {alias: self.cells[name].full_address for alias, name in book.aliases.items()}
@@ -223,7 +225,10 @@ class Placement:
         return sum(len(run.values) for run in self.runs if run.formula)
 
     def formula(self, text: str, cell: PlacedCell) -> str:
-        return self._resolve(text, cell.sheet, cell.scope, None, cell.address)
+        key = text, cell.sheet.name, cell.address
+        if key not in self._resolved:
+            self._resolved[key] = self._resolve(text, cell.sheet, cell.scope, None, cell.address)
+        return self._resolved[key]
 
     def row_formula(
         self, text: str, table: PlacedTable, itself: str = "", pinned: bool = False

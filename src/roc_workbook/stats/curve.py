@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from roc_workbook.arrays import Array, Flags, Floats
+from roc_workbook.arrays import Array, Flags, Floats, sum_of_products
 from roc_workbook.stats.order import Order
 
 WEIGHT_TOLERANCE = 1e-12
@@ -148,11 +148,11 @@ class Curve:
 
     @cached_property
     def pairs_won(self) -> float:
-        return plain(self.positives @ self.tn)
+        return sum_of_products(self.positives, self.tn)
 
     @cached_property
     def pairs_tied(self) -> float:
-        return plain(self.positives @ self.negatives)
+        return sum_of_products(self.positives, self.negatives)
 
     @property
     def auc(self) -> float:
@@ -162,7 +162,7 @@ class Curve:
     @property
     def share_lost(self) -> float:
         """1 − AUC, with all its digits even where the AUC is nearly 1."""
-        return ratio(2 * plain(self.negatives @ self.fn) + self.pairs_tied, 2 * self.total_pairs)
+        return ratio(2 * sum_of_products(self.negatives, self.fn) + self.pairs_tied, 2 * self.total_pairs)
 
     @property
     def gini(self) -> float:

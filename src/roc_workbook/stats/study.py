@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from roc_workbook import limits
+from roc_workbook.arrays import sum_of_products
 from roc_workbook.stats import bands, conventions, cutoffs, groups, uncertainty
 from roc_workbook.stats.analysis import Analysis
 from roc_workbook.stats.confusion import COUNTS, MEASURES
@@ -236,7 +237,7 @@ def _paired(first: Analysis, other: Analysis, confidence: float) -> dict[str, fl
     if weighted:
         # Case by case, since much the same rounding is in both models' shares, and so drops out.
         differences = first.placements[0] - other.placements[0]
-        mean = ratio(float(first.table.sides[0].amount @ differences), first.curve.total_positives)
+        mean = ratio(sum_of_products(first.table.sides[0].amount, differences), first.curve.total_positives)
     z = uncertainty.z_score(mean, se, weighted)
     margin = uncertainty.z_value(confidence) * se
     return {

@@ -7,7 +7,7 @@ from statistics import NormalDist
 
 import numpy as np
 
-from roc_workbook.arrays import Floats, Ints
+from roc_workbook.arrays import Floats, Ints, sum_of_products
 from roc_workbook.cases.tally import Side
 from roc_workbook.stats.curve import Curve, ratio, ratios
 
@@ -66,7 +66,7 @@ class DeLong:
 
 
 def _variance(side: Side, gaps: Floats) -> float:
-    cases, spread = int(side.cases.sum()), float(side.squares @ gaps**2)
+    cases, spread = int(side.cases.sum()), sum_of_products(side.squares, gaps**2)
     return ratio(spread * cases, float(side.amount.sum()) ** 2 * (cases - 1))
 
 

@@ -60,6 +60,17 @@ class Plan:
         return more if len(self.analyses[0].table) > limits.SMALL_ROWS else few
 
     @property
+    def could_be_live(self) -> bool:
+        """Whether the order is fixed only for speed, so that --spare-rows would give a live sort."""
+        few_enough = len(self.analyses[0].table) <= limits.MOST_LIVE_ROWS
+        return self.fixed == "size" and few_enough and not self.near_ties
+
+    @property
+    def slow_to_edit(self) -> bool:
+        """Whether the sort is live for so many rows that a reader has to wait for it."""
+        return not self.fixed and len(self.analyses[0].table) + self.spare_rows > limits.SLOW_ROWS
+
+    @property
     def spare_groups(self) -> int:
         """How many lines Groups has for names that a reader adds to Data."""
         if self.fixed or not self.analyses[0].table.groups:

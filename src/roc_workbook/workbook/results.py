@@ -12,7 +12,7 @@ from roc_workbook.workbook.model import Model
 from roc_workbook.xlsx.engine import engine_name
 
 _FIXED_ORDER = {
-    "size": "The order is fixed, for speed: labels and the threshold are live, scores are not.",
+    "size": "The order is fixed, for speed: labels, filters and the threshold are live, scores are not.",
     "near_ties": "The order is fixed, since some scores are too close for a spreadsheet to tell apart.",
     "folded": "The cases are folded into fewer rows, which changes no result.",
 }
@@ -96,5 +96,12 @@ def _notes(models: Sequence[Model]) -> Iterator[str]:
                 f"The threshold is too close to a score{whose} for a spreadsheet, "
                 "so the workbook shows no counts at it."
             )
-    if fixed := models[0].plan.fixed:
-        yield _FIXED_ORDER[fixed]
+    plan = models[0].plan
+    if plan.fixed:
+        offer = " For a live sort, which is slower, add --spare-rows with the number of cases to come, or 0."
+        yield _FIXED_ORDER[plan.fixed] + (offer if plan.could_be_live else "")
+    if plan.slow_to_edit:
+        yield (
+            f"The sort is live for {models[0].rows:,} rows, and takes time after each edit: in LibreOffice, "
+            "about 4 seconds for 5,000 cases of one model, 15 for 10,000 and 50 for 20,000."
+        )

@@ -34,6 +34,7 @@ class EngineError(Exception):
 _LOAD_LIMITS = dict.fromkeys(
     ("max_input_bytes", "max_expanded_bytes", "max_part_bytes"), CHECKED_UNPACKED_BYTES
 )
+_ANY_ERROR = formualizer.LiteralValue.error("Na", None)
 _ERRORS = {"Div": "#DIV/0!", "Na": "#N/A", "Name": "#NAME?", "Circ": "a circular reference"}
 
 
@@ -61,8 +62,10 @@ class Calculation:
             raise _failure(error) from None
         self._up_to_date = True
 
-    def enter(self, sheet: str, row: int, column: int, value: Value) -> None:
-        self._book.set_value(sheet, row, column, value)
+    def enter(self, sheet: str, row: int, column: int, *values: Value) -> None:
+        """Types values down a column. Give them all at once, since each call costs as much as a column."""
+        cells = [[_ANY_ERROR if isinstance(value, CellError) else value] for value in values]
+        self._book.set_values_batch(sheet, row, column, cells)
         self._up_to_date = False
 
     def value(self, sheet: str, row: int, column: int) -> Value:

@@ -17,7 +17,7 @@ from roc_workbook.xlsx.styles import Styles
 
 # A table up to this long spells out its formulas, for tools that cannot read shared ones. A longer one
 # does so in its first rows, and then shares one formula a column, which keeps a large file small and quick.
-_SPELLED_ROWS, _FIRST_ROWS = 2_100, 100
+_SPELLED_ROWS, _FIRST_ROWS = 1_100, 100
 _BLOCK_ROWS = 2_500
 
 

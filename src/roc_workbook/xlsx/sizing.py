@@ -1,6 +1,7 @@
 """Row heights and page sizes. No spreadsheet program fits a row to merged or calculated text."""
 
 import unicodedata
+from functools import lru_cache
 from textwrap import wrap
 
 from roc_workbook.layout.blocks import Chart, Row, Sheet
@@ -40,6 +41,7 @@ def row_height(row: Row, sheet: Sheet, template: Template) -> float:
     return round(min(height, _TALLEST_ROW), 1)
 
 
+@lru_cache(maxsize=4_096)
 def _lines(text: str, letters: int) -> int:
     if 2 * len(text) <= letters and "\n" not in text:
         return 1

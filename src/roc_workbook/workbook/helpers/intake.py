@@ -13,6 +13,8 @@ from roc_workbook.workbook.model import Model
 from roc_workbook.workbook.page import Helpers, Page
 from roc_workbook.workbook.sheets.data import roles_of
 
+# More than the rows of any sheet, so that two numbers make one key to sort by.
+KEY_BASE = 10_000_000
 # The engine's RANK takes numbers for equal that are closer than about 1e-12.
 _RANK_GAP = 1e-10
 # Multiplying by a power of two changes no digit, and moves such numbers apart.
@@ -66,8 +68,8 @@ def _live_rows(model: Model) -> list[Column]:
         f"IFERROR({visible_entries(*(row[role] for role in roles))},0)",
         padded(np.full(len(table), len(roles)), model.rows, 0),
     )
-    # Counting the tied rows above is slow, and the first row with a rank has none.
-    tied_above = "IF(MATCH([rank],[rows.rank],0)=[place],0,COUNTIF([rank:so_far],[rank]))"
+    # Sorting these puts the rows in order of rank, and tied rows in the order of Data.
+    keys = order.ranks * KEY_BASE + np.arange(1, len(table) + 1)
     return [
         Column("place", np.arange(1, model.rows + 1)),
         Column("entries", entries),
@@ -75,7 +77,7 @@ def _live_rows(model: Model) -> list[Column]:
         _live_column(model, "level", f'IF(ISNUMBER([check]),{row.level},"")', table.scores, "score"),
         Column("plain", Formula("N([level])", padded(table.scores, model.rows, 0)), "score"),
         *_ranking(model),
-        _live_column(model, "position", f'IF([rank]="","",[rank]+{tied_above})', order.positions),
+        _live_column(model, "sort_key", f'IF([rank]="","",[rank]*{KEY_BASE}+[place])', keys, "plain"),
         *(group_columns(row) if table.groups and model.number == 1 else ()),
     ]
 
@@ -103,9 +105,10 @@ def _live_sorted(model: Model) -> list[Column]:
         return Column(name, Formula(f'IF([source]="","",{text})', model.in_order(values)), style)
 
     places = np.arange(1, len(table) + 1)
+    source = f'IF([step]>[rows_used],"",MOD(SMALL([rows.sort_key],[step]),{KEY_BASE}))'
     columns = [
         Column("step", np.arange(1, model.rows + 1)),
-        Column("source", Formula('IFERROR(MATCH([step],[rows.position],0),"")', model.in_order(places))),
+        Column("source", Formula(source, model.in_order(places))),
         column("level", "INDEX([rows.level],[source])", table.scores, "score"),
         column("rank", "INDEX([rows.rank],[source])", model.analysis.order.ranks),
         column("reach", "IF([rank]=[rank:below],[reach:below],[step])", model.analysis.order.reaches),

@@ -16,7 +16,6 @@ from roc_workbook.layout.terms import (
     truth,
     whole,
 )
-from roc_workbook.limits import MOST_LIVE_ROWS
 from roc_workbook.stats.order import ABSOLUTE_GAP, RELATIVE_GAP
 from roc_workbook.text import cell_text
 from roc_workbook.workbook.helpers.data_row import SIDES, visible_entries, whole_column, word_number
@@ -127,8 +126,8 @@ def _fixed_flaws(page: Page) -> list[_Flaw]:
     visible = f"[walk_steps]-COUNTIF({checks},{model.mark('left_out').text})"
     to_fix = _rows_to_fix(page, checks, visible, "INDEX([sorted.row],[first_problem])")
     message = model.say("status.moved")
-    if model.plan.fixed == "size":
-        message = joined(message, literal(" "), model.say("status.live_offer", limit=f"{MOST_LIVE_ROWS:,}"))
+    if model.plan.could_be_live:
+        message = joined(message, literal(" "), model.say("status.live_offer"))
     moved = Test(f"COUNTIF({checks},{model.mark('moved').text})>0", False)
     return [(moved, message), to_fix, (stray, message)]
 

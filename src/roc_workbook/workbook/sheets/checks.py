@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from roc_workbook.arrays import Array, is_number
+from roc_workbook.arrays import Array, is_number, sum_of_products
 from roc_workbook.layout.blocks import Cell, Column, Formula, Highlight, Term
 from roc_workbook.layout.terms import NOTHING, Test, all_of, either, truth
 from roc_workbook.stats.confusion import COUNTS
@@ -102,8 +102,8 @@ def _checksums(helpers: Helpers) -> Test:
     )
     same = []
     for name, (column, values) in parts.items():
-        divisor = float(weights @ np.abs(values)) or 1.0
-        now = float(weights @ values) / divisor
+        divisor = sum_of_products(weights, np.abs(values)) or 1.0
+        now = sum_of_products(weights, values) / divisor
         page.add(
             Cell(page.model.word(f"helpers.columns.{name}.label"), "label", 3),
             page.declare(

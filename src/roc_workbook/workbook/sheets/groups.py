@@ -11,6 +11,7 @@ from roc_workbook.stats.curve import ratios
 from roc_workbook.stats.order import Order
 from roc_workbook.workbook.helpers.chart_points import OFF_CHART
 from roc_workbook.workbook.helpers.data_row import SIDES
+from roc_workbook.workbook.helpers.intake import KEY_BASE
 from roc_workbook.workbook.helpers.new_groups import group_name
 from roc_workbook.workbook.helpers.steps import side_at, sums_within
 from roc_workbook.workbook.model import Model, text_width
@@ -18,8 +19,6 @@ from roc_workbook.workbook.page import Helpers, Page
 from roc_workbook.workbook.sheets.uncertainty import standard_error, z_score
 
 _CHART_ROW = 300
-# More than the rows of any sheet, so that a group and a rank make one key.
-_ROWS = 10_000_000
 
 
 def groups_sheet(models: Sequence[Model], helpers: Helpers) -> Sheet:
@@ -186,7 +185,7 @@ def _sums(model: Model) -> list[Column]:
 def _walk(model: Model) -> list[Column]:
     table, analysis, shares = model.table, model.analysis, _shares(model)
     groups, live = table.entries["group"], not model.plan.fixed
-    order = Order.of(-(groups * _ROWS + analysis.order.ranks))
+    order = Order.of(-(groups * KEY_BASE + analysis.order.ranks))
     rows = order.rows
 
     def column(name: str, text: str, values: Array, style: str = "plain", constant: bool = False) -> Column:
@@ -202,13 +201,16 @@ def _walk(model: Model) -> list[Column]:
 
     columns = [Column("place", np.arange(1, model.rows + 1))]
     if live:
-        key = f'IF([sorted.source:same]="","",[sorted.group:same]*{_ROWS}+[place])'
+        key = f'IF([sorted.source:same]="","",[sorted.group:same]*{KEY_BASE}+[place])'
         columns.append(
-            Column("order", Formula(key, model.in_order(groups * _ROWS + analysis.order.positions)))
+            Column("order", Formula(key, model.in_order(groups * KEY_BASE + analysis.order.positions)))
         )
     columns += [
         column(
-            "step", f"MOD(SMALL([by_group.order],[place]),{_ROWS})", analysis.order.positions, constant=True
+            "step",
+            f"MOD(SMALL([by_group.order],[place]),{KEY_BASE})",
+            analysis.order.positions,
+            constant=True,
         ),
         column("group", "INDEX([sorted.group],[step])", groups, constant=True),
     ]
@@ -216,8 +218,8 @@ def _walk(model: Model) -> list[Column]:
         columns.append(
             column(
                 "tie",
-                f"[group]*{_ROWS}+INDEX([sorted.rank],[step])",
-                groups * _ROWS + analysis.order.ranks,
+                f"[group]*{KEY_BASE}+INDEX([sorted.rank],[step])",
+                groups * KEY_BASE + analysis.order.ranks,
                 "count",
             )
         )

@@ -190,6 +190,10 @@ def _notes(page: Page) -> list[str]:
         )
     if plan.fixed:
         notes.append(page.word(f"fixed_{plan.fixed}", limit=f"{LIVE_ROWS:,}", rows=f"{page.model.rows:,}"))
+    if plan.could_be_live:
+        notes.append(page.word("live_offer"))
+    if plan.slow_to_edit:
+        notes.append(page.word("slow", rows=f"{page.model.rows:,}"))
     if page.model.table.tally.weighted:
         notes.append(page.word("weighted"))
     return notes

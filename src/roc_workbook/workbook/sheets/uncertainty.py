@@ -112,7 +112,8 @@ def _by_row(model: Model) -> list[str]:
 def _differences(page: Page, first: Model) -> None:
     """At each step of the page's model: its cases' shares of pairs under the first model, less its own."""
     own, columns, v10, v01 = page.model, [], [], []
-    steps = {"first_reach": "INDEX([^rows.position],[sorted.source:same])", "reach": "[sorted.step:same]"}
+    # A row's rank is the step at which its tie begins.
+    steps = {"first_reach": "INDEX([^rows.rank],[sorted.source:same])", "reach": "[sorted.step:same]"}
     for model, (key, step) in zip((first, own), steps.items(), strict=True):
         reaches = own.in_order(model.analysis.order.reaches, 1)
         live = Formula(f"IFERROR(0+INDEX([^sorted{model.suffix}.reach],{step}),1)", reaches)
