@@ -151,6 +151,20 @@ def test_in_fixed_order_a_cleared_row_no_longer_counts_and_half_a_row_gives_a_me
     assert "fix the label" in after(out, input_labels={4: None})["data_status"]
 
 
+def test_in_fixed_order_a_score_changed_on_both_sheets_gives_a_message(out, monkeypatch):
+    monkeypatch.setattr(limits, "LIVE_ROWS", 5)
+    make(out, BASIC)
+    assert "order is fixed" in after(out, input_scores={0: 0.05}, roc_score={0: 0.05})["data_status"]
+
+
+def test_in_fixed_order_grades_are_guarded(out, monkeypatch):
+    monkeypatch.setattr(limits, "LIVE_ROWS", 5)
+    make(out, *GRADES)
+    assert after(out, input_scores={0: "a "})["all_checks"] == "PASS"
+    assert "order is fixed" in after(out, input_scores={2: "C"}, roc_score={0: "C"})["data_status"]
+    assert not check_workbook(edited(out, roc_score={0: "A"})).sound
+
+
 def test_more_new_groups_than_lines_count_in_the_pooled_figures(out):
     labels, scores = random_cases(12, decimals=1)
     make_workbook(labels, scores, out, groups=["a"] * 12)

@@ -174,14 +174,14 @@ def test_columns_of_counts_that_are_cut_and_pasted_give_a_message(office, out, e
     make(out, *RATINGS, *more)
     document = office.open(out)
     edit(document)
-    assert_only_a_message(document, out, "Data has the heading")
+    assert_only_a_message(document, out, "Move the columns back")
     document.close()
 
 
 def test_swapped_models_give_a_message_until_they_are_put_back(opened, out):
     document = opened()
     swap_columns(document, "C", "D")
-    assert_only_a_message(document, out, "“b” where “score” belongs")
+    assert_only_a_message(document, out, "“b” where the heading “score” belongs")
     swap_columns(document, "C", "D")
     assert document.named("roc_auc", "all_checks") == {"roc_auc": 0.84375, "all_checks": "PASS"}
     assert checked(document, out).findings == []
@@ -190,7 +190,7 @@ def test_swapped_models_give_a_message_until_they_are_put_back(opened, out):
 def test_a_reworded_heading_says_what_to_type_back(opened, out):
     document = opened()
     document.type("Data", "D3", "second model")
-    assert_only_a_message(document, out, "type “b” again")
+    assert_only_a_message(document, out, "the heading “b” belongs")
     document.type("Data", "D3", " b")
     assert document.named("all_checks") == {"all_checks": "PASS"}
 
@@ -225,7 +225,7 @@ def test_numbers_and_identifiers_may_be_deleted(opened, out, monkeypatch, live_r
 def test_scores_too_close_to_tell_apart_need_their_numbers(opened, out):
     document = opened(scores=NEAR_TIES)
     document.delete_column("Data", "A")
-    assert_only_a_message(document, out, "The column “No.”")
+    assert_only_a_message(document, out, "the heading “No.”")
 
 
 @pytest.mark.parametrize(

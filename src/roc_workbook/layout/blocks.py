@@ -91,6 +91,8 @@ class Column:
     validation: Validation | None = None
     # What the start row adds to the style.
     start_style: str = "start"
+    # Constants that repeat a column of inputs. The sheet's own formulas notice if the two come to differ.
+    repeats_input: bool = False
 
     @property
     def values(self) -> Array:

@@ -149,6 +149,7 @@ class Run:
     values: Array
     style: str
     name: str
+    repeats_input: bool = False
 
     @property
     def last(self) -> int:
@@ -218,7 +219,14 @@ class Placement:
                 if isinstance(column.content, Formula):
                     formula = self.row_formula(column.content.text, table)
                 yield Run(
-                    placed.sheet, number, table.first, formula, column.values, column.style, column.name
+                    placed.sheet,
+                    number,
+                    table.first,
+                    formula,
+                    column.values,
+                    column.style,
+                    column.name,
+                    column.repeats_input,
                 )
 
     def count_formulas(self) -> int:

@@ -61,7 +61,9 @@ def _is_read(run: Run) -> bool:
     """
     roles = set(run.style.split())
     first = run.values[:1].tolist()
-    return not roles & {"input", "copy"} and (any(map(is_number, first)) or ("word" in roles and any(first)))
+    if run.repeats_input or "input" in roles:
+        return False
+    return any(map(is_number, first)) or ("word" in roles and any(first))
 
 
 def _entry(run: Run) -> Entry:

@@ -59,7 +59,7 @@ def placed_workbook(models: Sequence[Model], more: MoreSheets | None = None) -> 
         else Page(first, "checks", checks.WIDTHS, (1, 1, 3))
     )
     if not first.plan.simple:
-        checking.open(status="")
+        checking.open()
     checks.declare_checks(checking, models, helpers)
     provenance.declare_provenance(checking, helpers)
     last = Sheet(

@@ -141,15 +141,16 @@ def _fixed_columns(model: Model) -> list[Column]:
     pins = [f"{row['score']}=[roc.score:same]"]
     if model.scale.grades:
         columns.append(Column("level", model.in_order(table.scores), "score"))
-        pins = [f"TRIM({row['score']})=[roc.score:same]"]
+        pins = [f"TRIM({row['score']})=INDEX([grades.word],[level])"]
     if model.plan.near_ties:
         columns.append(Column("source", order.rows + 1, defined_name="fixed_places"))
         columns.append(Column("rank", model.in_order(order.ranks), defined_name="fixed_ranks"))
         pins.append(f"{row['number']}=[source]")
     for role in (role for role in table.entries if role not in table.tally.roles):
         is_group = role == "group"
+        values = model.in_order(table.entries[role])
         columns.append(
-            Column(role, model.in_order(table.entries[role]), "count" if is_group else "score copy")
+            Column(role, values) if is_group else Column(role, values, "score copy", repeats_input=True)
         )
         pins.append(is_word("group_names", row[role], "[group]") if is_group else f"{row[role]}=[{role}]")
     unmoved = pins[0] if len(pins) == 1 else f"AND({','.join(pins)})"

@@ -2,7 +2,9 @@
 
 from collections.abc import Sequence
 
-from roc_workbook.arrays import Value, is_number
+import numpy as np
+
+from roc_workbook.arrays import Value, is_number, sum_of_products
 from roc_workbook.layout.blocks import Formula, Term
 from roc_workbook.layout.terms import (
     NOTHING,
@@ -11,8 +13,6 @@ from roc_workbook.layout.terms import (
     all_of,
     either,
     first_of,
-    joined,
-    literal,
     truth,
     whole,
 )
@@ -25,6 +25,8 @@ from roc_workbook.workbook.model import Model
 from roc_workbook.workbook.page import Helpers, Page
 from roc_workbook.workbook.sheets.data import data_name, headings_of, roles_of
 
+# Relative to the sum of sizes: above rounding noise, and below one swapped label among 250,000 rows.
+CHECKSUM_TOLERANCE = 1e-12
 _PROBLEMS = ("bad_score", "bad_label", "bad_count", "bad_weight", "bad_group", "moved")
 # A condition under which the data cannot be used, and the message that says so.
 _Flaw = tuple[Test, Term]
@@ -58,15 +60,9 @@ def declare_readiness(helpers: Helpers, models: Sequence[Model], header_row: int
     page.named_line(
         "data_status", either(headed, status, page.model["heading_status"]), "alert", documented=True
     )
-    notice = page.model.say("status.filtered", count=whole(page.model["rows_filtered"]))
-    hidden = either(
-        page.model.ready,
-        notice,
-        joined(page.model["data_status"], literal(" "), page.model.say("status.also_hidden")),
-    )
-    page.named_line(
-        "data_notice", either(Test("[rows_filtered]>0", False), hidden, page.model["data_status"]), "alert"
-    )
+    hidden = page.model.say("status.filtered", count=whole(page.model["rows_filtered"]))
+    notice = either(Test("AND([ready],[rows_filtered]>0)", False), hidden, page.model["data_status"])
+    page.named_line("data_notice", notice, "alert")
 
 
 def _visible_cases(*columns: str) -> str:
@@ -125,11 +121,24 @@ def _fixed_flaws(page: Page) -> list[_Flaw]:
     stray = _stray_entries(page, f"{len(roles_of(model))}*[rows_used]")
     visible = f"[walk_steps]-COUNTIF({checks},{model.mark('left_out').text})"
     to_fix = _rows_to_fix(page, checks, visible, "INDEX([sorted.row],[first_problem])")
-    message = model.say("status.moved")
-    if model.plan.could_be_live:
-        message = joined(message, literal(" "), model.say("status.live_offer"))
+    message = model.say("status.moved_could_be_live" if model.plan.could_be_live else "status.moved")
     moved = Test(f"COUNTIF({checks},{model.mark('moved').text})>0", False)
-    return [(moved, message), to_fix, (stray, message)]
+    flaws = [(moved, message), to_fix, (stray, message)]
+    return flaws if model.scale.grades else [*flaws, (_sorted_scores_changed(page), message)]
+
+
+def _sorted_scores_changed(page: Page) -> Test:
+    """A reader might change a score on the ROC sheet to match a new one on Data, which sorts nothing."""
+    model = page.model
+    weights, scores = np.sqrt(np.arange(1, model.rows + 1)), model.in_order(model.table.scores)
+    size = sum_of_products(weights, np.abs(scores)) or 1.0
+    generated = sum_of_products(weights, scores) / size
+    page.figure("scores_size", size, "plain")
+    page.figure("scores_then", generated, "exact")
+    page.figure(
+        "scores_now", Formula("SUMPRODUCT([sorted.step]^(1/2),[roc.score])/[scores_size]", generated), "exact"
+    )
+    return Test(f"ABS([scores_now]-[scores_then])>{CHECKSUM_TOLERANCE:G}", False)
 
 
 def _stray_entries(page: Page, accounted_for: str) -> Test:

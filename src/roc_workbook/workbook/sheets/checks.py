@@ -9,7 +9,7 @@ from roc_workbook.layout.blocks import Cell, Column, Formula, Highlight, Term
 from roc_workbook.layout.terms import NOTHING, Test, all_of, either, truth
 from roc_workbook.stats.confusion import COUNTS
 from roc_workbook.workbook.helpers.data_row import SIDES
-from roc_workbook.workbook.helpers.readiness import as_generated
+from roc_workbook.workbook.helpers.readiness import CHECKSUM_TOLERANCE, as_generated
 from roc_workbook.workbook.helpers.steps import side_range, side_total
 from roc_workbook.workbook.model import Model
 from roc_workbook.workbook.page import Helpers, Page
@@ -17,8 +17,6 @@ from roc_workbook.workbook.sheets.uncertainty import mean_difference
 
 WIDTHS = (44, 18, 18, 16, 16)
 _TOLERANCE = "1E-09"
-# Relative to the sum of sizes: above rounding noise, and below one swapped label among 250,000 rows.
-_CHECKSUM_TOLERANCE = 1e-12
 _WHOLE = ("total_positives", "total_negatives", "pairs_won", "pairs_tied", *COUNTS)
 # Each figure that is compared, and the input that it depends on beside the data.
 _COMPARED = {
@@ -116,7 +114,7 @@ def _checksums(helpers: Helpers) -> Test:
     page.figure(
         "same_data",
         Formula(
-            f"AND([ready],[rows_used]={len(table)},MAX({','.join(same)})<={_CHECKSUM_TOLERANCE:G})",
+            f"AND([ready],[rows_used]={len(table)},MAX({','.join(same)})<={CHECKSUM_TOLERANCE:G})",
             model.ready.holds,
         ),
         "plain",

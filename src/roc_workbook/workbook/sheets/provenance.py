@@ -69,7 +69,7 @@ def _stretches(page: Page, dropped: dict[str, Array]) -> list[Column]:
         firsts += lines[np.append(0, ends + 1)].tolist()
         lasts += lines[np.append(ends, -1)].tolist()
         reasons += [page.word(f"dropped.{reason}")] * (len(ends) + 1)
-    named = (("reason", reasons, "plain"), ("first", firsts, "line copy"), ("last", lasts, "line copy"))
+    named = (("reason", reasons, "plain"), ("first", firsts, "line"), ("last", lasts, "line"))
     return [Column(name, objects(values[:_MOST_DROPPED]), style) for name, values, style in named]
 
 

@@ -66,8 +66,8 @@ def _sorted_rows(model: Model) -> list[Column]:
     shown = ("grade", "word") if model.scale.grades else ("level", "score")
     score = fetched("score", shown[0], model.shown(table.scores), shown[1], model.score_width)
     if model.plan.fixed:
-        # Helpers compares these constants with the scores on Data.
-        score = replace(score, content=score.values, style=f"{score.style} copy")
+        # Helpers compares these constants with the scores on Data, unless they are grades.
+        score = replace(score, content=score.values, repeats_input=not model.scale.grades)
     if not table.tally.one_case_per_row:
         width = max(9.5, model.amount_width)
         sides = zip(SIDES, table.sides, strict=True)
