@@ -10,7 +10,8 @@ from pathlib import Path
 
 from measuring import COMMAND, made_up, measured, print_table
 
-SIZES = (20, 500, 2_000, 5_000, 10_000, 100_000)
+RUNS = 5
+SIZES = (20, 500, 1_000, 2_000, 5_000, 10_000, 100_000)
 BASELINE = Path(__file__).with_name("baseline.py")
 STAGES = """
 import json, sys, time
@@ -24,13 +25,16 @@ from roc_workbook.xlsx.engine import Calculation
 def mark(stage):
     marks.append((stage, time.perf_counter()))
 
-def recalculate(self, real=Calculation.recalculate):
+def load(self, workbook, real=Calculation.__init__):
+    mark("Engine: loading"), real(self, workbook)
+
+def calculate(self, real=Calculation.calculate):
     mark("Engine: calculating"), real(self), mark("Comparing")
 
-Calculation.recalculate = recalculate
+Calculation.__init__, Calculation.calculate = load, calculate
 mark("Reading")
 deliver(read_cases(sys.argv[1]), sys.argv[2], Options(), True, progress=mark)
-names = {"Writing formulas": "Writing", "Checking every formula": "Engine: loading"}
+names = {"Writing formulas": "Charts and styles", "Checking every formula": "The engine's copy"}
 print(json.dumps({names.get(stage, stage): end - start for (stage, start), (_, end) in pairwise(marks)}))
 """
 
@@ -38,8 +42,8 @@ print(json.dumps({names.get(stage, stage): end - start for (stage, start), (_, e
 def measure(count: int, folder: Path) -> tuple[dict[str, object], dict[str, object]]:
     data, book = folder / "cases.csv", folder / "ours.xlsx"
     made_up(count, seed=1).to_csv(data, index=False)
-    seconds, memory, printed = measured(COMMAND, data, "-o", book, "--force", "--json", runs=3)
-    baseline = measured(sys.executable, BASELINE, data, folder, runs=3)[0]
+    seconds, memory, printed = measured(COMMAND, data, "-o", book, "--force", "--json", runs=RUNS)
+    baseline = measured(sys.executable, BASELINE, data, folder, runs=RUNS)[0]
     whole = {
         "Cases": f"{count:,}",
         "Formulas": f"{json.loads(printed)['formulas_checked']:,}",
@@ -48,7 +52,7 @@ def measure(count: int, folder: Path) -> tuple[dict[str, object], dict[str, obje
         "Times as fast": f"{baseline / seconds:.1f}",
         "Memory, MB": f"{memory:,.0f}",
         "File, MB": book.stat().st_size / 1e6,
-        "`--check`, s": measured(COMMAND, "--check", book, runs=3)[0],
+        "`--check`, s": measured(COMMAND, "--check", book, runs=RUNS)[0],
     }
     return whole, {"Cases": f"{count:,}", **json.loads(measured(sys.executable, "-c", STAGES, data, book)[2])}
 

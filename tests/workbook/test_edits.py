@@ -175,9 +175,17 @@ def test_more_new_groups_than_lines_count_in_the_pooled_figures(out):
     assert "Their 3 rows count in the pooled figures" in book.calculation.value("Groups", 9, 1)
 
 
+def test_a_long_workbook_may_have_models_named_like_cells(out, monkeypatch):
+    monkeypatch.setattr(limits, "LIVE_ROWS", 5)
+    labels, scores = random_cases(1_200)
+    result = make_workbook(labels, {"pd1": scores, "it's M2": scores.round(1)}, out, simple=True)
+    assert result.values["roc_auc_2"] == pytest.approx(roc_auc_score(labels, scores.round(1)))
+    assert check_workbook(out).findings == []
+
+
 def test_two_columns_never_share_a_heading(out):
     make_workbook([1, 0, 1], {"label": [3, 2, 1], "No.": [1, 2, 3]}, out)
-    assert Book(out).saved.rows("Data")[2][:4] == ["No. (2)", "label", "label (2)", "No."]
+    assert Book(out).saved.rows("Data")[2][:4] == ["No. (2)", "label (2)", "label", "No."]
 
 
 def test_counts_are_live(out):

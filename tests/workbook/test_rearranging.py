@@ -191,7 +191,7 @@ def test_a_reworded_heading_says_what_to_type_back(opened, out):
     document = opened()
     document.type("Data", "D3", "second model")
     assert_only_a_message(document, out, "the heading “b” belongs")
-    document.type("Data", "D3", " b")
+    document.type("Data", "D3", " B")
     assert document.named("all_checks") == {"all_checks": "PASS"}
 
 
@@ -207,8 +207,9 @@ def test_whole_columns_take_their_formulas_with_them(opened, out):
 def test_a_deleted_column_gives_a_message(opened, out, monkeypatch, live_rows, letter):
     monkeypatch.setattr(limits, "LIVE_ROWS", live_rows)
     document = opened(groups=list("xxxxxyyy"))
+    ((heading,),) = document.values("Data", f"{letter}3")
     document.delete_column("Data", letter)
-    assert_only_a_message(document, out, "heading")
+    assert_only_a_message(document, out, f"lacks the heading “{heading}”")
 
 
 @pytest.mark.parametrize("live_rows", [50, 5], ids=["live", "fixed"])
@@ -322,6 +323,24 @@ def test_a_pasted_quarter_counts_and_gets_its_own_line(opened, out, monkeypatch)
     ]
     report = checked(document, out)
     assert (report.findings, report.roc_auc) == ([], pytest.approx(auc))
+
+
+def test_pasted_dates_join_groups_that_are_dates(opened, out):
+    document = opened(scores=MODELS["score"], groups=["2025-06-30"] * 4 + ["2025-09-30"] * 4)
+    for row, day in ((12, "=DATE(2025,9,30)"), (13, "=DATE(2026,1,2)")):
+        type_case(document, row, 1, None, 0.5)
+        # From a cell without a format of its own, as from another workbook.
+        document.type("Data", "H20", day)
+        document.copy("Data", "H20", f"C{row}")
+    lines = [["2025-06-30", 4], ["2025-09-30", 5], ["2026-01-02", 1], ["", ""]]
+    assert document.values("Groups", "A6:B9") == lines
+    assert checked(document, out).findings == []
+
+
+def test_hiding_every_case_says_so(opened, out):
+    document = opened()
+    document.hide_rows("Data", 4, 11)
+    assert_only_a_message(document, out, "Every case on Data is hidden")
 
 
 def hide_by_hand(document):

@@ -112,10 +112,9 @@ def _table(model: ModelRecord, typed: Mapping[str, Array]) -> tuple[ScoreTable, 
     }
     flaws = {"score": np.isnan(scores), **flaws}
     if model.groups:
-        unlisted = np.isnan(entries["group"])
-        empty = np.array([not trimmed(cell) for cell in typed["group"]], bool)
-        flaws["group"] = empty if model.spare_groups else unlisted
-        entries["group"] = np.where(unlisted, len(model.groups) + 1, entries["group"]).astype(np.int64)
+        # A group without a line counts in the pooled figures. A workbook that cannot take it says so itself.
+        flaws["group"] = np.array([not trimmed(cell) for cell in typed["group"]], bool)
+        entries["group"] = np.nan_to_num(entries["group"], nan=len(model.groups) + 1).astype(np.int64)
     cases = (np.clip(np.nan_to_num(side), 0, 2**62).astype(np.int64) for side in (positives, negatives))
     table = ScoreTable(
         model.name, model.scale, model.tally, scores, next(cases), next(cases), entries, tuple(model.groups)

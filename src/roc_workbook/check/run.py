@@ -10,7 +10,7 @@ from roc_workbook.check.format2 import Format2
 from roc_workbook.check.format3 import Format3
 from roc_workbook.check.report import CheckReport, Finding
 from roc_workbook.check.saved import SavedWorkbook
-from roc_workbook.check.spelling import respell_letters, respell_truth_values
+from roc_workbook.check.spelling import respell_dates, respell_letters, respell_truth_values
 from roc_workbook.check.values import stale_values, wrong_results
 from roc_workbook.progress import CHECKING, Progress, silently
 from roc_workbook.stats.analysis import Analysis
@@ -48,6 +48,7 @@ def check_saved(path: str | Path, progress: Progress = silently) -> CheckReport:
             return CheckReport([*moved, *altered, *misplaced], notes=form.notes)
         still_counted = list(form.leave_out_hidden_rows(book))
         form.notes += respell_truth_values(book, form.record, form.span_of)
+        respell_dates(book, form.record, form.span_of)
         record = with_new_groups(book, form.record, form.span_of)
         respell_letters(book, record)
         book.calculation.calculate()

@@ -1,8 +1,11 @@
-"""Entries that spreadsheet programs take for the same, and the engine does not."""
+"""Entries that a spreadsheet takes for the same, and the engine or Python does not."""
 
 from collections.abc import Callable, Iterator
 
+from openpyxl.utils.datetime import from_excel
+
 from roc_workbook.arrays import Value, is_number
+from roc_workbook.cases.words import FIRST_DAY, LAST_DAY, are_dates
 from roc_workbook.check.data import OpenBook
 from roc_workbook.check.saved import Span
 from roc_workbook.record.envelope import Record
@@ -24,6 +27,16 @@ def respell_letters(book: OpenBook, record: Record) -> None:
                 typed = enumerate(book.values(span), span.first)
                 respelled = ((row, value, spellings.get(trimmed(value))) for row, value in typed)
                 book.retype(span, {row: word for row, value, word in respelled if word not in (None, value)})
+
+
+def respell_dates(book: OpenBook, record: Record, span_of: Callable[[str], Span]) -> None:
+    """Where the groups are dates, the sheets read a number among them as a date. So must Python."""
+    first = record.models[0]
+    if first.spare_groups and are_dates(first.groups):
+        span = span_of(first.columns["group"])
+        typed = enumerate(book.values(span), span.first)
+        days = {row: day for row, day in typed if is_number(day) and FIRST_DAY <= day <= LAST_DAY}
+        book.retype(span, {row: f"{from_excel(day):%Y-%m-%d}" for row, day in days.items()})
 
 
 def respell_truth_values(book: OpenBook, record: Record, span_of: Callable[[str], Span]) -> Iterator[str]:

@@ -41,7 +41,7 @@ class ModelRecord:
     # The defined name of the column that holds each role.
     columns: Mapping[str, str]
     groups: Sequence[Value] = ()
-    # How many new groups get a line of their own. With 0, a group that is not in `groups` is a flaw.
+    # How many new groups get a line of their own.
     spare_groups: int = 0
 
 

@@ -50,6 +50,8 @@ class Calculation:
             self._book = formualizer.load_workbook_bytes(workbook, load_limits=_LOAD_LIMITS)
         except Exception as error:  # The engine's failures share no base class.
             raise _failure(error) from None
+        # To a formula, a cell in the format of a date is a number like any other.
+        self._book.set_temporal_egress("serial")
         self._up_to_date = False
 
     def calculate(self) -> None:

@@ -1,5 +1,6 @@
 """The cells of a sheet as XML: each formula with its result stored beside it, and every digit kept."""
 
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import chain, count, groupby, islice, repeat
@@ -84,7 +85,8 @@ class RowWriter:
         if not isinstance(column.content, Formula):
             return repeat("")
         formula = self.placement.row_formula(column.content.text, table)
-        rest = table.last + 1 if len(table.table) <= _SPELLED_ROWS else table.first + _FIRST_ROWS
+        can_share = len(table.table) > _SPELLED_ROWS and not _names_a_sheet_like_a_cell(formula.pattern)
+        rest = table.first + _FIRST_ROWS if can_share else table.last + 1
         spelled = RowFormula(f"<f>{escape(formula.pattern)}</f>").down(range(table.first, rest))
         if rest > table.last:
             return iter(spelled)
@@ -119,6 +121,11 @@ class RowWriter:
         if isinstance(value, bool):
             return f' t="b">{formula}<v>{value:d}</v></c>'
         return f">{formula}<v>{value}</v></c>"
+
+
+def _names_a_sheet_like_a_cell(formula: str) -> bool:
+    """In filling down a shared formula, the engine would turn the sheet 'ROC pd2' into 'ROC pd3'."""
+    return any(re.search(r"[A-Za-z]\$?\d", name) for name in re.findall(r"'((?:[^']|'')*)'!", formula))
 
 
 def cell_values(values: Array, empty: Value) -> list[Any]:

@@ -22,7 +22,8 @@ def declare_headings(page: Page, headings: Mapping[str, str]) -> None:
     Declares `heading_status`, which is empty while all of them are there.
     """
     model = page.model
-    page.add(*(Cell(page.word(key), "header", 3) for key in ("heading_wanted", "heading_found")))
+    spans = {"heading_wanted": 3, "heading_found": 3, "heading_same": 1}
+    page.add(*(Cell(page.word(key), "header", span) for key, span in spans.items()))
     for number, (column, heading) in enumerate(headings.items(), 1):
         found = Formula(f'IFERROR(TRIM({heading_cell(f"[^{column}]")}),"")', heading)
         page.add(
@@ -30,7 +31,7 @@ def declare_headings(page: Page, headings: Mapping[str, str]) -> None:
             page.declare(f"heading_found{number}", found, "word", span=3),
             page.declare(
                 f"heading_same{number}",
-                Formula(f"--EXACT([heading_wanted{number}],[heading_found{number}])", 1),
+                Formula(f"IF([heading_wanted{number}]=[heading_found{number}],1,0)", 1),
                 "count",
             ),
         )

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from roc_workbook.arrays import padded
+from roc_workbook.arrays import objects, padded
+from roc_workbook.cases.words import FIRST_DAY, LAST_DAY, are_dates
 from roc_workbook.layout.blocks import Column, Formula
 from roc_workbook.workbook.helpers.data_row import DataRow, visible_entries, word_number
 from roc_workbook.workbook.model import Model
@@ -13,6 +14,12 @@ def _names(model: Model) -> list[str]:
     return [f"new_group{line}" for line in range(1, model.plan.spare_groups + 1)]
 
 
+def _date_as_text(cell: str) -> str:
+    """A pasted date is a number, and must meet the same date in the list, which is a text."""
+    day = f'YEAR({cell})&"-"&RIGHT("0"&MONTH({cell}),2)&"-"&RIGHT("0"&DAY({cell}),2)'
+    return f"IF(AND(N({cell})>={FIRST_DAY},N({cell})<={LAST_DAY}),{day},{cell})"
+
+
 def group_columns(row: DataRow) -> list[Column]:
     """For each row of Data: its line on Groups, or the number after the last line if it has none."""
     model, typed = row.model, row["group"]
@@ -21,9 +28,13 @@ def group_columns(row: DataRow) -> list[Column]:
     for number, name in reversed([*enumerate(_names(model), listed + 1)]):
         line = f"IF([new_name]=[{name}],{number},{line})"
     # All models read these columns, so they must not depend on the first model's scores.
-    listed_number = f'IF(IFERROR({visible_entries(typed)},0)=0,"",{word_number("group_names", typed)})'
-    new_name = f'IF([listed]=0,IFERROR(TRIM({typed}),""),"")'
+    entry = _date_as_text(typed) if are_dates(model.table.groups) else typed
+    visible_entry = f'IFERROR(IF({visible_entries(typed)}=0,"",{entry}),"")'
+    entries = padded(objects([None, *model.table.groups])[model.table.entries["group"]], model.rows)
+    listed_number = f'IF([entry]="","",{word_number("group_names", "[entry]")})'
+    new_name = 'IF([listed]=0,TRIM([entry]),"")'
     return [
+        Column("entry", Formula(visible_entry, entries), "word"),
         Column("listed", Formula(listed_number, numbers)),
         Column("new_name", Formula(new_name, np.full(model.rows, np.nan)), "word"),
         Column("group", Formula(f'IF([new_name]="",[listed],{line})', numbers)),

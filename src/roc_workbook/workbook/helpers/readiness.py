@@ -86,9 +86,14 @@ def _state(page: Page) -> None:
         Test(f"{side_total(model, name)}=0", not side.amount.any())
         for name, side in zip(SIDES, model.table.sides, strict=True)
     ]
+    classes = {"positive": model.table.tally.positive_name, "negative": model.table.tally.negative_name}
     flaws += [
+        (all_of(*lacking, Test("[rows_filtered]>0", False)), model.say("status.all_hidden")),
         (all_of(*lacking), model.say("status.no_cases")),
-        *((test, model.say(f"status.no_{name}s")) for test, name in zip(lacking, SIDES, strict=True)),
+        *(
+            (test, model.say(f"status.no_{name}s", **classes))
+            for test, name in zip(lacking, SIDES, strict=True)
+        ),
     ]
     tests = ",".join(test.text for test, _ in flaws)
     page.figure("usable", Formula(f"NOT(OR({tests}))", model.analysis.ready), "plain")

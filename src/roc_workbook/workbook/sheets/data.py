@@ -11,6 +11,7 @@ from roc_workbook.cases.tally import COUNT_ROLES, WEIGHT_ROLES
 from roc_workbook.errors import listing
 from roc_workbook.layout.blocks import Cell, Column, Sheet, Validation
 from roc_workbook.record.envelope import column_name
+from roc_workbook.text import text_key
 from roc_workbook.workbook.model import Model, text_width
 from roc_workbook.workbook.page import Page
 
@@ -46,12 +47,15 @@ def headings_of(models: Sequence[Model]) -> dict[str, str]:
     No two are the same, since it is by its heading that a column is known to be in its place.
     """
     wanted = {data_name(model, role): _header(model, role) for model in models for role in _own_roles(model)}
+    # The first model's scores come first, since without their heading none of the others can be found.
+    wanted = {"data_scores": wanted["data_scores"]} | wanted
     wanted["data_numbers"] = models[0].word("data.columns.number.label")
     headings: dict[str, str] = {}
     for name, text in wanted.items():
         text = " ".join(text.split())
         candidates = chain([text], (f"{text} ({number})" for number in count(2)))
-        headings[name] = next(heading for heading in candidates if heading not in headings.values())
+        taken = {*map(text_key, headings.values())}
+        headings[name] = next(heading for heading in candidates if text_key(heading) not in taken)
     return headings
 
 
