@@ -56,4 +56,5 @@ def group_name(model: Model, number: str) -> str:
     """A formula for the name on a line of Groups, or the empty text for a spare line that is not in use."""
     listed, names = len(model.table.groups), _names(model)
     new = f"INDEX([^{names[0]}:cell]:[^{names[-1]}:end],{number}-{listed})"
-    return f"IF({number}<={listed},INDEX([group_names.word],{number}),{new})"
+    # As text, since LibreOffice would show a fetched TRUE as 1.
+    return f"IF({number}<={listed},INDEX([group_names.key],{number}),{new})"

@@ -9,6 +9,7 @@ from roc_workbook.layout.blocks import Axis, Chart, Column, Formula, Series, She
 from roc_workbook.layout.terms import Test, either, whole
 from roc_workbook.stats.curve import ratios
 from roc_workbook.stats.order import Order
+from roc_workbook.text import cell_text
 from roc_workbook.workbook.helpers.chart_points import OFF_CHART
 from roc_workbook.workbook.helpers.data_row import SIDES
 from roc_workbook.workbook.helpers.intake import KEY_BASE
@@ -73,7 +74,7 @@ def _about_spare_lines(page: Page) -> None:
 
 
 def _names(model: Model) -> Array:
-    return padded(objects(model.table.groups), _lines(model), "")
+    return padded(objects([*map(cell_text, model.table.groups)]), _lines(model), "")
 
 
 def _columns(model: Model) -> list[Column]:
