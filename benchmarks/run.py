@@ -10,7 +10,7 @@ from pathlib import Path
 
 from measuring import COMMAND, made_up, measured, print_table
 
-RUNS = 5
+RUNS = 7
 SIZES = (20, 500, 1_000, 2_000, 5_000, 10_000, 100_000)
 BASELINE = Path(__file__).with_name("baseline.py")
 STAGES = """
@@ -42,17 +42,22 @@ print(json.dumps({names.get(stage, stage): end - start for (stage, start), (_, e
 def measure(count: int, folder: Path) -> tuple[dict[str, object], dict[str, object]]:
     data, book = folder / "cases.csv", folder / "ours.xlsx"
     made_up(count, seed=1).to_csv(data, index=False)
-    seconds, memory, printed = measured(COMMAND, data, "-o", book, "--force", "--json", runs=RUNS)
-    baseline = measured(sys.executable, BASELINE, data, folder, runs=RUNS)[0]
+    # In turns, so that a slow spell of the machine falls on both.
+    ours, theirs = [], []
+    for _ in range(RUNS):
+        ours.append(measured(COMMAND, data, "-o", book, "--force", "--json"))
+        theirs.append(measured(sys.executable, BASELINE, data, folder))
+    seconds, memory, printed = sorted(ours)[RUNS // 2]
+    baseline = sorted(theirs)[RUNS // 2][0]
     whole = {
         "Cases": f"{count:,}",
         "Formulas": f"{json.loads(printed)['formulas_checked']:,}",
         "Seconds": seconds,
         "Baseline, s": baseline,
-        "Times as fast": f"{baseline / seconds:.1f}",
+        "Times as fast": f"{baseline / seconds:.2f}",
         "Memory, MB": f"{memory:,.0f}",
         "File, MB": book.stat().st_size / 1e6,
-        "`--check`, s": measured(COMMAND, "--check", book, runs=RUNS)[0],
+        "`--check`, s": measured(COMMAND, "--check", book, runs=3)[0],
     }
     return whole, {"Cases": f"{count:,}", **json.loads(measured(sys.executable, "-c", STAGES, data, book)[2])}
 

@@ -19,7 +19,9 @@ from roc_workbook.xlsx.styles import Styles
 # A table up to this long spells out its formulas, for tools that cannot read shared ones. A longer one
 # does so in its first rows, and then shares one formula a column, which keeps a large file small and quick.
 _SPELLED_ROWS, _FIRST_ROWS = 1_100, 100
-_BLOCK_ROWS = 2_500
+_BLOCK_ROWS = 500
+# A part of some rows of XML: one text for all of them, or a text for each.
+_Piece = str | list[str]
 
 
 @dataclass(frozen=True)
@@ -70,13 +72,12 @@ class RowWriter:
         ]
         for start in range(0, len(table.table), _BLOCK_ROWS):
             rows = [*map(str, range(table.first, table.last + 1)[start : start + _BLOCK_ROWS])]
-            # Each of these gives one piece of text for every row. Joining them in turn is the quickest way.
-            pieces: list[Iterable[str]] = [repeat('<row r="'), rows, repeat('">')]
+            pieces: list[_Piece] = ['<row r="', rows, '">']
             for column, letter, own in zip(columns, letters, formulas, strict=True):
                 style = self.styles.id_of(column.style, column.number_format)
-                pieces += [repeat(f'<c r="{letter}'), rows, repeat(f'" s="{style}"')]
+                pieces += [f'<c r="{letter}', rows, f'" s="{style}"']
                 pieces += self._contents(column, column.values[start : start + _BLOCK_ROWS], own)
-            yield "".join(chain.from_iterable(zip(*pieces, repeat("</row>"), strict=False)))
+            yield _joined([*pieces, "</row>"])
 
     def _formulas(
         self, column: Column, table: PlacedTable, letter: str, shared_ids: Iterator[int]
@@ -95,18 +96,17 @@ class RowWriter:
         first = f'<f t="shared" ref="{cells}" si="{number}">{escape(formula.at(rest))}</f>'
         return chain(spelled, [first], repeat(f'<f t="shared" si="{number}"/>'))
 
-    def _contents(self, column: Column, values: Array, formulas: Iterator[str]) -> list[Iterable[str]]:
-        """What `_content` gives for each of some cells of a column, in pieces."""
+    def _contents(self, column: Column, values: Array, formulas: Iterator[str]) -> list[_Piece]:
+        """What `_content` gives for each of some cells of a column, the quick way where there is one."""
         own = [*islice(formulas, len(values))]
+        formula = own[0] if own.count(own[0]) == len(own) else own
         has_formulas = isinstance(column.content, Formula)
         if has_formulas and not self.with_results:
-            return [repeat(">"), own, repeat("</c>")]
-        # Numbers first, the quick way. Spare rows and words come after them.
-        quick = int(np.isfinite(values).cumprod().sum()) if values.dtype.kind in "if" else 0
-        numbers = zip(own, _digits(values[:quick]), strict=False)
-        contents = [f">{formula}<v>{digits}</v></c>" for formula, digits in numbers]
-        contents += map(self._content, cell_values(values[quick:], "" if has_formulas else None), own[quick:])
-        return [contents]
+            return [">", formula, "</c>"]
+        entries = cell_values(values, "" if has_formulas else None)
+        if {*map(type, entries)} <= {int, float}:
+            return [">", formula, "<v>", _digits(entries), "</v></c>"]
+        return [[*map(self._content, entries, own)]]
 
     def _content(self, value: Value, formula: str) -> str:
         """A cell from its type on. Text is typed as text, so it cannot become a formula or an error."""
@@ -143,6 +143,23 @@ def cell_values(values: Array, empty: Value) -> list[Any]:
     return list(values.tolist())
 
 
-def _digits(numbers: Array) -> list[str]:
+def _digits(numbers: list[float]) -> list[str]:
     """The shortest digits that give each number back. Python's own repr takes ten times as long."""
-    return orjson.dumps(cell_values(numbers, None))[1:-1].decode().split(",") if len(numbers) else []
+    return orjson.dumps(numbers)[1:-1].decode().split(",")
+
+
+def _joined(pieces: list[_Piece]) -> str:
+    """Row after row, with no step in Python for each cell.
+
+    >>> _joined(["<", ["a", "b"], "/", ">"])
+    '<a/><b/>'
+    """
+    by_row: list[Iterable[str]] = []
+    same = ""
+    for piece in pieces:
+        if isinstance(piece, str):
+            same += piece
+        else:
+            by_row += [repeat(same), piece]
+            same = ""
+    return "".join(chain.from_iterable(zip(*by_row, repeat(same), strict=False)))
