@@ -1,5 +1,7 @@
 import csv
 import re
+import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -158,3 +160,13 @@ def test_a_roster_gives_named_copies_without_feedback():
         "Student-C.xlsx",
     ]
     assert "--variants" in refusal("--roster", "class.csv", "--variants", "2")
+
+
+def test_a_script_without_a_main_guard_runs_once_for_a_large_class(tmp_path):
+    Path("class.csv").write_text("name\n" + "".join(f"Student {letter}\n" for letter in "ABCDEFGHIJKLMNOP"))
+    script = (
+        'from roc_workbook import make_homework\nprint(make_homework("class.csv", "hw", cases=8)["variants"])'
+    )
+    Path("script.py").write_text(script)
+    done = subprocess.run([sys.executable, "script.py"], capture_output=True, text=True)
+    assert (done.stdout, done.stderr, len(list(tmp_path.glob("hw/*/*.xlsx")))) == ("16\n", "", 32)

@@ -4,9 +4,9 @@ import glob
 import shlex
 import signal
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from concurrent.futures.process import BrokenProcessPool
-from contextlib import contextmanager
+from contextlib import closing
 from dataclasses import replace
 from itertools import compress
 from pathlib import Path
@@ -29,7 +29,7 @@ from roc_workbook.progress import Counting, uncounted
 from roc_workbook.stats.analysis import Analysis
 from roc_workbook.stats.confusion import COUNTS
 from roc_workbook.workbook import inputs
-from roc_workbook.workbook.plan import plan_workbook
+from roc_workbook.workbook.plan import Plan, plan_workbook
 
 _ANSWERS = ("roc_auc", "threshold", *COUNTS, "best_cutoff", "youden_j")
 _UNFIT = ("fold", "spare_rows", "baseline_auc", "claimed_auc", "claimed_gini")
@@ -89,10 +89,8 @@ def write_variants(
         own_title = template.text("variants.title").format_map(defaultdict(str, title=title, number=number))
         own = replace(options, exercise=True, title=own_title, threshold=table.scale.show(threshold))
         plans.append(plan_workbook(Cases((table,), source), own, template))
-    with _mapping(min(loky.cpu_count(), _MOST_WORKERS, count // _VARIANTS_PER_WORKER)) as each:
-        exercises = [
-            *counting("Writing variants", count, each(exercise_of, plans, class_list or [None] * count))
-        ]
+    with closing(_exercises(plans, class_list or [None] * count)) as made:
+        exercises = [*counting("Writing variants", count, made)]
     files = dict(
         zip(paths(names), (part for e in exercises for part in (e.students_copy, e.key)), strict=True)
     )
@@ -110,22 +108,28 @@ def write_variants(
     }
 
 
-@contextmanager
-def _mapping(workers: int) -> Iterator[Callable[..., Iterator[Exercise]]]:
+def _exercises(plans: Sequence[Plan], students: Sequence[Student | None]) -> Generator[Exercise, None, None]:
+    """In order, and on every core if there are enough of them."""
+    workers = min(loky.cpu_count(), _MOST_WORKERS, len(plans) // _VARIANTS_PER_WORKER)
     if workers < 2:
-        yield map
+        yield from map(exercise_of, plans, students)
         return
     # The standard library's pool would run a caller's script again in each process, and loky's does not.
-    # Ctrl-C is left to the caller.
-    pool = loky.ProcessPoolExecutor(
-        workers, initializer=signal.signal, initargs=(signal.SIGINT, signal.SIG_IGN)
-    )
-    try:
-        yield pool.map
-    except BrokenProcessPool:
-        raise InputError("A process that was writing variants was stopped. Nothing was written.") from None
-    finally:
-        pool.shutdown(kill_workers=True)
+    ignore_ctrl_c = {"initializer": signal.signal, "initargs": (signal.SIGINT, signal.SIG_IGN)}
+    futures = []
+    with loky.ProcessPoolExecutor(workers, **ignore_ctrl_c) as pool:
+        try:
+            for plan, student in zip(plans, students, strict=True):
+                futures.append(pool.submit(exercise_of, plan, student))
+            yield from (future.result() for future in futures)
+        except BrokenProcessPool:
+            raise InputError(
+                "A process that was writing variants was stopped. Nothing was written."
+            ) from None
+        finally:
+            # After Ctrl-C or a failure, the pool then waits only for the variants that it has begun.
+            for future in futures:
+                future.cancel()
 
 
 def _drawn(
