@@ -157,6 +157,12 @@ def test_in_fixed_order_a_score_changed_on_both_sheets_gives_a_message(out, monk
     assert "order is fixed" in after(out, input_scores={0: 0.05}, roc_score={0: 0.05})["data_status"]
 
 
+def test_in_fixed_order_a_score_of_zero_is_missed_when_it_moves(out, monkeypatch):
+    monkeypatch.setattr(limits, "LIVE_ROWS", 2)
+    make_workbook([0, 1, 1], [0, 1, 2], out)
+    assert "order is fixed" in after(out, input_scores={0: None, 3: 0})["data_status"]
+
+
 def test_in_fixed_order_grades_are_guarded(out, monkeypatch):
     monkeypatch.setattr(limits, "LIVE_ROWS", 5)
     make(out, *GRADES)

@@ -297,6 +297,14 @@ def test_in_fixed_order_every_sheet_follows_hidden_rows(opened, out, monkeypatch
     assert checked(document, out).findings == []
 
 
+def test_in_fixed_order_a_new_row_does_not_pass_for_a_hidden_one(opened, monkeypatch):
+    monkeypatch.setattr(limits, "LIVE_ROWS", 5)
+    document = opened()
+    document.hide_rows("Data", 5, 5)
+    type_case(document, 12, 1, 0.5, 0.5)
+    assert "order is fixed" in document.named("data_status")["data_status"]
+
+
 def test_folded_rows_can_be_hidden(opened, out):
     document = opened(scores=MODELS["score"], fold=True, threshold=0.55)
     document.hide_rows("Data", 7, 7)

@@ -142,6 +142,9 @@ def _fixed_columns(model: Model) -> list[Column]:
     if model.scale.grades:
         columns.append(Column("level", model.in_order(table.scores), "score"))
         pins = [f"TRIM({row['score']})=INDEX([grades.word],[level])"]
+    elif not table.scores.all():
+        # An empty cell would equal a score of 0.
+        pins.append(f"ISNUMBER({row['score']})")
     if model.plan.near_ties:
         columns.append(Column("source", order.rows + 1, defined_name="fixed_places"))
         columns.append(Column("rank", model.in_order(order.ranks), defined_name="fixed_ranks"))
@@ -157,7 +160,9 @@ def _fixed_columns(model: Model) -> list[Column]:
 
     (first_name, first), *others = row.measures().items()
     checked = row.checked(first.text, [(f"IFERROR({unmoved},FALSE)", "moved")])
-    text = f"IF({visible_entries(row['score'])}=0,{model.mark('left_out').text},{checked})"
+    # Asking each row whether it is visible takes time, and is needless while all of them are.
+    left_out = f"IF([all_rows_shown],FALSE,{visible_entries(row['score'])}=0)"
+    text = f"IF({left_out},{model.mark('left_out').text},{checked})"
     columns.append(
         Column(first_name, Formula(text, model.in_order(first.expected)), _style(model, first_name))
     )

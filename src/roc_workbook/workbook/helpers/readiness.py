@@ -121,6 +121,9 @@ def _live_flaws(page: Page) -> list[_Flaw]:
 
 def _fixed_flaws(page: Page) -> list[_Flaw]:
     model, checks = page.model, f"[sorted.{first_measure(page.model)}]"
+    scores = _visible_cases(whole_column("score"))
+    shown = f"IFERROR(AND([rows_filtered]=0,{scores}={model.rows}),TRUE)"
+    page.figure("all_rows_shown", Formula(shown, True), "plain")
     page.figure("rows_used", Formula(f"COUNT({checks})", model.rows), "count")
     page.figure("walk_steps", model.rows, "count")
     stray = _stray_entries(page, f"{len(roles_of(model))}*[rows_used]")
