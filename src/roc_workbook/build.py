@@ -9,8 +9,8 @@ from roc_workbook.output import key_path, refuse_unsafe, workbook_path, write_al
 from roc_workbook.progress import SAVING, Progress, silently
 from roc_workbook.result import Result
 from roc_workbook.workbook.book import placed_workbook
-from roc_workbook.workbook.model import Model
 from roc_workbook.workbook.plan import plan_workbook
+from roc_workbook.workbook.predictor import Predictor
 from roc_workbook.workbook.results import result_values
 from roc_workbook.xlsx.verify import checked_bytes
 
@@ -43,7 +43,7 @@ def deliver(
             exercise.values | {"key_path": str(targets[1])},
         )
     else:
-        models = Model.all_of(plan)
+        models = Predictor.all_of(plan)
         placement = placed_workbook(models)
         values = result_values(models, placement)
         contents = [checked_bytes(placement, plan.template, progress)[0]]

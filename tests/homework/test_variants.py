@@ -18,7 +18,7 @@ from roc_workbook.homework import variants as variants_module
 from roc_workbook.homework.roster import Student, read_roster
 from roc_workbook.homework.sampling import draw_variants, made_up_pool
 from roc_workbook.options import ReadOptions
-from roc_workbook.stats.analysis import Analysis
+from roc_workbook.stats.ranked_table import RankedTable
 
 
 def variants(folder, *arguments, count=2):
@@ -50,7 +50,7 @@ def test_variants_follow_the_seed_on_any_number_of_cores(tmp_path, monkeypatch):
 def test_drawn_cases_are_equally_hard_and_make_the_mistakes_matter(seed, half, threshold):
     rng = np.random.default_rng(seed)
     drawn = [*draw_variants(made_up_pool(2 * half, rng, False), 4, 2 * half, threshold, rng)]
-    curves = [Analysis(table).curve for table, _ in drawn]
+    curves = [RankedTable(table).curve for table, _ in drawn]
     assert len({table.scores.tobytes() for table, _ in drawn}) == 4
     assert {(c.total_positives, c.pairs_tied, c.distinct_scores) for c in curves} == {(half, 1, 2 * half - 1)}
     assert np.ptp([curve.auc for curve in curves]) <= max(0.05, 2 / half**2) + 1e-9

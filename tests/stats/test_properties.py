@@ -10,8 +10,8 @@ from roc_workbook.cases.scale import Scale
 from roc_workbook.cases.table import ScoreTable
 from roc_workbook.cases.tally import Tally
 from roc_workbook.stats import bands, cutoffs
-from roc_workbook.stats.analysis import Analysis
-from roc_workbook.stats.order import has_near_ties, too_close
+from roc_workbook.stats.ranked_table import RankedTable
+from roc_workbook.stats.ranking import has_near_ties, too_close
 from roc_workbook.stats.thinning import CHART_STEP, thin
 
 _SCORE = st.integers(-6, 6).map(float) | st.floats(-1e6, 1e6)
@@ -24,7 +24,7 @@ def analyse(labels, scores, lower=False, counts=1, weights=None):
     entries = {} if weights is None else {"weight": weights}
     tally, scale = Tally(("label", *entries), "1", "0"), Scale(lower_is_positive=lower)
     sides = labels * counts, (1 - labels) * counts
-    return Analysis(ScoreTable("s", scale, tally, np.asarray(scores, float), *sides, entries))
+    return RankedTable(ScoreTable("s", scale, tally, np.asarray(scores, float), *sides, entries))
 
 
 def outcomes(labels, scores):
@@ -123,14 +123,14 @@ def test_a_thinned_curve_passes_close_to_every_point_left_out():
 def test_weights_against_scikit_learn_and_the_grid_whatever_their_unit(cases, seed, unit):
     labels, scores = cases
     weights = np.random.default_rng(seed).lognormal(size=len(labels))
-    analysis, grid = analyse(*cases, weights=weights * unit), outcomes(*cases)
+    ranked, grid = analyse(*cases, weights=weights * unit), outcomes(*cases)
     auc = metrics.roc_auc_score(labels, scores, sample_weight=weights)
     positive, negative = (weights[labels == label] / weights[labels == label].sum() for label in (1, 0))
     parts = [
         np.sum((own * (shares - auc)) ** 2) * len(own) / (len(own) - 1)
         for own, shares in ((positive, grid @ negative), (negative, positive @ grid))
     ]
-    assert (analysis.curve.auc, *analysis.delong.variances) == pytest.approx((auc, *parts), abs=1e-12)
+    assert (ranked.curve.auc, *ranked.delong.variances) == pytest.approx((auc, *parts), abs=1e-12)
 
 
 @given(CASES)

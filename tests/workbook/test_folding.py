@@ -8,7 +8,7 @@ from sklearn.metrics import average_precision_score, roc_auc_score
 from support import CANCER, GRADES, RATINGS, WINE, Book, after, figures, make, random_cases
 
 from roc_workbook import CheckError, InputError, limits, make_workbook
-from roc_workbook.stats.analysis import Analysis
+from roc_workbook.stats.ranked_table import RankedTable
 from roc_workbook.workbook import plan
 
 
@@ -67,8 +67,8 @@ def test_a_later_threshold_snaps_to_a_bands_edge(out):
 
 
 def test_a_fold_that_changed_the_curve_is_caught(out, monkeypatch):
-    def too_coarse(analysis, *more):
-        return real(Analysis(replace(analysis.table, scores=analysis.table.scores.round(1))), *more)
+    def too_coarse(ranked, *more):
+        return real(RankedTable(replace(ranked.table, scores=ranked.table.scores.round(1))), *more)
 
     real = plan.fold_alone
     monkeypatch.setattr(plan, "fold_alone", too_coarse)

@@ -38,8 +38,21 @@ class Scale:
         shown: Value = self.shown(np.array([level], dtype=float)).tolist()[0]
         return np.nan if shown is None else shown
 
-    def reaches(self, levels: Floats, threshold: float) -> Flags:
+    def flags(self, levels: Floats, threshold: float) -> Flags:
         return self.sign * levels >= self.sign * threshold
 
     def are_probabilities(self, levels: Floats) -> bool:
         return not self.grades and not self.lower_is_positive and not np.any((levels < 0) | (levels > 1))
+
+
+def round_scores(scores: Floats, digits: int) -> Floats:
+    """Round as a spreadsheet does: halves, as written in decimal, go away from zero.
+
+    >>> round_scores(np.array([0.285, -0.125, 0.284]), 2).tolist()
+    [0.29, -0.13, 0.28]
+    """
+    scale = 10.0**digits
+    scaled = np.abs(scores) * scale
+    rounded = np.copysign(np.floor(scaled + 0.5 + np.spacing(scaled)), scores) / scale + 0.0
+    # From here on the digits asked for are beyond the 15 that a spreadsheet keeps.
+    return np.where(scaled < 1e15, rounded, scores)

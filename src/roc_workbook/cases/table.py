@@ -49,6 +49,16 @@ class ScoreTable:
 
 
 @dataclass(frozen=True)
+class Note:
+    """Something that the user should know about how the input was read."""
+
+    text: str
+    # A note that advises an option is for whoever runs the command. The others are for every reader of the
+    # workbook, and so stand on its first sheet.
+    advises_option: bool = False
+
+
+@dataclass(frozen=True)
 class Source:
     """Where the cases came from, and what became of each row."""
 
@@ -65,7 +75,7 @@ class Source:
     scoreless: tuple[float, float] = (0, 0)
     conditions: tuple[str, ...] = ()
     options: tuple[str, ...] = ()
-    notes: tuple[str, ...] = ()
+    notes: tuple[Note, ...] = ()
 
     @property
     def rows_dropped(self) -> int:

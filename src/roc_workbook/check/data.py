@@ -10,8 +10,8 @@ from roc_workbook.cases.table import ScoreTable
 from roc_workbook.cases.words import word_numbers
 from roc_workbook.check.report import Finding
 from roc_workbook.check.saved import SavedWorkbook, Span
-from roc_workbook.record.envelope import ModelRecord, Record, sharing_rows
-from roc_workbook.stats.order import ABSOLUTE_GAP, RELATIVE_GAP
+from roc_workbook.record.envelope import PredictorRecord, Record, sharing_rows
+from roc_workbook.stats.ranking import ABSOLUTE_GAP, RELATIVE_GAP
 from roc_workbook.stats.study import INPUTS, suffix_of
 from roc_workbook.text import trimmed
 from roc_workbook.xlsx.engine import Calculation
@@ -54,7 +54,7 @@ class Data:
 
 def with_new_groups(book: OpenBook, record: Record, span_of: Callable[[str], Span]) -> Record:
     """The record with the groups that a reader has added, as far as the Groups sheet has lines for them."""
-    first = record.models[0]
+    first = record.predictors[0]
     if not first.spare_groups:
         return record
     groups = {trimmed(group): group for group in first.groups}
@@ -62,28 +62,32 @@ def with_new_groups(book: OpenBook, record: Record, span_of: Callable[[str], Spa
         if key := trimmed(typed):
             groups.setdefault(key, typed)
     with_lines = [*groups.values()][: len(first.groups) + first.spare_groups]
-    return replace(record, models=[replace(model, groups=with_lines) for model in record.models])
+    return replace(
+        record, predictors=[replace(predictor, groups=with_lines) for predictor in record.predictors]
+    )
 
 
 def read_data(book: OpenBook, record: Record, span_of: Callable[[str], Span]) -> Data:
     """`span_of` gives the cells of a column that hold cases."""
     columns = {
         name: objects(book.values(span_of(name)))
-        for model in record.models
-        for name in model.columns.values()
+        for predictor in record.predictors
+        for name in predictor.columns.values()
     }
     tables, typed, kept, flaws = [], [], [], []
-    for numbers in sharing_rows(len(record.models), record.request):
-        models = [record.models[number] for number in numbers]
-        entered = [{role: columns[name] for role, name in model.columns.items()} for model in models]
+    for numbers in sharing_rows(len(record.predictors), record.design):
+        predictors = [record.predictors[number] for number in numbers]
+        entered = [
+            {role: columns[name] for role, name in predictor.columns.items()} for predictor in predictors
+        ]
         used = (cells for own in entered for role, cells in own.items() if role != "id")
         filled = np.any([[cell is not None for cell in cells] for cells in used], axis=0)
-        read = [_table(model, own) for model, own in zip(models, entered, strict=True)]
+        read = [_table(predictor, own) for predictor, own in zip(predictors, entered, strict=True)]
         valid = filled.copy()
-        for model, (_, wrong) in zip(models, read, strict=True):
+        for predictor, (_, wrong) in zip(predictors, read, strict=True):
             for role, rows in wrong.items():
                 span, problem = (
-                    span_of(model.columns[role]),
+                    span_of(predictor.columns[role]),
                     f"this is not a valid {_NOUNS.get(role, 'count')}",
                 )
                 flaws += [
@@ -93,31 +97,38 @@ def read_data(book: OpenBook, record: Record, span_of: Callable[[str], Span]) ->
                 valid &= ~rows
         tables += [table.take(np.flatnonzero(valid)) for table, _ in read]
         typed += entered
-        kept += [np.flatnonzero(valid)] * len(models)
+        kept += [np.flatnonzero(valid)] * len(predictors)
     return Data(tables, typed, kept, flaws)
 
 
-def _table(model: ModelRecord, typed: Mapping[str, Array]) -> tuple[ScoreTable, dict[str, Array]]:
+def _table(predictor: PredictorRecord, typed: Mapping[str, Array]) -> tuple[ScoreTable, dict[str, Array]]:
     """With every row, and those that are wrong in each column."""
-    scores = model.scale.levels(typed["score"])
-    flaws, positives, negatives = model.tally.counted(typed)
+    scores = predictor.scale.levels(typed["score"])
+    flaws, positives, negatives = predictor.tally.counted(typed)
     entries = {
         role: cells
         if role == "label"
-        else word_numbers(cells, model.groups)
+        else word_numbers(cells, predictor.groups)
         if role == "group"
         else numbers_or_nan(cells)
         for role, cells in typed.items()
         if role not in ("score", "id")
     }
     flaws = {"score": np.isnan(scores), **flaws}
-    if model.groups:
+    if predictor.groups:
         # A group without a line counts in the pooled figures. A workbook that cannot take it says so itself.
         flaws["group"] = np.array([not trimmed(cell) for cell in typed["group"]], bool)
-        entries["group"] = np.nan_to_num(entries["group"], nan=len(model.groups) + 1).astype(np.int64)
+        entries["group"] = np.nan_to_num(entries["group"], nan=len(predictor.groups) + 1).astype(np.int64)
     cases = (np.clip(np.nan_to_num(side), 0, 2**62).astype(np.int64) for side in (positives, negatives))
     table = ScoreTable(
-        model.name, model.scale, model.tally, scores, next(cases), next(cases), entries, tuple(model.groups)
+        predictor.name,
+        predictor.scale,
+        predictor.tally,
+        scores,
+        next(cases),
+        next(cases),
+        entries,
+        tuple(predictor.groups),
     )
     return replace(table, ids=typed.get("id"), id_name="id" * ("id" in typed)), flaws
 
@@ -131,7 +142,7 @@ def ranks_fit(table: ScoreTable, ranks: Ints) -> bool:
 
 def read_inputs(book: OpenBook, record: Record, usable: str) -> Iterator[dict[str, float]]:
     """For each model. `usable` names the cell that says whether the sheets can compare its threshold."""
-    for number, model in enumerate(record.models, 1):
+    for number, predictor in enumerate(record.predictors, 1):
         suffix, inputs = suffix_of(number), {}
         for name, (low, high, default) in INPUTS.items():
             if name + suffix in book.saved.names:
@@ -139,5 +150,5 @@ def read_inputs(book: OpenBook, record: Record, usable: str) -> Iterator[dict[st
                 inputs[name] = typed if low <= typed <= high else np.nan
             elif default is not None:
                 inputs[name] = default
-        (level,) = model.scale.levels([book.value("threshold" + suffix)]).tolist()
+        (level,) = predictor.scale.levels([book.value("threshold" + suffix)]).tolist()
         yield inputs | {"threshold": level if book.value(usable + suffix) else np.nan}

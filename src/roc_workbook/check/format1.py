@@ -16,8 +16,8 @@ from roc_workbook.check.report import Finding, shown
 from roc_workbook.check.saved import SavedWorkbook, Span
 from roc_workbook.check.values import is_input
 from roc_workbook.record.digest import restored, sha256
-from roc_workbook.record.envelope import ModelRecord, Record, column_name
-from roc_workbook.stats.study import Request, suffix_of
+from roc_workbook.record.envelope import PredictorRecord, Record, column_name
+from roc_workbook.stats.study import StudyDesign, suffix_of
 from roc_workbook.text import cell_text, trimmed
 
 _RELATIVE_ROW = re.compile(r'"[^"]*"|\'[^\']*\'|(?<![\w.$])(\$?[A-Z]{1,3})(\d+)\b')
@@ -32,9 +32,11 @@ class Format1:
 
     def __init__(self, saved: SavedWorkbook, stored: Any) -> None:
         self.saved, self._plans, settings = saved, stored["plans"], stored["settings"]
-        models = [_model(plan, suffix_of(number), settings) for number, plan in enumerate(self._plans, 1)]
+        predictors = [_model(plan, suffix_of(number), settings) for number, plan in enumerate(self._plans, 1)]
         fixed = self._plans[0]["fixed"]
-        self.record = Record(models, Request(settings["one_vs_rest"], fixed == "folded"), fixed, (), "")
+        self.record = Record(
+            predictors, StudyDesign(settings["one_vs_rest"], fixed == "folded"), fixed, (), ""
+        )
         self.notes = [
             "This workbook has format 1, which does not list its own formulas, so it got a narrower check: "
             "its results, its stored values, and one formula down each column of a table."
@@ -43,8 +45,8 @@ class Format1:
     # The data
 
     def missing_data(self) -> Iterator[Finding]:
-        for model, plan in zip(self.record.models, self._plans, strict=True):
-            for name in model.columns.values():
+        for predictor, plan in zip(self.record.predictors, self._plans, strict=True):
+            for name in predictor.columns.values():
                 if (span := self.saved.names.get(name)) is None:
                     yield Finding(name, "this defined name, or its cells, were deleted")
                 elif (rows := span.last - span.first + 1) != plan["rows"]:
@@ -77,8 +79,8 @@ class Format1:
         ]
 
     def unchanged(self, book: OpenBook, data: Data, ranks: list[Ints | None]) -> bool:
-        for number, (plan, model, typed) in enumerate(
-            zip(self._plans, self.record.models, data.typed, strict=True), 1
+        for number, (plan, predictor, typed) in enumerate(
+            zip(self._plans, self.record.predictors, data.typed, strict=True), 1
         ):
             digest, ids = plan["digest"], self.saved.names.get(f"case_ids{suffix_of(number)}")
             columns = [
@@ -89,7 +91,7 @@ class Format1:
             columns += [book.values(ids)] if ids else []
             if sha256("\0".join(map(cell_text, column)).encode() for column in columns) != digest["entries"]:
                 return False
-            scores = model.scale.levels(typed["score"])
+            scores = predictor.scale.levels(typed["score"])
             generated = restored(scores, digest["score_tails"])
             # Where Excel has read a tiny score as 0, its digits are gone, and the sheet's own sums must do.
             flushed = np.any(generated[scores == 0] != 0) and not book.value(
@@ -154,8 +156,8 @@ class Format1:
         )
 
     def _altered_order(self, book: OpenBook) -> Iterator[Finding]:
-        for number, (plan, model) in enumerate(zip(self._plans, self.record.models, strict=True), 1):
-            scores, ranks = self.saved.names[model.columns["score"]], f"fixed_ranks{suffix_of(number)}"
+        for number, (plan, predictor) in enumerate(zip(self._plans, self.record.predictors, strict=True), 1):
+            scores, ranks = self.saved.names[predictor.columns["score"]], f"fixed_ranks{suffix_of(number)}"
             numbers = Span(scores.sheet, 1, scores.first, scores.last)
             if book.values(numbers) != list(range(1, plan["rows"] + 1)):
                 yield Finding(
@@ -166,7 +168,7 @@ class Format1:
                 yield Finding(ranks, "some of these constants, which formulas read, were changed")
 
 
-def _model(plan: Any, suffix: str, settings: Any) -> ModelRecord:
+def _model(plan: Any, suffix: str, settings: Any) -> PredictorRecord:
     classes, roles = plan["classes"], tuple(role for role in plan["roles"] if role not in ("score", "grade"))
     positive = classes["positive_label"]
     others = [
@@ -177,7 +179,7 @@ def _model(plan: Any, suffix: str, settings: Any) -> ModelRecord:
     tally = Tally(roles, classes["positive_name"], classes["negative_name"], (positive, *others))
     columns = {role: f"input_{column_name(role)}{suffix * (not plan['mirrored'])}" for role in roles}
     scale = Scale(tuple(plan["grades"]), settings["lower_is_positive"])
-    return ModelRecord(plan["name"], scale, tally, columns | {"score": f"input_scores{suffix}"})
+    return PredictorRecord(plan["name"], scale, tally, columns | {"score": f"input_scores{suffix}"})
 
 
 def _hash(numbers: Ints) -> str:

@@ -15,7 +15,7 @@ class Format2(Format3):
 
     def misplaced_columns(self, book: OpenBook) -> Iterator[Finding]:
         """Its headings are not on record. But the range of a column follows a cut, as its heading does."""
-        names, models = self.saved.names, self.record.models
+        names, predictors = self.saved.names, self.record.predictors
         for name in self._counted_columns():
             followers = [
                 name.replace("data_", "input_", 1),
@@ -23,14 +23,14 @@ class Format2(Format3):
             ]
             if any(names[other].column != names[name].column for other in followers if other in names):
                 yield Finding(self._heading_address(name), "the column that the formulas read here was moved")
-        for model in models:
-            name = model.columns["score"]
+        for predictor in predictors:
+            name = predictor.columns["score"]
             heading = book.calculation.value(
                 names[name].sheet, names["data_header"].first, names[name].column
             )
-            others = {trimmed(other.name) for other in models} - {trimmed(model.name)}
+            others = {trimmed(other.name) for other in predictors} - {trimmed(predictor.name)}
             if trimmed(heading) in others:
-                problem = f"the formulas read {model.name!r} here, and the heading is {heading!r}"
+                problem = f"the formulas read {predictor.name!r} here, and the heading is {heading!r}"
                 yield Finding(self._heading_address(name), problem)
 
     def _heading_address(self, name: str) -> str:
@@ -38,5 +38,5 @@ class Format2(Format3):
 
     def _empty_hidden_rows(self, book: OpenBook, hidden: int) -> None:
         """In fixed order it asks for the filter to be cleared, and so the rows must stay."""
-        if not self.record.fixed:
+        if not self.record.why_fixed:
             super()._empty_hidden_rows(book, hidden)

@@ -17,7 +17,7 @@ from roc_workbook.layout.placement import UNSAFE_STARTS, RowFormula, sheet_prefi
 from roc_workbook.record.digest import data_digest
 from roc_workbook.record.envelope import Record, sharing_rows
 from roc_workbook.record.manifest import Entry, Manifest, constants_hash
-from roc_workbook.stats.order import RELATIVE_GAP
+from roc_workbook.stats.ranking import RELATIVE_GAP
 from roc_workbook.stats.study import suffix_of
 from roc_workbook.xlsx.engine import canonical, differences
 
@@ -77,18 +77,20 @@ class Format3:
 
     def _counted_columns(self) -> list[str]:
         """The defined names of the columns that the figures depend on."""
-        columns = (column for model in self.record.models for column in model.columns.items())
+        columns = (column for predictor in self.record.predictors for column in predictor.columns.items())
         return [*dict.fromkeys(name for role, name in columns if role != "id")]
 
     def _do_without_identifiers(self) -> None:
         """The sheets fall back on each row's place when this column is deleted."""
-        models = [
-            replace(model, columns={role: name for role, name in model.columns.items() if role != "id"})
-            for model in self.record.models
+        predictors = [
+            replace(
+                predictor, columns={role: name for role, name in predictor.columns.items() if role != "id"}
+            )
+            for predictor in self.record.predictors
         ]
-        if models != list(self.record.models):
+        if predictors != list(self.record.predictors):
             self.notes.append("The column of identifiers was deleted, which changes no figure.")
-            self.record = replace(self.record, models=models)
+            self.record = replace(self.record, predictors=predictors)
 
     def misplaced_columns(self, book: OpenBook) -> Iterator[Finding]:
         if status := book.value("heading_status"):
@@ -107,7 +109,7 @@ class Format3:
         count = self.saved.names.get("rows_filtered")
         if not self._hidden_rows or not count:
             return
-        scores = (self.saved.names[model.columns["score"]] for model in self.record.models)
+        scores = (self.saved.names[predictor.columns["score"]] for predictor in self.record.predictors)
         hidden = max(
             sum(book.calculation.value(span.sheet, row, span.column) is not None for row in self._hidden_rows)
             for span in scores
@@ -129,9 +131,9 @@ class Format3:
         if "fixed_ranks" not in self.manifest.names or "data_numbers" not in self.saved.names:
             return [None] * len(data.tables)
         numbers, found = numbers_or_nan(book.values(self.span_of("data_numbers"))), []
-        for model, rows in enumerate(data.kept, 1):
+        for predictor, rows in enumerate(data.kept, 1):
             spans = (
-                self.saved.names.get(name + suffix_of(model)) for name in ("fixed_places", "fixed_ranks")
+                self.saved.names.get(name + suffix_of(predictor)) for name in ("fixed_places", "fixed_ranks")
             )
             places, ranks = (numbers_or_nan(book.values(span) if span else ()) for span in spans)
             rank_of = dict(zip(places.tolist(), np.nan_to_num(ranks).tolist(), strict=False))
@@ -143,7 +145,7 @@ class Format3:
 
     def unchanged(self, book: OpenBook, data: Data, ranks: list[Ints | None]) -> bool:
         for numbers, (digest, tails, *_) in zip(
-            sharing_rows(len(ranks), self.record.request), self.record.digests, strict=False
+            sharing_rows(len(ranks), self.record.design), self.record.digests, strict=False
         ):
             by_rank = [found for number in numbers if (found := ranks[number]) is not None]
             if data_digest([data.tables[number] for number in numbers], by_rank, tails)[0] != digest:

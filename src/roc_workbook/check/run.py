@@ -13,7 +13,7 @@ from roc_workbook.check.saved import SavedWorkbook
 from roc_workbook.check.spelling import respell_dates, respell_letters, respell_truth_values
 from roc_workbook.check.values import stale_values, wrong_results
 from roc_workbook.progress import CHECKING, Progress, silently
-from roc_workbook.stats.analysis import Analysis
+from roc_workbook.stats.ranked_table import RankedTable
 from roc_workbook.stats.study import Study, suffix_of
 from roc_workbook.xlsx.engine import EngineError, calculated
 
@@ -62,14 +62,14 @@ def check_saved(path: str | Path, progress: Progress = silently) -> CheckReport:
     unchanged = form.unchanged(book, data, ranks)
     suffixes = [suffix_of(number) for number in range(1, len(ranks) + 1)]
     complaints = dict.fromkeys(filter(None, (book.value(f"data_status{suffix}") for suffix in suffixes)))
-    analyses = [
-        Analysis(
+    ranked_tables = [
+        RankedTable(
             table,
             own if own is not None and (unchanged or not complaints) and ranks_fit(table, own) else None,
         )
         for table, own in zip(data.tables, ranks, strict=True)
     ]
-    study = Study(analyses, list(read_inputs(book, record, form.threshold_usable)), record.request)
+    study = Study(ranked_tables, list(read_inputs(book, record, form.threshold_usable)), record.design)
     findings = [*moved, *altered, *still_counted, *data.flaws]
     # An empty calculator has nothing to confirm, and nothing wrong.
     if not (unchanged and not study.ready):
@@ -87,8 +87,8 @@ def check_saved(path: str | Path, progress: Progress = silently) -> CheckReport:
 
 def _stored_values_apply(book: OpenBook, study: Study, usable: str) -> bool:
     """Not if they were calculated before the save cut a close score to the threshold itself."""
-    for number, (analysis, inputs) in enumerate(zip(study.analyses, study.inputs, strict=True), 1):
+    for number, (ranked, inputs) in enumerate(zip(study.ranked_tables, study.inputs, strict=True), 1):
         span = book.saved.names.get(usable + suffix_of(number))
-        if span and book.saved.stored(span) == [0] and inputs["threshold"] in analysis.table.scores:
+        if span and book.saved.stored(span) == [0] and inputs["threshold"] in ranked.table.scores:
             return False
     return True

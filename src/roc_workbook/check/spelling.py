@@ -15,13 +15,16 @@ from roc_workbook.text import trimmed
 
 def respell_letters(book: OpenBook, record: Record) -> None:
     """Spreadsheet programs take ä for Ä."""
-    for number, model in enumerate(record.models, 1):
+    for number, predictor in enumerate(record.predictors, 1):
         typed_grades = (
-            model.columns["score"],
+            predictor.columns["score"],
             *(name + suffix_of(number) for name in ("threshold", "own_thresholds")),
         )
-        lists = [(model.columns.get("label"), model.tally.labels), (model.columns.get("group"), model.groups)]
-        for name, words in (*lists, *((name, model.scale.grades) for name in typed_grades)):
+        lists = [
+            (predictor.columns.get("label"), predictor.tally.labels),
+            (predictor.columns.get("group"), predictor.groups),
+        ]
+        for name, words in (*lists, *((name, predictor.scale.grades) for name in typed_grades)):
             spellings = {trimmed(word): word for word in words if not str(word).isascii()}
             if spellings and (span := book.saved.names.get(name or "")):
                 typed = enumerate(book.values(span), span.first)
@@ -31,7 +34,7 @@ def respell_letters(book: OpenBook, record: Record) -> None:
 
 def respell_dates(book: OpenBook, record: Record, span_of: Callable[[str], Span]) -> None:
     """Where the groups are dates, the sheets read a number among them as a date. So must Python."""
-    first = record.models[0]
+    first = record.predictors[0]
     if first.spare_groups and are_dates(first.groups):
         span = span_of(first.columns["group"])
         typed = enumerate(book.values(span), span.first)
@@ -47,9 +50,11 @@ def respell_truth_values(book: OpenBook, record: Record, span_of: Callable[[str]
     if not is_number(book.saved.stored_value("roc_auc")):
         return
     listed_words: dict[str, tuple[Value, ...]] = {}
-    for model in record.models:
-        lists = {"label": model.tally.labels, "group": tuple(model.groups)}
-        listed_words |= {name: lists.get(role, ()) for role, name in model.columns.items() if role != "id"}
+    for predictor in record.predictors:
+        lists = {"label": predictor.tally.labels, "group": tuple(predictor.groups)}
+        listed_words |= {
+            name: lists.get(role, ()) for role, name in predictor.columns.items() if role != "id"
+        }
     for name, words in listed_words.items():
         span = span_of(name)
         wants_truth = any(isinstance(word, bool) for word in words)

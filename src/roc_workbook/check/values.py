@@ -63,7 +63,7 @@ def named_results(study: Study) -> dict[str, list[Any]]:
 
 
 def wrong_results(book: OpenBook, study: Study) -> Iterator[Finding]:
-    grades = {grade for analysis in study.analyses for grade in analysis.table.scale.grades}
+    grades = {grade for ranked in study.ranked_tables for grade in ranked.table.scale.grades}
     for name, expected in named_results(study).items():
         if span := book.saved.names.get(name):
             # The Groups sheet may have spare lines after those in use.

@@ -14,9 +14,9 @@ from roc_workbook.layout.placement import Placement
 from roc_workbook.progress import Progress, silently
 from roc_workbook.stats.conventions import conventions
 from roc_workbook.workbook.book import placed_workbook
-from roc_workbook.workbook.model import Model
 from roc_workbook.workbook.page import Helpers
 from roc_workbook.workbook.plan import Plan
+from roc_workbook.workbook.predictor import Predictor
 from roc_workbook.workbook.results import result_values
 from roc_workbook.xlsx.verify import checked_bytes
 
@@ -31,40 +31,40 @@ class Exercise:
 
 def exercise_of(plan: Plan, student: Student | None = None, progress: Progress = silently) -> Exercise:
     """A copy for a named student is for marks, so it gives no feedback."""
-    (model,) = Model.all_of(plan)
+    (predictor,) = Predictor.all_of(plan)
     problem, name = _problem(plan), student.name if student else ""
 
-    def answers(model: Model, helpers: Helpers) -> dict[str, Sheet]:
+    def answers(predictor: Predictor, helpers: Helpers) -> dict[str, Sheet]:
         page = helpers.section("for_marking")
         page.figure("student_id", student.id if student else None, "word", documented=True)
         page.figure("flagged_rows", problem.flagged, "count", documented=True)
         if not np.isnan(problem.row_order_auc):
             page.figure("row_order_auc", problem.row_order_auc, documented=True)
-        return {"answers": Answers(model, problem, name).sheet()}
+        return {"answers": Answers(predictor, problem, name).sheet()}
 
-    key = placed_workbook([model], answers)
+    key = placed_workbook([predictor], answers)
     key_bytes, _ = checked_bytes(key, plan.template, progress)
 
-    worksheet = Worksheet(model, problem, name) if student else SelfMarking(model, problem)
-    sheets = [worksheet.sheet(), given_cases(model)]
+    worksheet = Worksheet(predictor, problem, name) if student else SelfMarking(predictor, problem)
+    sheets = [worksheet.sheet(), given_cases(predictor)]
     if isinstance(worksheet, SelfMarking):
         sheets.append(worksheet.marking_sheet())
     copy = Placement(Book(worksheet.title(), tuple(sheets), key.book.paper, key.book.page_header))
     copy_bytes, calculation = checked_bytes(copy, plan.template, progress)
     if isinstance(worksheet, SelfMarking):
         worksheet.verify(calculation, copy)
-    return Exercise(copy_bytes, key_bytes, problem, result_values([model], key))
+    return Exercise(copy_bytes, key_bytes, problem, result_values([predictor], key))
 
 
 def _problem(plan: Plan) -> Problem:
     """From the cases as given, since a folded key has fewer rows."""
-    analysis, threshold = plan.study.analyses[0], plan.study.inputs[0]["threshold"]
-    curve, scale = analysis.curve, analysis.table.scale
+    ranked, threshold = plan.study.ranked_tables[0], plan.study.inputs[0]["threshold"]
+    curve, scale = ranked.curve, ranked.table.scale
     return Problem(
         scale.shown(curve.cutoffs[1:]).tolist(),
         curve.positives[1:],
         curve.negatives[1:],
         scale.show(threshold),
-        analysis.point_at(threshold),
-        conventions(analysis, False, (0, 0)).get("row_order", np.nan),
+        ranked.point_at(threshold),
+        conventions(ranked, False, (0, 0)).get("row_order", np.nan),
     )

@@ -8,8 +8,8 @@ import numpy as np
 from roc_workbook.arrays import Ints
 from roc_workbook.cases.table import ScoreTable, labelled
 from roc_workbook.errors import InputError
-from roc_workbook.stats.analysis import Analysis
 from roc_workbook.stats.cutoffs import best_points
+from roc_workbook.stats.ranked_table import RankedTable
 
 _AUC_REACH = 0.025
 _SWAPS = 4_000
@@ -121,9 +121,9 @@ class _Pool:
         return replace(plain, name=table.name, scale=table.scale)
 
 
-def _telling_threshold(analysis: Analysis) -> float:
+def _telling_threshold(ranked: RankedTable) -> float:
     """An untied score near the middle, at which FP and FN differ, and which is no best cutoff."""
-    curve = analysis.curve
+    curve = ranked.curve
     points = np.arange(1, curve.distinct_scores + 1)
     off_middle = np.abs(curve.share_flagged[1:] - 0.5)
     faults = (
@@ -142,7 +142,7 @@ def draw_variants(
     Each has one tie between the classes and a score on its threshold, as far as the pool allows.
     """
     pool = _Pool(source, cases, threshold, rng)
-    curve, tie = Analysis(source).curve, int(len(pool.shared) > 0)
+    curve, tie = RankedTable(source).curve, int(len(pool.shared) > 0)
     # A curve that is nearly perfect leaves little to work out.
     wanted = _Difficulty(cases - tie, tie, float(np.clip(round(curve.auc, 1), 0.1, 0.9)))
     nearest, distance = pool.search(wanted)
@@ -162,7 +162,7 @@ def draw_variants(
             drawn, distance = pool.search(wanted)
             content = tuple(np.sort(source.scores[rows]).tobytes() for rows in pool.rows(drawn))
             if not distance and content not in seen:
-                usable = content, Analysis(pool.as_table(drawn))
+                usable = content, RankedTable(pool.as_table(drawn))
                 errors = None if threshold is None else usable[1].confusion(threshold)
                 # Where FP equals FN, a student who swaps them is not found out.
                 if errors is None or errors.fp != errors.fn:
@@ -172,6 +172,6 @@ def draw_variants(
                 f"Only {made} different data sets of equal difficulty were found in these cases. "
                 "Ask for fewer variants, change --cases, or use a larger file."
             )
-        content, analysis = usable
+        content, ranked = usable
         seen.add(content)
-        yield analysis.table, _telling_threshold(analysis) if threshold is None else threshold
+        yield ranked.table, _telling_threshold(ranked) if threshold is None else threshold

@@ -44,7 +44,7 @@ def _code(mistake: str) -> int:
 
 class SelfMarking(Worksheet):
     def _status(self, task: str) -> list[Cell]:
-        rows, correct = len(self.problem.scores), self.model.mark("correct")
+        rows, correct = len(self.problem.scores), self.predictor.mark("correct")
         right = [
             f"COUNTIF([marks.{step}],{_RIGHT})={rows}" if step in COLUMNS else f"{_verdict(step)}={_RIGHT}"
             for step in TASKS[task]
@@ -54,7 +54,7 @@ class SelfMarking(Worksheet):
             # Nothing until the task is begun, so that a fresh copy prints as a worksheet.
             (Test(f"MAX({','.join(verdicts)})={_EMPTY}", True), NOTHING),
             (Test(f"AND({','.join(right)})", False), correct),
-            otherwise=self.model.mark("not_yet"),
+            otherwise=self.predictor.mark("not_yet"),
         )
         return [
             Cell(
@@ -83,18 +83,18 @@ class SelfMarking(Worksheet):
         return tuple(colour for step in COLUMNS for colour in self._colours(f"{step}_mark"))
 
     def _sign(self, verdict: str) -> str:
-        right, wrong = self.model.mark("right").text, self.model.mark("wrong").text
+        right, wrong = self.predictor.mark("right").text, self.predictor.mark("wrong").text
         return f'IF({verdict}={_EMPTY},"",IF({verdict}={_RIGHT},{right},{wrong}))'
 
     def _colours(self, *columns: str) -> tuple[Highlight, ...]:
-        return (Highlight(f"[.]={self.model.mark('wrong').text}", "fail", columns),)
+        return (Highlight(f"[.]={self.predictor.mark('wrong').text}", "fail", columns),)
 
     # The Marking sheet
 
     def marking_sheet(self) -> Sheet:
-        page = Page(self.model, "marking", [12] * 8, (8, 0, 0), [PrintEnd()])
+        page = Page(self.predictor, "marking", [12] * 8, (8, 0, 0), [PrintEnd()])
         page.open(status="")
-        hints = objects([self.model.word(f"mistakes.{name}.hint") for name in MISTAKES])
+        hints = objects([self.predictor.word(f"mistakes.{name}.hint") for name in MISTAKES])
         page.table("hints", [Column("text", hints, "working")])
         typed = {
             step: f"INDEX([column_{column}],ROW([given_threshold:cell]))"
@@ -102,7 +102,7 @@ class SelfMarking(Worksheet):
         }
         cutoff = typed.pop("best_cutoff")
         picked = f"IF(COUNTIF([marks.picked],1)>0,{_RIGHT},{_WRONG})"
-        if not self.model.scale.grades:
+        if not self.predictor.scale.grades:
             picked = f"IF(ISTEXT({cutoff}),{_code('text')},{picked})"
         singles = [
             *(column for step, cell in typed.items() for column in self._judge(step, cell)),
@@ -161,7 +161,7 @@ class SelfMarking(Worksheet):
         """The typed cutoff picks the nearest score, whose fingerprint says whether it is a best one."""
         rows = len(self.problem.scores)
         distance = f"IF(ISNUMBER({typed}),ABS({typed}-[working.score:same]),1)"
-        if self.model.scale.grades:
+        if self.predictor.scale.grades:
             distance = f"IF(TRIM({typed})=[working.score:same],0,1)"
         salts = self._salt(rows)
         marks = _fingerprint(
@@ -199,7 +199,7 @@ class SelfMarking(Worksheet):
             calculation.calculate()
             for step, (first, column) in places.items():
                 said = calculation.column(table.sheet.name, column + 1, first, first + len(entries[step]) - 1)
-                if set(said) != {self.model.word(f"marks.{mark}")}:
+                if set(said) != {self.predictor.word(f"marks.{mark}")}:
                     raise CheckError(
                         f"The exercise marks {mark} entries for {step} as {said}, so it was not written."
                     )

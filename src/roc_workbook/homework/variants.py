@@ -15,7 +15,7 @@ from typing import Any
 import loky
 import numpy as np
 
-from roc_workbook.cases.rounding import round_scores
+from roc_workbook.cases.scale import round_scores
 from roc_workbook.cases.table import Cases, ScoreTable, Source
 from roc_workbook.errors import InputError
 from roc_workbook.homework.exercise import Exercise, exercise_of
@@ -26,8 +26,8 @@ from roc_workbook.layout.template import load_template
 from roc_workbook.options import Homework, Options, ReadOptions, given, refuse_beside
 from roc_workbook.output import FileSet, key_path, refuse_piped_input
 from roc_workbook.progress import Counting, uncounted
-from roc_workbook.stats.analysis import Analysis
 from roc_workbook.stats.confusion import COUNTS
+from roc_workbook.stats.ranked_table import RankedTable
 from roc_workbook.workbook import inputs
 from roc_workbook.workbook.plan import Plan, plan_workbook
 
@@ -104,7 +104,11 @@ def write_variants(
         "highest_auc": max(aucs),
         "students": str(students),
         "keys": str(keys),
-        "notes": [*(pool.source.notes if pool else ()), *template.notes, *_notes(drawn, exercises)],
+        "notes": [
+            *(note.text for note in (pool.source.notes if pool else ())),
+            *template.notes,
+            *_notes(drawn, exercises),
+        ],
     }
 
 
@@ -142,7 +146,7 @@ def _drawn(
     if options.round_scores is not None and not table.scale.grades:
         table = replace(table, scores=round_scores(table.scores, options.round_scores))
     (typed,) = inputs.for_each(options.thresholds, 1, "--threshold", None)
-    threshold = None if typed is None else inputs.starting_threshold(Analysis(table), typed, True)[0]
+    threshold = None if typed is None else inputs.starting_threshold(RankedTable(table), typed, True)[0]
     return [*draw_variants(table, count, homework.cases, threshold, rng)]
 
 

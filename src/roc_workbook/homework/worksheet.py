@@ -22,8 +22,8 @@ from roc_workbook.layout.blocks import (
 )
 from roc_workbook.text import shortened
 from roc_workbook.workbook.helpers.chart_points import square_chart
-from roc_workbook.workbook.model import Model
 from roc_workbook.workbook.page import Page
+from roc_workbook.workbook.predictor import Predictor
 from roc_workbook.workbook.sheets.data import data_sheet
 from roc_workbook.xlsx import sizing
 
@@ -57,19 +57,21 @@ _MODEL_FORMULAS = {
 class Worksheet:
     """As handed out for marks: empty cells, and nothing that answers back."""
 
-    model: Model
+    predictor: Predictor
     problem: Problem
     student: str = ""
 
     def sheet(self) -> Sheet:
-        model, columns = self.model, self._columns()
-        page = Page(model, "tasks", [column.width for column in columns], (len(columns) - 1, 0, 0))
+        predictor, columns = self.predictor, self._columns()
+        page = Page(predictor, "tasks", [column.width for column in columns], (len(columns) - 1, 0, 0))
         x, y = "[working.fpr:with_start]", "[working.tpr:with_start]"
         series = (
-            Series(model.word("chart.chance"), x, x, "chance", in_legend=False),
+            Series(predictor.word("chart.chance"), x, x, "chance", in_legend=False),
             Series(page.word("curve"), x, y, "curve drawn", in_legend=False),
         )
-        chart = replace(square_chart(model, page.word("curve"), series, len(columns) - 1), side=_CHART_SIDE)
+        chart = replace(
+            square_chart(predictor, page.word("curve"), series, len(columns) - 1), side=_CHART_SIDE
+        )
         page.chart(chart)
         page.add(
             Cell(self.title(), "title", len(columns) - 9),
@@ -90,14 +92,14 @@ class Worksheet:
         self._singles(page)
         # The line for hints reaches to the chart's foot, so that no page break cuts the chart.
         rows = (row for row in page.blocks if isinstance(row, Row))
-        used = sum(sizing.row_height(row, page.sheet(), model.plan.template) for row in rows)
+        used = sum(sizing.row_height(row, page.sheet(), predictor.plan.template) for row in rows)
         left = sizing.chart_size(chart)[1] * sizing.POINTS_PER_PIXEL + _SLACK - used
         page.add(Cell(self._remark(), "text hint question", sum(page.spans)), height=round(max(left, 27), 1))
         if len(self.problem.scores) > _ROWS_ON_FIRST_PAGE:
             page.blocks.append(PageBreak())
         for part, style in (("rule", "column_rule"), ("label", "header")):
             heads = (
-                Cell(model.word(f"working.columns.{c.name}.{part}"), style, 1 + (c.name in COLUMNS))
+                Cell(predictor.word(f"working.columns.{c.name}.{part}"), style, 1 + (c.name in COLUMNS))
                 for c in columns
                 if c.style not in ("mark", "hint")
             )
@@ -106,24 +108,27 @@ class Worksheet:
         return page.sheet("lesson_tab")
 
     def _singles(self, page: Page) -> None:
-        model = self.model
+        predictor = self.predictor
         page.gap()
         labels = (Cell(page.word(f"singles.{step}"), "header", 2) for step in SINGLES)
-        page.add(Cell(model.word("figures.threshold.label"), "header", 3), *labels)
-        look: dict[str, Any] = {"number_format": model.score_format, "documented": True}
+        page.add(Cell(predictor.word("figures.threshold.label"), "header", 3), *labels)
+        look: dict[str, Any] = {"number_format": predictor.score_format, "documented": True}
         cells = [Cell(self.problem.threshold, "word strong", 3, "given_threshold", **look)]
         for step in SINGLES:
             style = "score" if step == "best_cutoff" else _style(step)
             entry = Cell(self._single(step), self._entry_style(style), name=f"your_{step}", documented=True)
-            cells += [replace(entry, number_format=model.typed_format * (style == "score")), self._mark(step)]
+            cells += [
+                replace(entry, number_format=predictor.typed_format * (style == "score")),
+                self._mark(step),
+            ]
         page.add(*cells, height=22)
 
     def _columns(self) -> list[Column]:
-        model, problem = self.model, self.problem
-        look = "word" if model.scale.grades else "score"
-        width = 7.6 if model.score_width <= 8 else model.score_width
+        predictor, problem = self.predictor, self.problem
+        look = "word" if predictor.scale.grades else "score"
+        width = 7.6 if predictor.score_width <= 8 else predictor.score_width
         columns = [
-            Column("score", objects(problem.scores), look, width, number_format=model.score_format),
+            Column("score", objects(problem.scores), look, width, number_format=predictor.score_format),
             Column("positives", problem.positives, width=8.8),
             Column("negatives", problem.negatives, width=9.6),
         ]
@@ -140,12 +145,12 @@ class Worksheet:
     # What differs between the copies
 
     def title(self) -> str:
-        title = self.model.plan.options.title
-        return self.model.word("tasks.title") if title is None else shortened(title, _LONGEST_TITLE)
+        title = self.predictor.plan.options.title
+        return self.predictor.word("tasks.title") if title is None else shortened(title, _LONGEST_TITLE)
 
     def _intro(self) -> str:
-        tally = self.model.table.tally
-        return self.model.word("tasks.intro", positive=tally.positive_name, negative=tally.negative_name)
+        tally = self.predictor.table.tally
+        return self.predictor.word("tasks.intro", positive=tally.positive_name, negative=tally.negative_name)
 
     def _status(self, task: str) -> list[Cell]:
         return []
@@ -183,52 +188,54 @@ class Answers(Worksheet):
     """The formulas that a student would write. They read this sheet alone, so no other edit moves them."""
 
     def sheet(self) -> Sheet:
-        return replace(super().sheet(), name=self.model.sheet_name("answers"))
+        return replace(super().sheet(), name=self.predictor.sheet_name("answers"))
 
     def title(self) -> str:
-        return self.model.word("answers.title")
+        return self.predictor.word("answers.title")
 
     def _intro(self) -> str:
-        return f"{self.model.word('answers.intro')} {self.model.word('answers.formulas')}"
+        return f"{self.predictor.word('answers.intro')} {self.predictor.word('answers.formulas')}"
 
     def _entry_style(self, style: str) -> str:
         return f"{style} answer"
 
     def _single(self, step: str) -> Term:
-        problem, best = self.problem, self.model.analysis.best_point
-        value = problem.scores[best - 1] if step == "best_cutoff" else self.model.result(step)
+        problem, best = self.problem, self.predictor.ranked.best_point
+        value = problem.scores[best - 1] if step == "best_cutoff" else self.predictor.result(step)
         return Formula(_MODEL_FORMULAS[step].format(flagged=problem.flagged, best=best), value)
 
     def _remark(self) -> str:
-        return self.model.word("answers.any_best")
+        return self.predictor.word("answers.any_best")
 
     def _entries(self, step: str) -> Formula[Array]:
         return Formula(_MODEL_FORMULAS[step], self.problem.answers[step])
 
     def _hints(self) -> Array:
-        return objects([self.model.word("marks.best") if best else None for best in self.problem.best_rows])
+        return objects(
+            [self.predictor.word("marks.best") if best else None for best in self.problem.best_rows]
+        )
 
 
 def _style(step: str) -> str:
     return "rate" if step in RATES else "count"
 
 
-def given_cases(model: Model) -> Sheet:
+def given_cases(predictor: Predictor) -> Sheet:
     """The key's Data sheet, to read and not to edit. The worksheet has all that paper needs."""
-    whole = data_sheet([model])
+    whole = data_sheet([predictor])
     *_, header, table = whole.blocks
     assert isinstance(table, Table)
     columns = [
         Column(
             c.name,
-            c.values[: len(model.table)],
+            c.values[: len(predictor.table)],
             c.style.removesuffix(" input"),
             number_format=c.number_format,
         )
         for c in table.columns
     ]
-    page = Page(model, "data", whole.widths, (len(whole.widths), 0, 0), [PrintEnd()])
-    page.open(model.word("tasks.data"), status="")
+    page = Page(predictor, "data", whole.widths, (len(whole.widths), 0, 0), [PrintEnd()])
+    page.open(predictor.word("tasks.data"), status="")
     page.blocks.append(header)
     page.table("data", columns)
     return page.sheet(freeze_heading=True)

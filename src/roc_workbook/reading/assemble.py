@@ -8,7 +8,7 @@ import numpy as np
 from roc_workbook import limits
 from roc_workbook.arrays import Array, Floats, Ints, Value, is_number, objects
 from roc_workbook.cases.scale import Scale
-from roc_workbook.cases.table import Cases, ScoreTable, Source
+from roc_workbook.cases.table import Cases, Note, ScoreTable, Source
 from roc_workbook.cases.tally import COUNT_ROLES, Tally
 from roc_workbook.errors import InputError, quoted
 from roc_workbook.options import ReadOptions, as_typed
@@ -57,7 +57,7 @@ def assemble(
     kept = {role: column.keep(keep) for role, column in columns.items()}
     whole = _whole({role: values[keep] for role, values in counts.items()}, origin)
 
-    notes = list(source.notes)
+    notes = [note.text for note in source.notes]
     entries: dict[str, Array] = {**whole, **({} if weights is None else {"weight": weights[keep]})}
     # What each row adds to `Source.scoreless` for each of its cases.
     scoreless = np.isnan(scores[0]) * (1.0 if weights is None else np.nan_to_num(weights))
@@ -118,7 +118,7 @@ def assemble(
         scoreless=losses.scoreless,
         conditions=tuple(options.conditions),
         options=as_typed(options),
-        notes=tuple(notes),
+        notes=tuple(Note(note, "--" in note) for note in notes),
     )
     return Cases(tuple(tables), source, options.one_vs_rest)
 

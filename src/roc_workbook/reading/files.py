@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from roc_workbook.cases.table import Cases, Source
+from roc_workbook.cases.table import Cases, Note, Source
 from roc_workbook.options import ReadOptions, given, refuse_beside
 from roc_workbook.reading.assemble import assemble
 from roc_workbook.reading.body import Body
@@ -65,7 +65,9 @@ def _read(body: Body, options: ReadOptions, source: Source) -> Cases:
     notes = [*chosen.notes, *body.notes, *totals_notes, *where_notes]
     if found.identifiers:
         notes += repeated_identifiers(found.identifiers.keep(keep[: len(found.identifiers.cells)]))
-    source = replace(source, dropped={reason: at for reason, at in dropped.items() if at}, notes=tuple(notes))
+    source = replace(
+        source, dropped={reason: at for reason, at in dropped.items() if at}, notes=tuple(map(Note, notes))
+    )
     cases = assemble(roles, [found.columns[c].keep(keep) for c in scores], options, source, list(by_class))
     if "label" in roles and not options.as_is:
         gaps = [at for reason, at in cases.source.dropped.items() if reason.startswith("missing")]

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from roc_workbook import limits
-from roc_workbook.cases.table import Cases, Source
+from roc_workbook.cases.table import Cases, Note, Source
 from roc_workbook.errors import InputError, listing, quoted
 from roc_workbook.options import ReadOptions, given, refuse_beside
 from roc_workbook.reading.assemble import assemble
@@ -65,7 +65,7 @@ def read_sequences(labels: object, scores: Any, extras: Mapping[str, object], op
         f"{[each.cells is column.cells for each in found].index(True) + 1} is read as the probability of "
         f"{quoted(classes.name_of(key))}."
     )
-    return assemble(roles, [column], options, replace(source, notes=(note,)))
+    return assemble(roles, [column], options, replace(source, notes=(Note(note),)))
 
 
 def listed_columns(

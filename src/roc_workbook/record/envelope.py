@@ -9,7 +9,7 @@ from zlib import crc32
 from roc_workbook.arrays import Value
 from roc_workbook.cases.scale import Scale
 from roc_workbook.cases.tally import Tally
-from roc_workbook.stats.study import Request
+from roc_workbook.stats.study import StudyDesign
 
 # Raised when the record, the manifest or the names of the inputs change their meaning. Not for a layout.
 FORMAT_VERSION = 3
@@ -27,6 +27,8 @@ COLUMN_NAMES = {
     "id": "ids",
     "number": "numbers",
 }
+# The fields of `Record` that a workbook stores under another name.
+_STORED_NAMES = {"predictors": "models", "design": "request", "why_fixed": "fixed"}
 
 
 def column_name(role: str) -> str:
@@ -34,7 +36,7 @@ def column_name(role: str) -> str:
 
 
 @dataclass(frozen=True)
-class ModelRecord:
+class PredictorRecord:
     name: str
     scale: Scale
     tally: Tally
@@ -47,28 +49,33 @@ class ModelRecord:
 
 @dataclass(frozen=True)
 class Record:
-    models: Sequence[ModelRecord]
-    request: Request
+    predictors: Sequence[PredictorRecord]
+    design: StudyDesign
     # Why the order is fixed: size, near_ties or folded. Empty where the sort is live.
-    fixed: str
+    why_fixed: str
     # For each set of models that share their rows, what `data_digest` gave.
     digests: Sequence[Sequence[str]]
     manifest: str
 
     def sealed(self) -> str:
         """After a checksum, and without spaces, which a program might trim where the text is split."""
-        text = json.dumps(asdict(self), separators=(",", ":"), allow_nan=False).replace(" ", r"\u0020")
+        stored = {_STORED_NAMES.get(name, name): value for name, value in asdict(self).items()}
+        text = json.dumps(stored, separators=(",", ":"), allow_nan=False).replace(" ", r"\u0020")
         return f"{crc32(text.encode()):08x}:{text}"
 
     @classmethod
     def of(cls, stored: Mapping[str, Any]) -> "Record":
-        models = [
+        predictors = [
             _known(
-                ModelRecord, model, scale=_known(Scale, model["scale"]), tally=_known(Tally, model["tally"])
+                PredictorRecord,
+                predictor,
+                scale=_known(Scale, predictor["scale"]),
+                tally=_known(Tally, predictor["tally"]),
             )
-            for model in stored["models"]
+            for predictor in stored["models"]
         ]
-        return _known(cls, stored, models=models, request=_known(Request, stored["request"]))
+        design = _known(StudyDesign, stored["request"])
+        return _known(cls, stored, predictors=predictors, design=design, why_fixed=stored["fixed"])
 
 
 def unsealed(text: str) -> Any:
@@ -79,7 +86,7 @@ def unsealed(text: str) -> Any:
     return json.loads(text)
 
 
-_Kind = TypeVar("_Kind", Record, ModelRecord, Scale, Tally, Request)
+_Kind = TypeVar("_Kind", Record, PredictorRecord, Scale, Tally, StudyDesign)
 
 
 def _known(kind: type[_Kind], stored: Mapping[str, Any], **parts: Any) -> _Kind:
@@ -89,6 +96,6 @@ def _known(kind: type[_Kind], stored: Mapping[str, Any], **parts: Any) -> _Kind:
     return kind(**values | parts)
 
 
-def sharing_rows(count: int, request: Request) -> list[range]:
+def sharing_rows(count: int, design: StudyDesign) -> list[range]:
     """The models whose columns of Data belong together."""
-    return [range(at, at + 1) for at in range(count)] if request.rows_apart else [range(count)]
+    return [range(at, at + 1) for at in range(count)] if design.rows_apart else [range(count)]

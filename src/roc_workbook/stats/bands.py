@@ -4,8 +4,8 @@ import numpy as np
 
 from roc_workbook.arrays import Array, Floats, Ints
 from roc_workbook.cases.table import ScoreTable
-from roc_workbook.stats.analysis import Analysis
 from roc_workbook.stats.curve import Curve, ratio, ratios
+from roc_workbook.stats.ranked_table import RankedTable
 
 DECILES = 10
 
@@ -26,11 +26,11 @@ def grade_levels(table: ScoreTable) -> Floats:
     return np.arange(1.0, len(table.scale.grades) + 1)[:: -table.scale.sign]
 
 
-def band_points(analysis: Analysis) -> Ints:
+def band_points(ranked: RankedTable) -> Ints:
     """The point at which each band ends, after point 0."""
-    if not analysis.table.scale.grades:
-        return decile_points(analysis.curve)
-    return np.array([0, *map(analysis.point_at, grade_levels(analysis.table))])
+    if not ranked.table.scale.grades:
+        return decile_points(ranked.curve)
+    return np.array([0, *map(ranked.point_at, grade_levels(ranked.table))])
 
 
 def calibration_terms(table: ScoreTable) -> tuple[Floats, Floats]:
@@ -40,17 +40,17 @@ def calibration_terms(table: ScoreTable) -> tuple[Floats, Floats]:
     return positives * scores + negatives * means, positives * (1 - scores) ** 2 + negatives * squares
 
 
-def calibration(analysis: Analysis) -> dict[str, float]:
-    expected, errors = calibration_terms(analysis.table)
+def calibration(ranked: RankedTable) -> dict[str, float]:
+    expected, errors = calibration_terms(ranked.table)
     return {
-        "brier_score": ratio(float(errors.sum()), analysis.curve.total),
-        "observed_to_expected": ratio(analysis.curve.total_positives, float(expected.sum())),
+        "brier_score": ratio(float(errors.sum()), ranked.curve.total),
+        "observed_to_expected": ratio(ranked.curve.total_positives, float(expected.sum())),
     }
 
 
-def band_columns(analysis: Analysis, calibrated: bool) -> dict[str, Array]:
-    ends = band_points(analysis)
-    curve = analysis.curve.through(ends)
+def band_columns(ranked: RankedTable, calibrated: bool) -> dict[str, Array]:
+    ends = band_points(ranked)
+    curve = ranked.curve.through(ends)
     cases, overall = (curve.positives + curve.negatives)[1:], ratio(curve.total_positives, curve.total)
     rates = ratios(curve.positives[1:], cases)
     columns = {
@@ -62,7 +62,7 @@ def band_columns(analysis: Analysis, calibrated: bool) -> dict[str, Array]:
         "ks": np.abs(curve.tpr - curve.fpr)[1:],
     }
     if calibrated:
-        bands = np.searchsorted(ends, analysis.order.points)
-        expected = np.bincount(bands, calibration_terms(analysis.table)[0], len(ends) + 1)[1 : len(ends)]
+        bands = np.searchsorted(ends, ranked.ranking.points)
+        expected = np.bincount(bands, calibration_terms(ranked.table)[0], len(ends) + 1)[1 : len(ends)]
         columns["mean_score"] = ratios(expected, cases)
     return columns

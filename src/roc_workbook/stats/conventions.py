@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from roc_workbook.stats.analysis import Analysis
 from roc_workbook.stats.bands import decile_points
 from roc_workbook.stats.curve import Curve, ratio
-from roc_workbook.stats.order import Order
+from roc_workbook.stats.ranked_table import RankedTable
+from roc_workbook.stats.ranking import Ranking
 
 # Lets a claim that was rounded at exactly a half match either way.
 CLAIM_TOLERANCE = 1e-12
@@ -13,9 +13,9 @@ CLAIM_TOLERANCE = 1e-12
 TRUSTED_DECIMALS = 6
 
 
-def conventions(analysis: Analysis, folded: bool, scoreless: tuple[float, float]) -> dict[str, float]:
+def conventions(ranked: RankedTable, folded: bool, scoreless: tuple[float, float]) -> dict[str, float]:
     """The AUC by each convention that needs only the cases."""
-    curve, table = analysis.curve, analysis.table
+    curve, table = ranked.curve, ranked.table
     aucs = {
         "standard": curve.auc,
         "reversed": 1 - curve.auc,
@@ -24,16 +24,16 @@ def conventions(analysis: Analysis, folded: bool, scoreless: tuple[float, float]
         "deciles": curve.through(decile_points(curve)).auc,
     }
     if table.tally.one_case_per_row and not folded:
-        untied = Order(analysis.order.positions)
+        untied = Ranking(ranked.ranking.positions)
         aucs["row_order"] = Curve.of(untied, table.scores, table.positives, table.negatives).auc
     if table.tally.weighted and not folded:
-        aucs["unweighted"] = Curve.of(analysis.order, table.scores, table.positives, table.negatives).auc
+        aucs["unweighted"] = Curve.of(ranked.ranking, table.scores, table.positives, table.negatives).auc
     if any(scoreless):
         extra = (np.append(side.amount, more) for side, more in zip(table.sides, scoreless, strict=True))
         sides, scores = tuple(extra), np.append(table.scores, 0)
         for name, beyond in (("missing_as_lowest", -np.inf), ("missing_as_highest", np.inf)):
-            order = Order.of(np.append(-analysis.order.ranks, table.scale.sign * beyond))
-            aucs[name] = Curve.of(order, scores, *sides).auc
+            ranking = Ranking.of(np.append(-ranked.ranking.ranks, table.scale.sign * beyond))
+            aucs[name] = Curve.of(ranking, scores, *sides).auc
     return aucs
 
 

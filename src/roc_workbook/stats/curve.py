@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from roc_workbook.arrays import Array, Flags, Floats, sum_of_products
-from roc_workbook.stats.order import Order
+from roc_workbook.stats.ranking import Ranking
 
 WEIGHT_TOLERANCE = 1e-12
 
@@ -55,7 +55,7 @@ class Curve:
     digits of a light case beside a heavy one.
 
     >>> scores, labels = np.array([0.9, 0.6, 0.6, 0.1]), np.array([1, 1, 0, 0])
-    >>> curve = Curve.of(Order.of(scores), scores, labels, 1 - labels)
+    >>> curve = Curve.of(Ranking.of(scores), scores, labels, 1 - labels)
     >>> curve.pairs_won, curve.pairs_tied, curve.auc
     (3, 1, 0.875)
     """
@@ -66,11 +66,11 @@ class Curve:
     negatives: Array
 
     @classmethod
-    def of(cls, order: Order, scores: Floats, positives: Array, negatives: Array) -> "Curve":
-        rows = order.rows
-        firsts = np.append(0, order.last_rows)[:-1]
+    def of(cls, ranking: Ranking, scores: Floats, positives: Array, negatives: Array) -> "Curve":
+        rows = ranking.rows
+        firsts = np.append(0, ranking.last_rows)[:-1]
         return cls(
-            np.append(np.nan, scores[rows][order.ends_tie]),
+            np.append(np.nan, scores[rows][ranking.ends_tie]),
             np.append(0, np.add.reduceat(positives[rows], firsts)),
             np.append(0, np.add.reduceat(negatives[rows], firsts)),
         )

@@ -6,7 +6,7 @@ import numpy as np
 
 from roc_workbook.arrays import Flags, Floats
 from roc_workbook.stats.curve import Curve
-from roc_workbook.stats.order import RELATIVE_GAP
+from roc_workbook.stats.ranking import RELATIVE_GAP
 
 # Costs such as 3 × 0.1 and 0.3, and shares such as 1 − 0.9 and 0.1, differ in the last bit.
 TOLERANCE = 1e-12

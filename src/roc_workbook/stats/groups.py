@@ -3,16 +3,16 @@
 import numpy as np
 
 from roc_workbook.arrays import Array
-from roc_workbook.stats.analysis import Analysis
+from roc_workbook.stats.ranked_table import RankedTable
 from roc_workbook.stats.uncertainty import logit_interval, two_sided_p, z_score
 
 
-def group_columns(analysis: Analysis, z: float) -> dict[str, Array]:
-    groups = analysis.by_group
+def group_columns(ranked: RankedTable, z: float) -> dict[str, Array]:
+    groups = ranked.by_group
     positives, negatives = np.array([[side.cases.sum() for side in g.table.sides] for g in groups]).T
     aucs, errors = np.array([(group.curve.auc, group.delong.se) for group in groups]).T
     lower, upper = np.array([logit_interval(auc, z * se) for auc, se in zip(aucs, errors, strict=True)]).T
-    weighted = analysis.table.tally.weighted
+    weighted = ranked.table.tally.weighted
     later = zip(aucs[0] - aucs[1:], np.hypot(errors[0], errors[1:]), strict=True)
     tests = np.array([np.nan, *(z_score(difference, se, weighted) for difference, se in later)])
     return {

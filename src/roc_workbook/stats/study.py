@@ -10,10 +10,10 @@ import numpy as np
 from roc_workbook import limits
 from roc_workbook.arrays import sum_of_products
 from roc_workbook.stats import bands, conventions, cutoffs, groups, uncertainty
-from roc_workbook.stats.analysis import Analysis
 from roc_workbook.stats.confusion import COUNTS, MEASURES
 from roc_workbook.stats.curve import ratio
-from roc_workbook.stats.order import too_close
+from roc_workbook.stats.ranked_table import RankedTable
+from roc_workbook.stats.ranking import too_close
 
 
 class Input(NamedTuple):
@@ -52,7 +52,7 @@ def suffix_of(number: int) -> str:
 
 
 @dataclass(frozen=True)
-class Request:
+class StudyDesign:
     """What the results depend on, beyond what a reader can edit."""
 
     one_vs_rest: bool = False
@@ -68,33 +68,36 @@ class Request:
 
 @dataclass(frozen=True)
 class Study:
-    analyses: Sequence[Analysis]
+    ranked_tables: Sequence[RankedTable]
     # For each model. A threshold is a level, and an input that cannot be used is NaN.
     inputs: Sequence[Mapping[str, float]]
-    request: Request
+    design: StudyDesign
 
     @cached_property
     def ready(self) -> bool:
-        return all(analysis.ready for analysis in self.analyses)
+        return all(ranked.ready for ranked in self.ranked_tables)
 
     @cached_property
     def results(self) -> dict[str, Any]:
         """By name, with NaN for undefined. Until the data is ready, only the inputs are defined."""
         results: dict[str, Any] = {}
-        for number, (analysis, inputs) in enumerate(zip(self.analyses, self.inputs, strict=True), 1):
-            own = _of_one_model(analysis, inputs, self.request)
-            if number > 1 and not self.request.one_vs_rest:
-                own |= _paired(self.analyses[0], analysis, self.inputs[0]["confidence"])
+        for number, (ranked, inputs) in enumerate(zip(self.ranked_tables, self.inputs, strict=True), 1):
+            own = _of_one_model(ranked, inputs, self.design)
+            if number > 1 and not self.design.one_vs_rest:
+                own |= _paired(self.ranked_tables[0], ranked, self.inputs[0]["confidence"])
             results |= {name + suffix_of(number): value for name, value in own.items()}
-            results["threshold" + suffix_of(number)] = analysis.table.scale.show(inputs["threshold"])
+            results["threshold" + suffix_of(number)] = ranked.table.scale.show(inputs["threshold"])
         if "paired_z_2" in results:
             results |= {name: results[f"{name}_2"] for name in ("paired_z", "paired_p_value")}
-        if self.request.one_vs_rest:
-            aucs, sizes = np.array([(a.curve.auc, a.curve.total_positives) for a in self.analyses]).T
+        if self.design.one_vs_rest:
+            aucs, sizes = np.array([(a.curve.auc, a.curve.total_positives) for a in self.ranked_tables]).T
             results |= {"macro_auc": aucs.mean(), "weighted_auc": ratio(aucs @ sizes, sizes.sum())}
         first = self.inputs[0]
         if "baseline_auc" in first:
-            fall, weighted = first["baseline_auc"] - results["roc_auc"], self.analyses[0].table.tally.weighted
+            fall, weighted = (
+                first["baseline_auc"] - results["roc_auc"],
+                self.ranked_tables[0].table.tally.weighted,
+            )
             statistic = uncertainty.z_score(fall, results["delong_se"], weighted)
             results |= {
                 "baseline_statistic": statistic,
@@ -119,7 +122,7 @@ class Study:
     def reported(self) -> dict[str, float]:
         """What a tool with each convention would have claimed for the first model."""
         results = self.results
-        aucs = conventions.conventions(self.analyses[0], self.request.folded, self.request.scoreless)
+        aucs = conventions.conventions(self.ranked_tables[0], self.design.folded, self.design.scoreless)
         aucs["hard_predictions"] = (results["recall"] + results["specificity"]) / 2
         if "group_mean_auc" in results:
             aucs["mean_of_groups"] = results["group_mean_auc"]
@@ -135,8 +138,8 @@ class Study:
         return [name for name, figure in self.reported.items() if abs(figure - inputs[self.claim]) <= reach]
 
 
-def _of_one_model(analysis: Analysis, inputs: Mapping[str, float], request: Request) -> dict[str, Any]:
-    curve, table, z = analysis.curve, analysis.table, uncertainty.z_value(inputs["confidence"])
+def _of_one_model(ranked: RankedTable, inputs: Mapping[str, float], design: StudyDesign) -> dict[str, Any]:
+    curve, table, z = ranked.curve, ranked.table, uncertainty.z_value(inputs["confidence"])
     results: dict[str, Any] = {
         "roc_auc": curve.auc,
         "gini": curve.gini,
@@ -149,12 +152,12 @@ def _of_one_model(analysis: Analysis, inputs: Mapping[str, float], request: Requ
         "mann_whitney_u": curve.pairs_won + curve.pairs_tied / 2,
         "ks_statistic": curve.ks_statistic,
         "average_precision": curve.average_precision,
-        **_chosen_cutoffs(analysis, inputs),
-        **_at_threshold(analysis, inputs, z),
-        **_uncertainty(analysis, z),
+        **_chosen_cutoffs(ranked, inputs),
+        **_at_threshold(ranked, inputs, z),
+        **_uncertainty(ranked, z),
     }
-    if request.folded:
-        last_flagged = curve.cutoffs[analysis.point_at(inputs["threshold"])]
+    if design.folded:
+        last_flagged = curve.cutoffs[ranked.point_at(inputs["threshold"])]
         results["threshold_in_effect"] = table.scale.show(last_flagged if results["recall"] >= 0 else np.nan)
     if "max_fpr" in inputs:
         width = inputs["max_fpr"]
@@ -162,67 +165,67 @@ def _of_one_model(analysis: Analysis, inputs: Mapping[str, float], request: Requ
         standardized = (1 + (area - width**2 / 2) / (width - width**2 / 2)) / 2
         results |= {"partial_auc": area, "partial_auc_standardized": standardized}
     if table.groups:
-        results["groups"] = groups.group_columns(analysis, z)
+        results["groups"] = groups.group_columns(ranked, z)
         results |= groups.group_summary(results["groups"]["roc_auc"])
-    if request.bands:
+    if design.bands:
         calibrated = table.scale.are_probabilities(table.scores)
-        results["bands"] = bands.band_columns(analysis, calibrated)
-        results |= bands.calibration(analysis) if calibrated else {}
+        results["bands"] = bands.band_columns(ranked, calibrated)
+        results |= bands.calibration(ranked) if calibrated else {}
     return results
 
 
-def chosen_points(analysis: Analysis, inputs: Mapping[str, float]) -> dict[str, int]:
+def chosen_points(ranked: RankedTable, inputs: Mapping[str, float]) -> dict[str, int]:
     """The point that each rule picks, and point 0 for a rule whose input cannot be used."""
-    curve = analysis.curve
+    curve = ranked.curve
     costs = cutoffs.costs(curve, inputs["false_positive_cost"], inputs["false_negative_cost"])
     return {
-        "best": analysis.best_point,
+        "best": ranked.best_point,
         "cost": cutoffs.cheapest_point(curve, costs),
         "sensitivity": cutoffs.point_for_sensitivity(curve, inputs["least_sensitivity"]),
         "specificity": cutoffs.point_for_specificity(curve, inputs["least_specificity"]),
     }
 
 
-def _chosen_cutoffs(analysis: Analysis, inputs: Mapping[str, float]) -> dict[str, Any]:
-    curve, show, best = analysis.curve, analysis.table.scale.show, analysis.best_point
+def _chosen_cutoffs(ranked: RankedTable, inputs: Mapping[str, float]) -> dict[str, Any]:
+    curve, show, best = ranked.curve, ranked.table.scale.show, ranked.best_point
     return {
-        **{f"{rule}_cutoff": show(curve.cutoffs[at]) for rule, at in chosen_points(analysis, inputs).items()},
-        "shortest_cutoff": show(analysis.table.scale.sign * min(shortened_cutoffs(analysis))),
+        **{f"{rule}_cutoff": show(curve.cutoffs[at]) for rule, at in chosen_points(ranked, inputs).items()},
+        "shortest_cutoff": show(ranked.table.scale.sign * min(shortened_cutoffs(ranked))),
         "youden_j": float(curve.j.max()),
         "best_cutoff_sensitivity": float(curve.tpr[best]),
         "best_cutoff_specificity": 1 - float(curve.fpr[best]),
     }
 
 
-def shortened_cutoffs(analysis: Analysis) -> list[float]:
+def shortened_cutoffs(ranked: RankedTable) -> list[float]:
     """The best cutoff at each number of decimals, turned so that higher means more positive."""
-    table = analysis.table
-    best = float(table.scale.sign * analysis.curve.cutoffs[analysis.best_point])
+    table = ranked.table
+    best = float(table.scale.sign * ranked.curve.cutoffs[ranked.best_point])
     tops = table.scale.sign * table.entries.get("band_end", table.scores)
     return cutoffs.cut_short(best, float(tops[tops < best].max(initial=-np.inf)))
 
 
-def _at_threshold(analysis: Analysis, inputs: Mapping[str, float], z: float) -> dict[str, float]:
+def _at_threshold(ranked: RankedTable, inputs: Mapping[str, float], z: float) -> dict[str, float]:
     threshold = inputs["threshold"]
-    matrix = analysis.confusion(threshold)
+    matrix = ranked.confusion(threshold)
     results = {name: getattr(matrix, name) for name in MEASURES}
     predictive = matrix.at_prevalence(inputs["prevalence"])
     results["ppv_at_prevalence"], results["npv_at_prevalence"] = predictive
     shares = {"sensitivity": matrix.recall, "specificity": matrix.specificity}
-    for (name, share), side in zip(shares.items(), analysis.table.sides, strict=True):
+    for (name, share), side in zip(shares.items(), ranked.table.sides, strict=True):
         results |= _ends(name, uncertainty.wilson_interval(share, side.effective_size, z))
     counts = dict(zip(COUNTS, astuple(matrix), strict=True))
     if np.isnan(threshold):
         return dict.fromkeys(counts | results, np.nan)
     # Python can count at a threshold that a spreadsheet cannot compare.
     return counts | (
-        dict.fromkeys(results, np.nan) if too_close(analysis.curve.cutoffs, threshold) else results
+        dict.fromkeys(results, np.nan) if too_close(ranked.curve.cutoffs, threshold) else results
     )
 
 
-def _uncertainty(analysis: Analysis, z: float) -> dict[str, float]:
-    auc, se = analysis.curve.auc, analysis.delong.se
-    sizes = (side.effective_size for side in analysis.table.sides)
+def _uncertainty(ranked: RankedTable, z: float) -> dict[str, float]:
+    auc, se = ranked.curve.auc, ranked.delong.se
+    sizes = (side.effective_size for side in ranked.table.sides)
     return {
         "delong_se": se,
         **_ends("delong", uncertainty.plain_interval(auc, z * se)),
@@ -231,7 +234,7 @@ def _uncertainty(analysis: Analysis, z: float) -> dict[str, float]:
     }
 
 
-def _paired(first: Analysis, other: Analysis, confidence: float) -> dict[str, float]:
+def _paired(first: RankedTable, other: RankedTable, confidence: float) -> dict[str, float]:
     weighted = first.table.tally.weighted
     mean, se = first.curve.auc - other.curve.auc, first.delong.less(other.delong).se
     if weighted:

@@ -8,7 +8,7 @@ from roc_workbook.errors import InputError
 from roc_workbook.layout.blocks import Book, Column, PrintEnd, Sheet
 from roc_workbook.layout.placement import Placement, place
 from roc_workbook.record.digest import data_digest
-from roc_workbook.record.envelope import FORMAT_VERSION, ModelRecord, Record, sharing_rows
+from roc_workbook.record.envelope import FORMAT_VERSION, PredictorRecord, Record, sharing_rows
 from roc_workbook.record.manifest import Manifest
 from roc_workbook.stats.study import INPUTS
 from roc_workbook.workbook.helpers.best import declare_best
@@ -16,8 +16,8 @@ from roc_workbook.workbook.helpers.chart_points import declare_chart_points
 from roc_workbook.workbook.helpers.intake import declare_intake
 from roc_workbook.workbook.helpers.readiness import declare_class, declare_readiness, declare_threshold_state
 from roc_workbook.workbook.helpers.steps import declare_ties
-from roc_workbook.workbook.model import Model
 from roc_workbook.workbook.page import Helpers, Page
+from roc_workbook.workbook.predictor import Predictor
 from roc_workbook.workbook.sheets import checks, provenance
 from roc_workbook.workbook.sheets.bands import bands_sheet
 from roc_workbook.workbook.sheets.comparison import comparison_sheet
@@ -42,14 +42,14 @@ SHEET_ORDER = (
 _RECORD_CELL = 8_000
 
 # Declares further sheets, by their keys, once all figures exist.
-MoreSheets = Callable[[Model, Helpers], dict[str, Sheet]]
+MoreSheets = Callable[[Predictor, Helpers], dict[str, Sheet]]
 
 
-def placed_workbook(models: Sequence[Model], more: MoreSheets | None = None) -> Placement:
-    first, helpers = models[0], Helpers.empty(models[0])
+def placed_workbook(predictors: Sequence[Predictor], more: MoreSheets | None = None) -> Placement:
+    first, helpers = predictors[0], Helpers.empty(predictors[0])
     helpers.cells.blocks.append(PrintEnd())
     helpers.cells.open(status="")
-    sheets = _working_sheets(models, helpers)
+    sheets = _working_sheets(predictors, helpers)
     if more:
         sheets |= {key: [sheet] for key, sheet in more(first, helpers).items()}
 
@@ -60,7 +60,7 @@ def placed_workbook(models: Sequence[Model], more: MoreSheets | None = None) -> 
     )
     if not first.plan.simple:
         checking.open()
-    checks.declare_checks(checking, models, helpers)
+    checks.declare_checks(checking, predictors, helpers)
     provenance.declare_provenance(checking, helpers)
     last = Sheet(
         first.sheet_name("helpers"),
@@ -69,49 +69,49 @@ def placed_workbook(models: Sequence[Model], more: MoreSheets | None = None) -> 
         "helpers_tab",
     )
     if not first.plan.simple:
-        provenance.declare_methods(checking, models)
+        provenance.declare_methods(checking, predictors)
         provenance.declare_code(checking, sheets["roc"][0], last)
         sheets["checks"] = [checking.sheet()]
 
     ordered = [(key, sheet) for key in SHEET_ORDER for sheet in sheets.get(key, ())]
     links = [(key, sheet.name) for key, sheet in (*ordered, ("helpers", last))]
-    front = summary_sheet(first, links) if first.alone else comparison_sheet(models, links)
+    front = summary_sheet(first, links) if first.alone else comparison_sheet(predictors, links)
     book = (front, *(sheet for _, sheet in ordered), last)
     placement = Placement(
-        Book(title_of(first), book, first.plan.options.paper, first.word("page.header"), _aliases(models))
+        Book(title_of(first), book, first.plan.options.paper, first.word("page.header"), _aliases(predictors))
     )
     _refuse_too_large(placement)
-    _add_record(placement, models)
+    _add_record(placement, predictors)
     return placement
 
 
-def _working_sheets(models: Sequence[Model], helpers: Helpers) -> dict[str, list[Sheet]]:
+def _working_sheets(predictors: Sequence[Predictor], helpers: Helpers) -> dict[str, list[Sheet]]:
     """Each may use the figures of those before it. Helpers takes what is needed of a sheet left out."""
-    first, plan = models[0], models[0].plan
-    data = data_sheet(models)
-    declare_readiness(helpers, models, place(data).tables[0].first - 1)
-    for own in map(helpers.of, models):
+    first, plan = predictors[0], predictors[0].plan
+    data = data_sheet(predictors)
+    declare_readiness(helpers, predictors, place(data).tables[0].first - 1)
+    for own in map(helpers.of, predictors):
         declare_class(own.section("classes"))
         declare_threshold_state(own.section("threshold"))
         declare_intake(own)
-        if own.cells.model.table.tally.weighted:
+        if own.cells.predictor.table.tally.weighted:
             declare_ties(own.tables)
     sheets = {
         "data": [data],
-        "roc": [*map(roc_sheet, models)],
-        "confusion": [confusion_sheet(models)],
-        "pairs": [pairs_sheet(models, helpers)],
+        "roc": [*map(roc_sheet, predictors)],
+        "confusion": [confusion_sheet(predictors)],
+        "pairs": [pairs_sheet(predictors, helpers)],
     }
     if plan.simple:
-        for own in map(helpers.of, models):
+        for own in map(helpers.of, predictors):
             declare_best(own.section("overall"), own)
         declare_uncertainty(
-            helpers.section("interval").of(first, "uncertainty"), models, helpers, in_full=False
+            helpers.section("interval").of(first, "uncertainty"), predictors, helpers, in_full=False
         )
     else:
         sheets |= {
-            "cutoffs": [cutoffs_sheet(models, helpers)],
-            "uncertainty": [uncertainty_sheet(models, helpers)],
+            "cutoffs": [cutoffs_sheet(predictors, helpers)],
+            "uncertainty": [uncertainty_sheet(predictors, helpers)],
         }
     asked = {
         "groups": (groups_sheet, first.table.groups),
@@ -119,10 +119,10 @@ def _working_sheets(models: Sequence[Model], helpers: Helpers) -> dict[str, list
         "partial": (partial_sheet, "max_fpr" in first.inputs),
         "curves": (curves_sheet, plan.options.curves),
     }
-    sheets |= {key: [declare(models, helpers)] for key, (declare, wanted) in asked.items() if wanted}
+    sheets |= {key: [declare(predictors, helpers)] for key, (declare, wanted) in asked.items() if wanted}
     if plan.study.claim:
         sheets["reconciliation"] = [reconciliation_sheet(first, helpers)]
-    for own in map(helpers.of, models):
+    for own in map(helpers.of, predictors):
         declare_chart_points(own)
     if plan.lesson:
         sheets["lesson"] = [lesson_sheet(first, helpers)]
@@ -139,38 +139,39 @@ def _refuse_too_large(placement: Placement) -> None:
         )
 
 
-def _aliases(models: Sequence[Model]) -> dict[str, str]:
+def _aliases(predictors: Sequence[Predictor]) -> dict[str, str]:
     """What all models share stands once, and has each model's name too."""
-    first = models[0]
-    shared = ["data_status", *(name for name in INPUTS if name in first and name in models[-1].inputs)]
-    aliases = {name + model.suffix: name for model in models[1:] for name in shared}
-    for model in (model for model in models if not model.table.tally.weighted):
+    first = predictors[0]
+    shared = ["data_status", *(name for name in INPUTS if name in first and name in predictors[-1].inputs)]
+    aliases = {name + predictor.suffix: name for predictor in predictors[1:] for name in shared}
+    for predictor in (predictor for predictor in predictors if not predictor.table.tally.weighted):
         aliases |= {
-            f"{side}_cases{model.suffix}": f"total_{side}s{model.suffix}" for side in ("positive", "negative")
+            f"{side}_cases{predictor.suffix}": f"total_{side}s{predictor.suffix}"
+            for side in ("positive", "negative")
         }
     return aliases | {
         name: f"{name}_2" for name in ("paired_z", "paired_p_value") if first.result(name) is not None
     }
 
 
-def _add_record(placement: Placement, models: Sequence[Model]) -> None:
+def _add_record(placement: Placement, predictors: Sequence[Predictor]) -> None:
     """Last, since it describes everything before it."""
-    first, plan = models[0], models[0].plan
+    first, plan = predictors[0], predictors[0].plan
     described = []
-    for model in models:
-        table = model.table
-        columns = {role: data_name(model, role) for role in roles_of(model)}
+    for predictor in predictors:
+        table = predictor.table
+        columns = {role: data_name(predictor, role) for role in roles_of(predictor)}
         columns |= {"id": "data_ids"} if table.id_name else {}
         described.append(
-            ModelRecord(table.name, table.scale, table.tally, columns, table.groups, plan.spare_groups)
+            PredictorRecord(table.name, table.scale, table.tally, columns, table.groups, plan.spare_groups)
         )
     digests = []
-    for numbers in sharing_rows(len(models), plan.study.request):
-        analyses = [plan.analyses[number] for number in numbers]
-        ranks = [analysis.order.ranks for analysis in analyses] if plan.near_ties else None
-        digests.append(data_digest([analysis.table for analysis in analyses], ranks))
+    for numbers in sharing_rows(len(predictors), plan.study.design):
+        ranked_tables = [plan.ranked_tables[number] for number in numbers]
+        ranks = [ranked.ranking.ranks for ranked in ranked_tables] if plan.near_ties else None
+        digests.append(data_digest([ranked.table for ranked in ranked_tables], ranks))
     text = Record(
-        described, plan.study.request, plan.fixed, digests, Manifest.of(placement).packed()
+        described, plan.study.design, plan.why_fixed, digests, Manifest.of(placement).packed()
     ).sealed()
     pieces = [text[start : start + _RECORD_CELL] for start in range(0, len(text), _RECORD_CELL)]
     page = Helpers.empty(first).cells

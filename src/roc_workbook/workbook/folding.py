@@ -7,23 +7,23 @@ import numpy as np
 
 from roc_workbook.arrays import Array, Ints
 from roc_workbook.cases.table import ScoreTable
-from roc_workbook.stats.analysis import Analysis
 from roc_workbook.stats.bands import band_numbers
 from roc_workbook.stats.curve import ratios
+from roc_workbook.stats.ranked_table import RankedTable
 
 
-def fold_alone(analysis: Analysis, threshold: float, shares: int, with_means: bool) -> ScoreTable:
+def fold_alone(ranked: RankedTable, threshold: float, shares: int, with_means: bool) -> ScoreTable:
     """Neighbouring scores without a positive case merge; average precision needs each positive's own score.
 
     No band straddles the threshold, or the edge between two of `shares` equal shares of the cases.
     """
-    table, curve = analysis.table, analysis.curve
+    table, curve = ranked.table, ranked.curve
     if table.scale.grades:
-        return fold_together([analysis])[0]
-    kinds = 2 * band_numbers(curve, shares)[1:] + table.scale.reaches(curve.cutoffs[1:], threshold)
+        return fold_together([ranked])[0]
+    kinds = 2 * band_numbers(curve, shares)[1:] + table.scale.flags(curve.cutoffs[1:], threshold)
     plain = curve.positives[1:] == 0
     ends = np.flatnonzero(np.concatenate([[True], ~(plain[:-1] & plain[1:] & (np.diff(kinds) == 0)), [True]]))
-    bands = np.searchsorted(ends, np.arange(curve.distinct_scores + 1))[analysis.order.points]
+    bands = np.searchsorted(ends, np.arange(curve.distinct_scores + 1))[ranked.ranking.points]
     places, rows = _merged_rows(table, bands)
     extras = {"band_end": curve.cutoffs[ends[bands[rows] - 1] + 1]}
     if with_means:
@@ -35,15 +35,16 @@ def fold_alone(analysis: Analysis, threshold: float, shares: int, with_means: bo
     return _summed(table, places, rows, curve.cutoffs[ends[bands[rows]]], extras)
 
 
-def fold_together(analyses: Sequence[Analysis]) -> list[ScoreTable]:
+def fold_together(ranked_tables: Sequence[RankedTable]) -> list[ScoreTable]:
     """The paired test needs each case under every model, so only cases that share all their scores merge."""
-    keys = analyses[0].order.points
-    for analysis in analyses[1:]:
-        keys = np.unique(keys * (len(keys) + 1) + analysis.order.points, return_inverse=True)[1]
-    places, rows = _merged_rows(analyses[0].table, keys)
-    first = _summed(analyses[0].table, places, rows, analyses[0].table.scores[rows], {})
+    keys = ranked_tables[0].ranking.points
+    for ranked in ranked_tables[1:]:
+        keys = np.unique(keys * (len(keys) + 1) + ranked.ranking.points, return_inverse=True)[1]
+    places, rows = _merged_rows(ranked_tables[0].table, keys)
+    first = _summed(ranked_tables[0].table, places, rows, ranked_tables[0].table.scores[rows], {})
     return [
-        replace(first, name=a.table.name, scale=a.table.scale, scores=a.table.scores[rows]) for a in analyses
+        replace(first, name=a.table.name, scale=a.table.scale, scores=a.table.scores[rows])
+        for a in ranked_tables
     ]
 
 

@@ -11,7 +11,7 @@ from roc_workbook.errors import InputError, listing, option_name, quoted
 from roc_workbook.options import Options, given, refuse_beside
 from roc_workbook.reading.numbers import decimals_typed, read_option
 from roc_workbook.stats import cutoffs
-from roc_workbook.stats.analysis import Analysis
+from roc_workbook.stats.ranked_table import RankedTable
 from roc_workbook.stats.study import INPUTS
 
 _Item = TypeVar("_Item")
@@ -40,13 +40,13 @@ def refuse_unfit(cases: Cases, options: Options) -> None:
         refuse_beside("--blank", chosen, ["exercise", "fold", "round_scores"])
 
 
-def for_each(typed: Sequence[_Item], models: int, option: str, default: _Item) -> list[_Item]:
-    if len(typed) not in (0, 1, models):
+def for_each(typed: Sequence[_Item], predictors: int, option: str, default: _Item) -> list[_Item]:
+    if len(typed) not in (0, 1, predictors):
         raise InputError(
-            f"{option} is given {len(typed)} times for {models} score column{'s' * (models > 1)}. "
+            f"{option} is given {len(typed)} times for {predictors} score column{'s' * (predictors > 1)}. "
             "Give it once for all, or once for each, in order."
         )
-    return list(typed) if len(typed) == models else [typed[0] if typed else default] * models
+    return list(typed) if len(typed) == predictors else [typed[0] if typed else default] * predictors
 
 
 def shared_inputs(options: Options) -> dict[str, float]:
@@ -87,9 +87,9 @@ def _within(typed: float | str, name: str, low: float, example: str = "0.84 or 8
     )
 
 
-def starting_threshold(analysis: Analysis, typed: float | str | None, exercise: bool) -> tuple[float, str]:
+def starting_threshold(ranked: RankedTable, typed: float | str | None, exercise: bool) -> tuple[float, str]:
     """As a level, and why it starts there."""
-    scale, curve = analysis.table.scale, analysis.curve
+    scale, curve = ranked.table.scale, ranked.curve
     if typed is not None and scale.grades:
         if np.isnan(level := float(scale.levels([typed])[0])):
             raise InputError(
@@ -98,11 +98,11 @@ def starting_threshold(analysis: Analysis, typed: float | str | None, exercise: 
         return level, "given"
     if typed is not None:
         return read_option(typed, "--threshold"), "given"
-    if not scale.grades and cutoffs.usual_threshold_applies(analysis.table.scores):
+    if not scale.grades and cutoffs.usual_threshold_applies(ranked.table.scores):
         return cutoffs.USUAL_THRESHOLD, "usual"
     if exercise:
         # The student is told the threshold, and asked for the best cutoff.
         others = curve.cutoffs[1:][~cutoffs.best_points(curve)[1:]]
         others = others if len(others) else curve.cutoffs[1:]
         return float(others[(len(others) - 1) // 2]), "middle"
-    return float(curve.cutoffs[analysis.best_point]), "best"
+    return float(curve.cutoffs[ranked.best_point]), "best"

@@ -21,14 +21,14 @@ from roc_workbook.layout.blocks import (
 )
 from roc_workbook.layout.terms import Worded, room_of
 from roc_workbook.stats.study import INPUTS
-from roc_workbook.workbook.model import Model
+from roc_workbook.workbook.predictor import Predictor
 
 _GAP = 7.0
 
 
 @dataclass
 class Page:
-    model: Model
+    predictor: Predictor
     # The sheet's part of the template.
     key: str
     widths: Sequence[float]
@@ -36,30 +36,30 @@ class Page:
     spans: tuple[int, int, int] = (1, 1, 1)
     blocks: list[Block] = field(default_factory=list)
 
-    def of(self, model: Model, key: str = "") -> "Page":
+    def of(self, predictor: Predictor, key: str = "") -> "Page":
         """The same page, written for another model or with the words of another sheet."""
-        return replace(self, model=model, key=key or self.key)
+        return replace(self, predictor=predictor, key=key or self.key)
 
-    def each(self, models: Sequence[Model], new_pages: bool = True) -> Iterator["Page"]:
+    def each(self, predictors: Sequence[Predictor], new_pages: bool = True) -> Iterator["Page"]:
         """A part for each model, under its name if there are several."""
-        for model in models:
-            if not model.alone:
-                if new_pages and model.number > 1:
+        for predictor in predictors:
+            if not predictor.alone:
+                if new_pages and predictor.number > 1:
                     self.blocks.append(PageBreak())
                 self.gap()
-                self.line(model.name, "model", len(self.widths))
-            yield self.of(model)
+                self.line(predictor.name, "model", len(self.widths))
+            yield self.of(predictor)
 
     def word(self, key: str, **fields: object) -> str:
-        return self.model.word(f"{self.key}.{key}", **fields)
+        return self.predictor.word(f"{self.key}.{key}", **fields)
 
     def say(self, key: str, **fields: str | Term) -> Term:
-        return self.model.say(f"{self.key}.{key}", **fields)
+        return self.predictor.say(f"{self.key}.{key}", **fields)
 
     # Lines
 
     def add(self, *cells: Cell, height: float | None = None, heading: bool = False) -> None:
-        self.blocks.append(Row(cells, height, heading, self.model.suffix))
+        self.blocks.append(Row(cells, height, heading, self.predictor.suffix))
 
     def gap(self) -> None:
         self.add(height=_GAP)
@@ -76,13 +76,13 @@ class Page:
         self.line(title or self.word("title"), "title")
         self.line(intro or self.word("intro"), "intro")
         if status:
-            self.alert(self.model[status])
+            self.alert(self.predictor[status])
 
     def alert(self, message: Term) -> None:
         self.line(message, "alert", highlights=(Highlight('[.]<>""', "alerted"),))
 
     def chart(self, chart: Chart) -> None:
-        self.blocks.append(replace(chart, scope=self.model.suffix))
+        self.blocks.append(replace(chart, scope=self.predictor.suffix))
 
     # Figures
 
@@ -90,11 +90,11 @@ class Page:
         self, name: str, content: Value | Term, style: str, documented: bool = False, **more: Any
     ) -> Cell:
         """A cell that later formulas can use by name."""
-        model = self.model
+        predictor = self.predictor
         cell = Cell(
-            content, style, name=name, documented=documented or model.result(name) is not None, **more
+            content, style, name=name, documented=documented or predictor.result(name) is not None, **more
         )
-        model.shared.figures[name + model.suffix] = Worded(f"[{name}]", cell.value, room_of(content))
+        predictor.shared.figures[name + predictor.suffix] = Worded(f"[{name}]", cell.value, room_of(content))
         return cell
 
     def named_line(self, name: str, text: Term, style: str, documented: bool = False) -> None:
@@ -103,9 +103,9 @@ class Page:
     def labelled(self, key: str, cell: Cell, rule: str | Term | None = None) -> None:
         """A row of label, cell and rule in words."""
         label, figure, rest = self.spans
-        rule = self.model.word(f"figures.{key}.rule") if rule is None else rule
+        rule = self.predictor.word(f"figures.{key}.rule") if rule is None else rule
         self.add(
-            Cell(self.model.word(f"figures.{key}.label"), "label", label),
+            Cell(self.predictor.word(f"figures.{key}.label"), "label", label),
             replace(cell, span=figure, style=f"{cell.style} figure"),
             Cell(rule, "rule", rest, room_for=room_of(rule)),
         )
@@ -124,22 +124,22 @@ class Page:
         self, name: str, text: str, style: str = "rate", otherwise: str = "undefined", **more: Any
     ) -> None:
         """A named result, by arithmetic that fails exactly where the result is not defined."""
-        self.figure(name, self.model.or_else(text, self.model.result(name), otherwise), style, **more)
+        self.figure(name, self.predictor.or_else(text, self.predictor.result(name), otherwise), style, **more)
 
     def total(self, name: str, text: str, style: str = "rate", **more: Any) -> None:
         """A named result from whole columns, which is defined whenever the data is ready."""
-        self.figure(name, self.model.when_ready(text, self.model.result(name)), style, **more)
+        self.figure(name, self.predictor.when_ready(text, self.predictor.result(name)), style, **more)
 
     def repeat(self, name: str, style: str = "rate", rule: str | Term | None = None, **more: Any) -> None:
         """Show a figure that another sheet works out."""
-        self.labelled(name, Cell(self.model[name], style, **more), rule)
+        self.labelled(name, Cell(self.predictor[name], style, **more), rule)
 
     def entry(self, name: str, helpers: "Page", message: str, style: str = "plain") -> None:
         """An input, and on Helpers its twin `valid_name`, which holds words while it cannot be used."""
-        (low, high, _), value = INPUTS[name], self.model.inputs[name]
-        validation = Validation(self.model.word(f"validation.{message}"), low=low, high=high)
+        (low, high, _), value = INPUTS[name], self.predictor.inputs[name]
+        validation = Validation(self.predictor.word(f"validation.{message}"), low=low, high=high)
         self.figure(name, value, f"{style} input", validation=validation)
-        words = self.model.mark("no_input").text
+        words = self.predictor.mark("no_input").text
         within = f"IF(AND([{name}]>={low:G},[{name}]<={high:G}),[{name}],{words})"
         twin = helpers.declare(
             f"valid_{name}", Formula(f"IF(ISNUMBER([{name}]),{within},{words})", value), style
@@ -151,9 +151,9 @@ class Page:
     def headers(self, columns: Sequence[Column], key: str = "", names: Mapping[str, str] = {}) -> None:
         """Each column's rule in words, over its name. `names` replaces names by the user's own."""
         parts = [f"{key or self.key}.columns.{column.name}" for column in columns]
-        self.add(*(Cell(self.model.word(f"{part}.rule"), "column_rule") for part in parts), heading=True)
+        self.add(*(Cell(self.predictor.word(f"{part}.rule"), "column_rule") for part in parts), heading=True)
         labels = (
-            names.get(c.name) or self.model.word(f"{part}.label")
+            names.get(c.name) or self.predictor.word(f"{part}.label")
             for c, part in zip(columns, parts, strict=True)
         )
         self.add(*(Cell(label, "header") for label in labels), heading=True)
@@ -162,13 +162,13 @@ class Page:
         self.add(*(Cell(self.word(key) if key else None, "header") for key in keys))
 
     def table(self, name: str, columns: Sequence[Column], **more: Any) -> None:
-        self.blocks.append(Table(name, tuple(columns), scope=self.model.suffix, **more))
+        self.blocks.append(Table(name, tuple(columns), scope=self.predictor.suffix, **more))
 
     def working(self, name: str, columns: Sequence[Column], **more: Any) -> None:
         """A table of machinery, under its title and headers."""
         self.gap()
-        title = self.model.word(f"helpers.tables.{name}")
-        self.line(title if self.model.alone else f"{title} ({self.model.name})", "section")
+        title = self.predictor.word(f"helpers.tables.{name}")
+        self.line(title if self.predictor.alone else f"{title} ({self.predictor.name})", "section")
         self.headers(columns, "helpers")
         self.table(name, columns, **more)
 
@@ -176,12 +176,12 @@ class Page:
         """Keeps a long table to its first page, and says so."""
         if rows <= printed:
             return None
-        self.line(self.model.word("page.print_limit", rows=f"{printed:,}"), "note")
+        self.line(self.predictor.word("page.print_limit", rows=f"{printed:,}"), "note")
         return printed
 
     def sheet(self, tab: str = "appendix_tab", own: bool = False, **more: Any) -> Sheet:
         return Sheet(
-            self.model.sheet_name(self.key, own), tuple(self.widths), tuple(self.blocks), tab, **more
+            self.predictor.sheet_name(self.key, own), tuple(self.widths), tuple(self.blocks), tab, **more
         )
 
 
@@ -193,14 +193,14 @@ class Helpers:
     tables: Page
 
     @classmethod
-    def empty(cls, model: Model) -> "Helpers":
-        return cls(*(Page(model, "helpers", (14,) * 14, (3, 1, 6)) for _ in range(2)))
+    def empty(cls, predictor: Predictor) -> "Helpers":
+        return cls(*(Page(predictor, "helpers", (14,) * 14, (3, 1, 6)) for _ in range(2)))
 
-    def of(self, model: Model) -> "Helpers":
-        return Helpers(self.cells.of(model), self.tables.of(model))
+    def of(self, predictor: Predictor) -> "Helpers":
+        return Helpers(self.cells.of(predictor), self.tables.of(predictor))
 
     def section(self, key: str) -> Page:
         page = self.cells
         page.gap()
-        page.line(page.word(key) + ("" if page.model.alone else f" ({page.model.name})"), "section")
+        page.line(page.word(key) + ("" if page.predictor.alone else f" ({page.predictor.name})"), "section")
         return page

@@ -7,15 +7,15 @@ from typing import Any
 import numpy as np
 
 from roc_workbook import limits
-from roc_workbook.cases.rounding import round_scores
+from roc_workbook.cases.scale import round_scores
 from roc_workbook.cases.table import Cases, ScoreTable, Source
 from roc_workbook.errors import InputError, quoted
 from roc_workbook.layout.template import Template
 from roc_workbook.options import Options
-from roc_workbook.stats.analysis import Analysis
 from roc_workbook.stats.bands import DECILES
-from roc_workbook.stats.order import has_near_ties, too_close
-from roc_workbook.stats.study import Request, Study, suffix_of
+from roc_workbook.stats.ranked_table import RankedTable
+from roc_workbook.stats.ranking import has_near_ties, too_close
+from roc_workbook.stats.study import Study, StudyDesign, suffix_of
 from roc_workbook.workbook import inputs
 from roc_workbook.workbook.folding import fold_alone, fold_together
 
@@ -34,7 +34,7 @@ class Plan:
     # Of the cases as given. The sheets must reach its results from their own rows, folded or not.
     study: Study
     # Of the rows that the sheets hold.
-    analyses: Sequence[Analysis]
+    ranked_tables: Sequence[RankedTable]
     # Whether some scores are too close for a spreadsheet to tell apart.
     near_ties: bool
     threshold_reasons: Sequence[str]
@@ -42,38 +42,38 @@ class Plan:
     facts: dict[str, Any]
 
     @property
-    def fixed(self) -> str:
+    def why_fixed(self) -> str:
         """Why the order is fixed. Empty where the sort is live."""
-        if self.study.request.folded:
+        if self.study.design.folded:
             return "folded"
-        if len(self.analyses[0].table) > limits.LIVE_ROWS and self.options.spare_rows is None:
+        if len(self.ranked_tables[0].table) > limits.LIVE_ROWS and self.options.spare_rows is None:
             return "size"
         return "near_ties" if self.near_ties else ""
 
     @property
     def spare_rows(self) -> int:
-        if self.fixed:
+        if self.why_fixed:
             return 0
         if self.options.spare_rows is not None:
             return self.options.spare_rows
         few, more = limits.SPARE_ROWS
-        return more if len(self.analyses[0].table) > limits.SMALL_ROWS else few
+        return more if len(self.ranked_tables[0].table) > limits.SMALL_ROWS else few
 
     @property
     def could_be_live(self) -> bool:
         """Whether the order is fixed only for speed, so that --spare-rows would give a live sort."""
-        few_enough = len(self.analyses[0].table) <= limits.MOST_LIVE_ROWS
-        return self.fixed == "size" and few_enough and not self.near_ties
+        few_enough = len(self.ranked_tables[0].table) <= limits.MOST_LIVE_ROWS
+        return self.why_fixed == "size" and few_enough and not self.near_ties
 
     @property
     def slow_to_edit(self) -> bool:
         """Whether the sort is live for so many rows that a reader has to wait for it."""
-        return not self.fixed and len(self.analyses[0].table) + self.spare_rows > limits.SLOW_ROWS
+        return not self.why_fixed and len(self.ranked_tables[0].table) + self.spare_rows > limits.SLOW_ROWS
 
     @property
     def spare_groups(self) -> int:
         """How many lines Groups has for names that a reader adds to Data."""
-        if self.fixed or not self.analyses[0].table.groups:
+        if self.why_fixed or not self.ranked_tables[0].table.groups:
             return 0
         few, more = limits.SPARE_GROUPS
         return few if self.options.spare_rows is None else more
@@ -95,34 +95,38 @@ def plan_workbook(cases: Cases, options: Options, template: Template, example: s
     count, facts = len(cases.tables), {}
     usual = "lower" if options.lower_is_positive else "higher"
     directions = inputs.for_each(options.directions, count, "--direction", usual)
-    analyses = []
+    ranked_tables = []
     for number, (table, direction) in enumerate(zip(cases.tables, directions, strict=True), 1):
         table = replace(table, scale=replace(table.scale, lower_is_positive=direction == "lower"))
         if options.round_scores is not None and not table.scale.grades:
-            facts["roc_auc_before_rounding" + suffix_of(number)] = Analysis(table).curve.auc
+            facts["roc_auc_before_rounding" + suffix_of(number)] = RankedTable(table).curve.auc
             table = replace(table, scores=round_scores(table.scores, options.round_scores))
-        analyses.append(Analysis(table))
+        ranked_tables.append(RankedTable(table))
 
     typed = inputs.for_each(options.thresholds, count, "--threshold", None)
-    starts = [inputs.starting_threshold(a, t, options.exercise) for a, t in zip(analyses, typed, strict=True)]
+    starts = [
+        inputs.starting_threshold(a, t, options.exercise) for a, t in zip(ranked_tables, typed, strict=True)
+    ]
     values = [inputs.shared_inputs(options) | {"threshold": threshold} for threshold, _ in starts]
     values[0] |= inputs.first_inputs(options)
     rows = len(cases.tables[0])
     must_stay_unfolded = cases.tables[0].id_name or options.spare_rows is not None
     too_many = rows > limits.FOLD_ABOVE or rows * count > limits.SHEET_ROWS
     folded = options.fold or (too_many and not must_stay_unfolded)
-    study = Study(analyses, values, Request(cases.one_vs_rest, folded, options.bands, cases.source.scoreless))
+    study = Study(
+        ranked_tables, values, StudyDesign(cases.one_vs_rest, folded, options.bands, cases.source.scoreless)
+    )
     if folded:
-        analyses = [*map(Analysis, _folded(study, options, lesson=bool(options.lesson or example)))]
-    _refuse_too_many([analysis.table for analysis in analyses], folded)
-    near_ties = any(has_near_ties(analysis.table.scores) for analysis in analyses)
+        ranked_tables = [*map(RankedTable, _folded(study, options, lesson=bool(options.lesson or example)))]
+    _refuse_too_many([ranked.table for ranked in ranked_tables], folded)
+    near_ties = any(has_near_ties(ranked.table.scores) for ranked in ranked_tables)
     plan = Plan(
         options,
         cases.source,
         template,
         example,
         study,
-        analyses,
+        ranked_tables,
         near_ties,
         [why for _, why in starts],
         facts,
@@ -140,14 +144,14 @@ def plan_workbook(cases: Cases, options: Options, template: Template, example: s
 
 
 def _folded(study: Study, options: Options, lesson: bool) -> list[ScoreTable]:
-    if len(study.analyses) > 1 and not study.request.one_vs_rest:
-        return fold_together(study.analyses)
+    if len(study.ranked_tables) > 1 and not study.design.one_vs_rest:
+        return fold_together(study.ranked_tables)
     shares = _CHART_SHARES if options.curves or lesson else DECILES if study.claim or options.bands else 1
     return [
         fold_alone(
             a, own["threshold"], shares, options.bands and a.table.scale.are_probabilities(a.table.scores)
         )
-        for a, own in zip(study.analyses, study.inputs, strict=True)
+        for a, own in zip(study.ranked_tables, study.inputs, strict=True)
     ]
 
 
@@ -168,14 +172,14 @@ def _refuse_too_many(tables: Sequence[ScoreTable], folded: bool) -> None:
 
 def _refuse_opposite_directions(study: Study) -> None:
     sides = {}
-    for number, analysis in enumerate(study.analyses, 1):
+    for number, ranked in enumerate(study.ranked_tables, 1):
         auc, low, high = (
             study.results[name + suffix_of(number)] for name in ("roc_auc", "logit_lower", "logit_upper")
         )
-        if np.isnan(low) and min(side.cases.sum() for side in analysis.table.sides) >= _TELLING_CASES:
+        if np.isnan(low) and min(side.cases.sum() for side in ranked.table.sides) >= _TELLING_CASES:
             low = high = auc
         if low > 0.5 or high < 0.5:
-            sides[low > 0.5] = f"{quoted(analysis.table.name)} has an AUC of {auc:.3f}"
+            sides[low > 0.5] = f"{quoted(ranked.table.name)} has an AUC of {auc:.3f}"
     if len(sides) > 1:
         raise InputError(
             f"{sides[True]} and {sides[False]}, so they seem to point in opposite directions. "
@@ -195,7 +199,7 @@ def _refuse_too_many_live_rows(rows: int, spare_rows: int) -> None:
 
 
 def _refuse_unfit_exercise(plan: Plan) -> None:
-    curve = plan.study.analyses[0].curve
+    curve = plan.study.ranked_tables[0].curve
     if curve.distinct_scores > limits.LIVE_ROWS:
         raise InputError(
             f"An --exercise can have up to {limits.LIVE_ROWS:,} distinct scores, and these cases have "

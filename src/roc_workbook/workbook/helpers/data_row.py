@@ -10,7 +10,7 @@ from roc_workbook.arrays import Array
 from roc_workbook.cases.tally import COUNT_ROLES
 from roc_workbook.layout.blocks import Formula
 from roc_workbook.record.envelope import column_name
-from roc_workbook.workbook.model import Model
+from roc_workbook.workbook.predictor import Predictor
 
 SIDES = ("positive", "negative")
 
@@ -43,7 +43,7 @@ def word_number(table: str, typed: str) -> str:
 
 @dataclass(frozen=True)
 class DataRow:
-    model: Model
+    predictor: Predictor
     # A formula for its row number.
     row: str
 
@@ -52,27 +52,27 @@ class DataRow:
 
     @property
     def level(self) -> str:
-        return word_number("grades", self["score"]) if self.model.scale.grades else self["score"]
+        return word_number("grades", self["score"]) if self.predictor.scale.grades else self["score"]
 
     def is_label(self, which: str) -> str:
         """Whole numbers and words read the same everywhere, and need no second TRIM."""
-        spelled = all(type(label) in (int, str) for label in self.model.table.tally.labels)
+        spelled = all(type(label) in (int, str) for label in self.predictor.table.tally.labels)
         return f"TRIM({self['label']})=" + (f"[{which}_key]" if spelled else f"TRIM([{which}_label])")
 
     @property
     def label(self) -> str:
         """1, 0, or words."""
-        labels = len(self.model.table.tally.labels)
+        labels = len(self.predictor.table.tally.labels)
         listed = f"{word_number('labels', self['label'])}>0"
         other = {1: f'TRIM({self["label"]})<>""', 2: self.is_label("negative")}.get(labels, listed)
-        return f"IF({self.is_label('positive')},1,IF({other},0,{self.model.mark('bad_label').text}))"
+        return f"IF({self.is_label('positive')},1,IF({other},0,{self.predictor.mark('bad_label').text}))"
 
     def measures(self) -> dict[str, Formula[Array]]:
         """The columns that say what a row counts for, with their values in the order of Data.
 
         The first is the label, or else the positives. Later ones may refer to it.
         """
-        table = self.model.table
+        table = self.predictor.table
         tally = table.tally
         if tally.one_case_per_row:
             return {"label": Formula(self.label, table.positives)}
@@ -90,14 +90,14 @@ class DataRow:
                     with_weight = cases[name]
                 measures[f"{name}_squares"] = Formula(squares, side.squares)
                 measures[f"{name}_cases"] = Formula(with_weight, side.cases)
-        if "weight" in tally.roles and self.model.plan.study.claim:
+        if "weight" in tally.roles and self.predictor.plan.study.claim:
             measures["unweighted_positives"] = Formula(cases["positive"], table.positives)
             measures["unweighted_negatives"] = Formula(cases["negative"], table.negatives)
         return measures
 
     def _cases(self) -> dict[str, str]:
         """How many cases of each class the row holds."""
-        roles = self.model.table.tally.roles
+        roles = self.predictor.table.tally.roles
         if "label" in roles:
             size = self["count"] if "count" in roles else "1"
             is_positive = self.is_label("positive")
@@ -108,7 +108,7 @@ class DataRow:
 
     def _amounts(self, cases: dict[str, str]) -> dict[str, str]:
         """What the cases of each class count for: their weight if they have one, and else their number."""
-        tally = self.model.table.tally
+        tally = self.predictor.table.tally
         if "weight" in tally.roles:
             return {side: f"{cases[side]}*{self['weight']}" for side in SIDES}
         if tally.weighted:
@@ -120,8 +120,8 @@ class DataRow:
 
         Each of `tests` is a condition that gives no error, and the mark for a row that fails it.
         """
-        model, tests = self.model, list(tests)
-        tally = model.table.tally
+        predictor, tests = self.predictor, list(tests)
+        tally = predictor.table.tally
         if "label" in tally.roles and not tally.one_case_per_row:
             tests.append((f"ISNUMBER({self.label})", "bad_label"))
         for role in (role for role in tally.roles if role != "label"):
@@ -132,10 +132,12 @@ class DataRow:
             )
         if "total" in tally.roles:
             tests.append((f"{self['given_positives']}<={self['total']}", "bad_count"))
-        if "band_end" in model.table.entries:
-            tests.append((f"OR({self['given_positives']}=0,[band_end]=[{model.level}:same])", "bad_count"))
+        if "band_end" in predictor.table.entries:
+            tests.append(
+                (f"OR({self['given_positives']}=0,[band_end]=[{predictor.level}:same])", "bad_count")
+            )
         # Only an error value typed as the label can still make the value fail.
-        value = f"IFERROR({value},{model.mark('bad_label').text})"
+        value = f"IFERROR({value},{predictor.mark('bad_label').text})"
         for test, problem in reversed(tests):
-            value = f"IF({test},{value},{model.mark(problem).text})"
+            value = f"IF({test},{value},{predictor.mark(problem).text})"
         return value

@@ -21,7 +21,7 @@ def declare_headings(page: Page, headings: Mapping[str, str]) -> None:
 
     Declares `heading_status`, which is empty while all of them are there.
     """
-    model = page.model
+    predictor = page.predictor
     spans = {"heading_wanted": 3, "heading_found": 3, "heading_same": 1}
     page.add(*(Cell(page.word(key), "header", span) for key, span in spans.items()))
     for number, (column, heading) in enumerate(headings.items(), 1):
@@ -46,7 +46,7 @@ def declare_headings(page: Page, headings: Mapping[str, str]) -> None:
     wanted, found_there = at_first_wrong("wanted"), at_first_wrong("found")
     status = first_of(
         (Test("[first_wrong_heading]=0", True), NOTHING),
-        (Test(f'{found_there.text}=""', False), model.say("status.no_heading", wanted=wanted)),
-        otherwise=model.say("status.other_heading", wanted=wanted, found=found_there),
+        (Test(f'{found_there.text}=""', False), predictor.say("status.no_heading", wanted=wanted)),
+        otherwise=predictor.say("status.other_heading", wanted=wanted, found=found_there),
     )
     page.named_line("heading_status", status, "alert", documented=True)

@@ -16,13 +16,13 @@ from roc_workbook.layout.terms import (
     truth,
     whole,
 )
-from roc_workbook.stats.order import ABSOLUTE_GAP, RELATIVE_GAP
+from roc_workbook.stats.ranking import ABSOLUTE_GAP, RELATIVE_GAP
 from roc_workbook.text import cell_text
 from roc_workbook.workbook.helpers.data_row import SIDES, visible_entries, whole_column, word_number
 from roc_workbook.workbook.helpers.headings import declare_headings, heading_cell
 from roc_workbook.workbook.helpers.steps import first_measure, side_total
-from roc_workbook.workbook.model import Model
 from roc_workbook.workbook.page import Helpers, Page
+from roc_workbook.workbook.predictor import Predictor
 from roc_workbook.workbook.sheets.data import data_name, headings_of, roles_of
 
 # Relative to the sum of sizes: above rounding noise, and below one swapped label among 250,000 rows.
@@ -32,14 +32,14 @@ _PROBLEMS = ("bad_score", "bad_label", "bad_count", "bad_weight", "bad_group", "
 _Flaw = tuple[Test, Term]
 
 
-def declare_readiness(helpers: Helpers, models: Sequence[Model], header_row: int) -> None:
+def declare_readiness(helpers: Helpers, predictors: Sequence[Predictor], header_row: int) -> None:
     page = helpers.cells
     page.section("headings")
     # By its address, since some programs cannot take the ROW of a name.
     row = Formula("IFERROR(ROW([data_header:cell]),1)", header_row)
     page.figure("header_row", row, "count", documented=True)
-    headings = headings_of(models)
-    if not page.model.plan.near_ties:
+    headings = headings_of(predictors)
+    if not page.predictor.plan.near_ties:
         # No figure depends on No., unless scores are so close that only their numbers tell rows apart.
         del headings["data_numbers"]
     declare_headings(page, headings)
@@ -47,21 +47,24 @@ def declare_readiness(helpers: Helpers, models: Sequence[Model], header_row: int
     page.section("readiness")
     # SUBTOTAL 103 skips every hidden row. Gnumeric has only 3, which skips those that a filter hides.
     page.figure("visible_only", Formula("IF(ISERROR(SUBTOTAL(103,[header_row:cell])),3,103)", 103), "count")
-    page.figure("rows_filtered", Formula(_hidden_rows(models), 0), "count", documented=True)
-    for model in models:
-        _state(page if model.alone else helpers.of(model).section("readiness"))
+    page.figure("rows_filtered", Formula(_hidden_rows(predictors), 0), "count", documented=True)
+    for predictor in predictors:
+        _state(page if predictor.alone else helpers.of(predictor).section("readiness"))
     headed = Test('[heading_status]=""', True)
-    sound = [Test(model.from_outside("usable").text, bool(model["usable"].expected)) for model in models]
+    sound = [
+        Test(predictor.from_outside("usable").text, bool(predictor["usable"].expected))
+        for predictor in predictors
+    ]
     page.gap()
     page.figure("ready", truth(all_of(headed, *sound)), "plain")
-    status = models[-1].from_outside("complaint")
-    for model, test in reversed([*zip(models, sound, strict=True)][:-1]):
-        status = either(test, status, model.from_outside("complaint"))
+    status = predictors[-1].from_outside("complaint")
+    for predictor, test in reversed([*zip(predictors, sound, strict=True)][:-1]):
+        status = either(test, status, predictor.from_outside("complaint"))
     page.named_line(
-        "data_status", either(headed, status, page.model["heading_status"]), "alert", documented=True
+        "data_status", either(headed, status, page.predictor["heading_status"]), "alert", documented=True
     )
-    hidden = page.model.say("status.filtered", count=whole(page.model["rows_filtered"]))
-    notice = either(Test("AND([ready],[rows_filtered]>0)", False), hidden, page.model["data_status"])
+    hidden = page.predictor.say("status.filtered", count=whole(page.predictor["rows_filtered"]))
+    notice = either(Test("AND([ready],[rows_filtered]>0)", False), hidden, page.predictor["data_status"])
     page.named_line("data_notice", notice, "alert")
 
 
@@ -70,39 +73,42 @@ def _visible_cases(*columns: str) -> str:
     return f"{visible_entries(*columns)}-{visible_entries(*map(heading_cell, columns))}"
 
 
-def _hidden_rows(models: Sequence[Model]) -> str:
+def _hidden_rows(predictors: Sequence[Predictor]) -> str:
     """Models share their rows, unless each class was folded into rows of its own."""
-    owners = models if models[0].plan.study.request.rows_apart else models[:1]
-    columns = [f"[^{data_name(model, 'score')}]" for model in owners]
+    owners = predictors if predictors[0].plan.study.design.rows_apart else predictors[:1]
+    columns = [f"[^{data_name(predictor, 'score')}]" for predictor in owners]
     hidden = [f"COUNTA({each})-COUNTA({heading_cell(each)})-({_visible_cases(each)})" for each in columns]
     return f"IFERROR(MAX({','.join(hidden)}),0)"
 
 
 def _state(page: Page) -> None:
     """Declares whether one model's rows are `usable`, and else the `complaint`."""
-    model = page.model
-    flaws = _fixed_flaws(page) if model.plan.fixed else _live_flaws(page)
+    predictor = page.predictor
+    flaws = _fixed_flaws(page) if predictor.plan.why_fixed else _live_flaws(page)
     lacking = [
-        Test(f"{side_total(model, name)}=0", not side.amount.any())
-        for name, side in zip(SIDES, model.table.sides, strict=True)
+        Test(f"{side_total(predictor, name)}=0", not side.amount.any())
+        for name, side in zip(SIDES, predictor.table.sides, strict=True)
     ]
-    classes = {"positive": model.table.tally.positive_name, "negative": model.table.tally.negative_name}
+    classes = {
+        "positive": predictor.table.tally.positive_name,
+        "negative": predictor.table.tally.negative_name,
+    }
     flaws += [
-        (all_of(*lacking, Test("[rows_filtered]>0", False)), model.say("status.all_hidden")),
-        (all_of(*lacking), model.say("status.no_cases")),
+        (all_of(*lacking, Test("[rows_filtered]>0", False)), predictor.say("status.all_hidden")),
+        (all_of(*lacking), predictor.say("status.no_cases")),
         *(
-            (test, model.say(f"status.no_{name}s", **classes))
+            (test, predictor.say(f"status.no_{name}s", **classes))
             for test, name in zip(lacking, SIDES, strict=True)
         ),
     ]
     tests = ",".join(test.text for test, _ in flaws)
-    page.figure("usable", Formula(f"NOT(OR({tests}))", model.analysis.ready), "plain")
-    complaint = either(Test("[usable]", model.analysis.ready), NOTHING, first_of(*flaws, otherwise=NOTHING))
+    page.figure("usable", Formula(f"NOT(OR({tests}))", predictor.ranked.ready), "plain")
+    complaint = either(Test("[usable]", predictor.ranked.ready), NOTHING, first_of(*flaws, otherwise=NOTHING))
     page.named_line("complaint", complaint, "alert")
 
 
 def _live_flaws(page: Page) -> list[_Flaw]:
-    model, rows = page.model, len(page.model.table)
+    predictor, rows = page.predictor, len(page.predictor.table)
     page.figure("rows_used", Formula("COUNT([rows.check])", rows), "count")
     page.figure("walk_steps", Formula("[rows_used]", rows), "count")
     stray = _stray_entries(page, "SUM([rows.entries])")
@@ -114,31 +120,31 @@ def _live_flaws(page: Page) -> list[_Flaw]:
     page.figure("blurred_scores", Formula(f"SUMPRODUCT({blurred})", 0), "count")
     return [
         to_fix,
-        (stray, model.say("status.no_room", rows=f"{model.rows:,}")),
-        (Test("[blurred_scores]>0", False), model.say("status.blurred")),
+        (stray, predictor.say("status.no_room", rows=f"{predictor.rows:,}")),
+        (Test("[blurred_scores]>0", False), predictor.say("status.blurred")),
     ]
 
 
 def _fixed_flaws(page: Page) -> list[_Flaw]:
-    model, checks = page.model, f"[sorted.{first_measure(page.model)}]"
+    predictor, checks = page.predictor, f"[sorted.{first_measure(page.predictor)}]"
     scores = _visible_cases(whole_column("score"))
-    shown = f"IFERROR(AND([rows_filtered]=0,{scores}={model.rows}),TRUE)"
+    shown = f"IFERROR(AND([rows_filtered]=0,{scores}={predictor.rows}),TRUE)"
     page.figure("all_rows_shown", Formula(shown, True), "plain")
-    page.figure("rows_used", Formula(f"COUNT({checks})", model.rows), "count")
-    page.figure("walk_steps", model.rows, "count")
-    stray = _stray_entries(page, f"{len(roles_of(model))}*[rows_used]")
-    visible = f"[walk_steps]-COUNTIF({checks},{model.mark('left_out').text})"
+    page.figure("rows_used", Formula(f"COUNT({checks})", predictor.rows), "count")
+    page.figure("walk_steps", predictor.rows, "count")
+    stray = _stray_entries(page, f"{len(roles_of(predictor))}*[rows_used]")
+    visible = f"[walk_steps]-COUNTIF({checks},{predictor.mark('left_out').text})"
     to_fix = _rows_to_fix(page, checks, visible, "INDEX([sorted.row],[first_problem])")
-    message = model.say("status.moved_could_be_live" if model.plan.could_be_live else "status.moved")
-    moved = Test(f"COUNTIF({checks},{model.mark('moved').text})>0", False)
+    message = predictor.say("status.moved_could_be_live" if predictor.plan.could_be_live else "status.moved")
+    moved = Test(f"COUNTIF({checks},{predictor.mark('moved').text})>0", False)
     flaws = [(moved, message), to_fix, (stray, message)]
-    return flaws if model.scale.grades else [*flaws, (_sorted_scores_changed(page), message)]
+    return flaws if predictor.scale.grades else [*flaws, (_sorted_scores_changed(page), message)]
 
 
 def _sorted_scores_changed(page: Page) -> Test:
     """A reader might change a score on the ROC sheet to match a new one on Data, which sorts nothing."""
-    model = page.model
-    weights, scores = np.sqrt(np.arange(1, model.rows + 1)), model.in_order(model.table.scores)
+    predictor = page.predictor
+    weights, scores = np.sqrt(np.arange(1, predictor.rows + 1)), predictor.in_order(predictor.table.scores)
     size = sum_of_products(weights, np.abs(scores)) or 1.0
     generated = sum_of_products(weights, scores) / size
     page.figure("scores_size", size, "plain")
@@ -151,7 +157,7 @@ def _sorted_scores_changed(page: Page) -> Test:
 
 def _stray_entries(page: Page, accounted_for: str) -> Test:
     """Whether Data has visible entries beyond those that the formulas have read."""
-    entries = _visible_cases(*map(whole_column, roles_of(page.model)))
+    entries = _visible_cases(*map(whole_column, roles_of(page.predictor)))
     # A deleted column gives an error here, and a message under the headings.
     page.figure("stray_entries", Formula(f"IFERROR({entries}-{accounted_for},0)", 0), "count")
     return Test("[stray_entries]<>0", False)
@@ -159,23 +165,23 @@ def _stray_entries(page: Page, accounted_for: str) -> Test:
 
 def _rows_to_fix(page: Page, checks: str, visible_rows: str, row_on_data: str) -> _Flaw:
     """`checks` is the column that has words for an invalid row."""
-    model, any_problem = page.model, Test("[problem_rows]>0", False)
+    predictor, any_problem = page.predictor, Test("[problem_rows]>0", False)
     page.figure("problem_rows", Formula(f"{visible_rows}-[rows_used]", 0), "count")
     matches = ",".join(
-        f"IFERROR(MATCH({model.mark(problem).text},{checks},0),{model.rows})" for problem in _PROBLEMS
+        f"IFERROR(MATCH({predictor.mark(problem).text},{checks},0),{predictor.rows})" for problem in _PROBLEMS
     )
     page.figure("first_problem", either(any_problem, Formula(f"MIN({matches})", None), ZERO), "count")
-    message = model.say(
+    message = predictor.say(
         "status.fix_row",
         row=Formula(row_on_data, ""),
         problem=Formula(f"INDEX({checks},[first_problem])", ""),
-        count=whole(model["problem_rows"]),
+        count=whole(predictor["problem_rows"]),
     )
     return any_problem, message
 
 
 def declare_class(page: Page) -> None:
-    tally = page.model.table.tally
+    tally = page.predictor.table.tally
     page.figure("positive_name", tally.positive_name, "word", documented=True)
     page.figure("negative_name", tally.negative_name, "word", documented=True)
     for side, label in zip(SIDES, tally.labels if len(tally.labels) == 2 else tally.labels[:1], strict=False):
@@ -186,30 +192,32 @@ def declare_class(page: Page) -> None:
 def as_generated(page: Page, name: str, generated: Value) -> Test:
     """Whether an input is as it was generated, to the digits that a save keeps."""
     cell, original = f"[{name}]", f"[generated_{name}]"
-    if f"generated_{name}" not in page.model:
+    if f"generated_{name}" not in page.predictor:
         page.labelled(
-            name, page.declare(f"generated_{name}", generated, "word"), page.model.word("helpers.generated")
+            name,
+            page.declare(f"generated_{name}", generated, "word"),
+            page.predictor.word("helpers.generated"),
         )
     if not is_number(generated):
         return Test(f"IFERROR(TRIM({cell})={original},FALSE)", True)
     return Test(f"IF(ISNUMBER({cell}),ABS({cell}-{original})<=ABS({original})*{RELATIVE_GAP:G},FALSE)", True)
 
 
-def typed_level(model: Model, cell: str) -> str:
+def typed_level(predictor: Predictor, cell: str) -> str:
     """A formula for a typed threshold as a number, or else the empty text."""
-    if model.scale.grades:
+    if predictor.scale.grades:
         return f'IF({word_number("grades", cell)}>0,{word_number("grades", cell)},"")'
     return f'IF(ISNUMBER({cell}),{cell},"")'
 
 
-def comparable(model: Model, cell: str) -> str:
+def comparable(predictor: Predictor, cell: str) -> str:
     """A formula for whether >= can compare a number with every score. Subtraction sees all digits."""
-    if model.scale.grades:
+    if predictor.scale.grades:
         return "TRUE"
-    scores = f"[{model.level}]" if model.plan.fixed else "[rows.plain]"
+    scores = f"[{predictor.level}]" if predictor.plan.why_fixed else "[rows.plain]"
     gap = f"(ABS({cell})*{RELATIVE_GAP:G}+{ABSOLUTE_GAP:G})"
     near = f"SUMPRODUCT(({scores}>={cell}-{gap})*({scores}<={cell}+{gap})*({scores}-{cell}<>0))"
-    if model.plan.near_ties:
+    if predictor.plan.near_ties:
         # A save to 15 digits can make different scores equal; their ranks still tell them apart.
         near += f"+MAX(0,SUMPRODUCT(({scores}-{cell}=0)*([sorted.rank]=[sorted.step]))-1)"
     # The quick count is blind to the last digits, so it looks further afield.
@@ -217,26 +225,30 @@ def comparable(model: Model, cell: str) -> str:
     return f'IF(COUNTIFS({scores},">="&({cell}-{wide}),{scores},"<="&({cell}+{wide}))=0,TRUE,{near}=0)'
 
 
-def steps_flagged(model: Model, level: str) -> str:
+def steps_flagged(predictor: Predictor, level: str) -> str:
     """A formula for how many steps reach a level. Only a live sort has empty rows."""
-    filled = "--" if model.plan.fixed else f'([{model.level}]<>"")*'
-    return f"SUMPRODUCT({filled}([{model.level}]{model.reaches}{level}))"
+    filled = "--" if predictor.plan.why_fixed else f'([{predictor.level}]<>"")*'
+    return f"SUMPRODUCT({filled}([{predictor.level}]{predictor.reaches}{level}))"
 
 
 def declare_threshold_state(page: Page) -> None:
-    model = page.model
-    if model.scale.grades:
+    predictor = page.predictor
+    if predictor.scale.grades:
         page.figure(
-            "threshold_level", Formula(typed_level(model, "[threshold]"), model.inputs["threshold"]), "count"
+            "threshold_level",
+            Formula(typed_level(predictor, "[threshold]"), predictor.inputs["threshold"]),
+            "count",
         )
-    typed = Test(f"ISNUMBER({model.threshold_level})", True)
-    clear: Term = Formula(comparable(model, "[threshold]"), True)
-    if model.threshold_too_close:
+    typed = Test(f"ISNUMBER({predictor.threshold_level})", True)
+    clear: Term = Formula(comparable(predictor, "[threshold]"), True)
+    if predictor.threshold_too_close:
         # Remembered, since folding or a save to 15 digits can hide the close score.
         clear = either(
-            as_generated(page, "threshold", model.result("threshold")), Formula("FALSE", False), clear
+            as_generated(page, "threshold", predictor.result("threshold")), Formula("FALSE", False), clear
         )
-    page.figure("threshold_ok", either(all_of(model.ready, typed), clear, Formula("FALSE", False)), "plain")
-    problem = either(typed, model.say("status.threshold_too_close"), model.say("status.no_threshold"))
-    usable = Test("[threshold_ok]=[ready]", model["threshold_ok"].expected == model.ready.holds)
-    page.named_line("threshold_status", either(usable, model["data_notice"], problem), "alert")
+    page.figure(
+        "threshold_ok", either(all_of(predictor.ready, typed), clear, Formula("FALSE", False)), "plain"
+    )
+    problem = either(typed, predictor.say("status.threshold_too_close"), predictor.say("status.no_threshold"))
+    usable = Test("[threshold_ok]=[ready]", predictor["threshold_ok"].expected == predictor.ready.holds)
+    page.named_line("threshold_status", either(usable, predictor["data_notice"], problem), "alert")

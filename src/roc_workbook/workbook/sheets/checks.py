@@ -11,8 +11,8 @@ from roc_workbook.stats.confusion import COUNTS
 from roc_workbook.workbook.helpers.data_row import SIDES
 from roc_workbook.workbook.helpers.readiness import CHECKSUM_TOLERANCE, as_generated
 from roc_workbook.workbook.helpers.steps import side_range, side_total
-from roc_workbook.workbook.model import Model
 from roc_workbook.workbook.page import Helpers, Page
+from roc_workbook.workbook.predictor import Predictor
 from roc_workbook.workbook.sheets.uncertainty import mean_difference
 
 WIDTHS = (44, 18, 18, 16, 16)
@@ -32,22 +32,22 @@ _COMPARED = {
 }
 
 
-def verdict_cell(model: Model, verdict: Term) -> Cell:
-    looks = tuple(Highlight(f"[.]={model.mark(key).text}", key) for key in ("pass", "edited", "fail"))
+def verdict_cell(predictor: Predictor, verdict: Term) -> Cell:
+    looks = tuple(Highlight(f"[.]={predictor.mark(key).text}", key) for key in ("pass", "edited", "fail"))
     return Cell(verdict, "plain strong", highlights=looks)
 
 
-def declare_checks(whole: Page, models: Sequence[Model], helpers: Helpers) -> None:
-    first = whole.model
-    changed = [_checksums(helpers.of(model)) for model in models]
+def declare_checks(whole: Page, predictors: Sequence[Predictor], helpers: Helpers) -> None:
+    first = whole.predictor
+    changed = [_checksums(helpers.of(predictor)) for predictor in predictors]
     helpers.cells.figure(
         "data_changed", truth(Test(f"NOT({all_of(*changed).text})", not first.ready.holds)), "plain"
     )
     rest = Page(first, whole.key, whole.widths, whole.spans)
     verdicts = []
-    for page in rest.each(models, new_pages=False):
+    for page in rest.each(predictors, new_pages=False):
         names = [*_against_python(page, helpers), *_identities(page)]
-        verdicts += [f"verdict_{name}{page.model.suffix}" for name in names]
+        verdicts += [f"verdict_{name}{page.predictor.suffix}" for name in names]
     failed = first.mark("fail")
     sound = Test(f"COUNTIF([{verdicts[0]}:cell]:[{verdicts[-1]}:end],{failed.text})=0", first.ready.holds)
     verdict = either(
@@ -60,8 +60,8 @@ def declare_checks(whole: Page, models: Sequence[Model], helpers: Helpers) -> No
 
 
 def _verdict(page: Page, name: str, verdict: Term, labelled: bool = False) -> Cell:
-    guarded = Formula(f"IFERROR({verdict.text},{page.model.mark('fail').text})", verdict.expected)
-    looks = verdict_cell(page.model, guarded)
+    guarded = Formula(f"IFERROR({verdict.text},{page.predictor.mark('fail').text})", verdict.expected)
+    looks = verdict_cell(page.predictor, guarded)
     cell = page.declare(name, guarded, looks.style, labelled, highlights=looks.highlights)
     if labelled:
         page.labelled(name, cell)
@@ -70,28 +70,30 @@ def _verdict(page: Page, name: str, verdict: Term, labelled: bool = False) -> Ce
 
 def _checksums(helpers: Helpers) -> Test:
     """Sums in which each row has a weight of its own, by its ranks, so that sorting changes none of them."""
-    model, page = helpers.cells.model, helpers.section("edits")
-    table, first = model.table, model.plan.analyses[0]
-    mix, weights = "[sorted.step]^(1/2)", np.sqrt(model.analysis.order.positions)
-    if not model.plan.fixed:
+    predictor, page = helpers.cells.predictor, helpers.section("edits")
+    table, first = predictor.table, predictor.plan.ranked_tables[0]
+    mix, weights = "[sorted.step]^(1/2)", np.sqrt(predictor.ranked.ranking.positions)
+    if not predictor.plan.why_fixed:
         # With the first model's rank or the group, so that swapping scores between rows shows too.
         other, keys = ("*[sorted.group:same]", table.entries["group"]) if table.groups else ("", 1)
-        if model.number > 1:
-            other, keys = "*INDEX([^rows.rank],[sorted.source:same])", first.order.ranks
-        mix, weights = "[mix.weight]", np.sqrt(model.analysis.order.ranks * keys)
+        if predictor.number > 1:
+            other, keys = "*INDEX([^rows.rank],[sorted.source:same])", first.ranking.ranks
+        mix, weights = "[mix.weight]", np.sqrt(predictor.ranked.ranking.ranks * keys)
         text = f"IFERROR(SQRT([sorted.rank:same]{other}),0)"
-        helpers.tables.working("mix", [Column("weight", Formula(text, model.in_order(weights, 0)), "plain")])
+        helpers.tables.working(
+            "mix", [Column("weight", Formula(text, predictor.in_order(weights, 0)), "plain")]
+        )
     parts: dict[str, tuple[str, Array]] = (
-        {} if model.plan.fixed else {"score": ("[sorted.level]", table.scores)}
+        {} if predictor.plan.why_fixed else {"score": ("[sorted.level]", table.scores)}
     )
     for name, side in zip(SIDES, table.sides, strict=True):
-        parts[f"{name}s"] = side_range(model, name), side.amount
+        parts[f"{name}s"] = side_range(predictor, name), side.amount
         if table.tally.weighs_several_cases:
             parts |= {
                 f"{name}_{kind}": (f"[sorted.{name}_{kind}]", getattr(side, kind))
                 for kind in ("squares", "cases")
             }
-    if model.plan.fixed and table.tally.one_case_per_row:
+    if predictor.plan.why_fixed and table.tally.one_case_per_row:
         # Each row that counts has one case, so the negatives follow.
         parts = {"positives": ("[sorted.label]", table.positives)}
     page.add(
@@ -103,7 +105,7 @@ def _checksums(helpers: Helpers) -> Test:
         divisor = sum_of_products(weights, np.abs(values)) or 1.0
         now = sum_of_products(weights, values) / divisor
         page.add(
-            Cell(page.model.word(f"helpers.columns.{name}.label"), "label", 3),
+            Cell(page.predictor.word(f"helpers.columns.{name}.label"), "label", 3),
             page.declare(
                 f"{name}_now", Formula(f"SUMPRODUCT({mix},{column})/[{name}_divisor]", now), "exact"
             ),
@@ -115,11 +117,11 @@ def _checksums(helpers: Helpers) -> Test:
         "same_data",
         Formula(
             f"AND([ready],[rows_used]={len(table)},MAX({','.join(same)})<={CHECKSUM_TOLERANCE:G})",
-            model.ready.holds,
+            predictor.ready.holds,
         ),
         "plain",
     )
-    return Test(model.from_outside("same_data").text, model.ready.holds)
+    return Test(predictor.from_outside("same_data").text, predictor.ready.holds)
 
 
 def _headers(page: Page, *keys: str) -> None:
@@ -129,24 +131,26 @@ def _headers(page: Page, *keys: str) -> None:
     )
 
 
-def _pass_if(model: Model, test: Test) -> Term:
-    return either(test, model.mark("pass"), model.mark("fail"))
+def _pass_if(predictor: Predictor, test: Test) -> Term:
+    return either(test, predictor.mark("pass"), predictor.mark("fail"))
 
 
 def _against_python(page: Page, helpers: Helpers) -> list[str]:
-    model = page.model
-    names = [name for name in _COMPARED if name in model and model.result(name) == model[name].expected]
+    predictor = page.predictor
+    names = [
+        name for name in _COMPARED if name in predictor and predictor.result(name) == predictor[name].expected
+    ]
     if names:
         page.section("against_python")
         _headers(page, "figure", "by_formula", "by_python", "difference", "verdict")
     for name in names:
-        value, comparable = model.result(name), [Test("NOT([data_changed])", True)]
+        value, comparable = predictor.result(name), [Test("NOT([data_changed])", True)]
         if depends := _COMPARED[name]:
-            owner = helpers.cells.of(model) if depends == "threshold" else helpers.cells
-            comparable.append(as_generated(owner, depends, model.result(depends)))
+            owner = helpers.cells.of(predictor) if depends == "threshold" else helpers.cells
+            comparable.append(as_generated(owner, depends, predictor.result(depends)))
         if depends == "threshold":
             comparable.append(Test("[threshold_ok]", True))
-        style = model.amount_style if name in _WHOLE else "score" if name == "best_cutoff" else "exact"
+        style = predictor.amount_style if name in _WHOLE else "score" if name == "best_cutoff" else "exact"
         distance = (
             f"ABS([{name}]-[python_{name}])/MAX(1,ABS([python_{name}]))"
             if is_number(value)
@@ -154,25 +158,25 @@ def _against_python(page: Page, helpers: Helpers) -> list[str]:
         )
         # Words in a figure's place count as a difference of 1.
         difference = either(all_of(*comparable), Formula(f"IFERROR(ROUND({distance},9),1)", 0), NOTHING)
-        agrees = _pass_if(model, Test(f"[difference_{name}]<={_TOLERANCE}", True))
+        agrees = _pass_if(predictor, Test(f"[difference_{name}]<={_TOLERANCE}", True))
         page.add(
-            Cell(name + model.suffix, "label", page.spans[0]),
-            Cell(model[name], style),
+            Cell(name + predictor.suffix, "label", page.spans[0]),
+            Cell(predictor[name], style),
             page.declare(f"python_{name}", value, style),
             page.declare(f"difference_{name}", difference, "difference"),
             _verdict(
                 page,
                 f"verdict_{name}",
-                either(Test(f'[difference_{name}]=""', False), model.mark("not_compared"), agrees),
+                either(Test(f'[difference_{name}]=""', False), predictor.mark("not_compared"), agrees),
             ),
         )
     return names
 
 
 def _identities(page: Page) -> list[str]:
-    model, curve = page.model, page.model.curve
-    ready, counted = model.ready, Test("[threshold_ok]", bool(model["threshold_ok"].expected))
-    cases = f"{side_total(model, 'positive')}+{side_total(model, 'negative')}"
+    predictor, curve = page.predictor, page.predictor.curve
+    ready, counted = predictor.ready, Test("[threshold_ok]", bool(predictor["threshold_ok"].expected))
+    cases = f"{side_total(predictor, 'positive')}+{side_total(predictor, 'negative')}"
 
     stray = (
         "([roc.tpr]>[roc.tpr:before])*([roc.tpr]-[roc.tp]/[total_positives])^2"
@@ -185,11 +189,11 @@ def _identities(page: Page) -> list[str]:
         "ends_fpr": ("[roc.fpr:last]", "1", 1, ready),
         "matrix": ("[all_cases]", cases, curve.total, counted),
     }
-    if model.result("paired_se") is not None:
+    if predictor.result("paired_se") is not None:
         sides["paired"] = (
-            mean_difference(model),
+            mean_difference(predictor),
             "[^pair_auc]-[pair_auc]",
-            model.result("auc_difference"),
+            predictor.result("auc_difference"),
             ready,
         )
     page.section("identities")
@@ -199,10 +203,10 @@ def _identities(page: Page) -> list[str]:
     page.add(
         Cell(page.word("identity_classes"), "label", label),
         *blank,
-        _verdict(page, "verdict_ready", _pass_if(model, ready)),
+        _verdict(page, "verdict_ready", _pass_if(predictor, ready)),
     )
     for name, (found, wanted, value, applies) in sides.items():
-        style = model.amount_style if name == "matrix" else "exact"
+        style = predictor.amount_style if name == "matrix" else "exact"
         holds = Test(f"ABS([found_{name}]-[wanted_{name}])<={_TOLERANCE}*MAX(1,[wanted_{name}])", True)
         page.add(
             Cell(page.word(f"identity_{name}"), "label", label),
@@ -210,7 +214,9 @@ def _identities(page: Page) -> list[str]:
             page.declare(f"wanted_{name}", either(applies, Formula(wanted, value), NOTHING), style),
             Cell(None, "plain"),
             _verdict(
-                page, f"verdict_{name}", either(applies, _pass_if(model, holds), model.mark("not_compared"))
+                page,
+                f"verdict_{name}",
+                either(applies, _pass_if(predictor, holds), predictor.mark("not_compared")),
             ),
         )
     return ["ready", *sides]

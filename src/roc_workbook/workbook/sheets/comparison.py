@@ -12,8 +12,8 @@ from roc_workbook.workbook.helpers.chart_points import (
     square_chart,
 )
 from roc_workbook.workbook.helpers.data_row import SIDES
-from roc_workbook.workbook.model import Model, text_width
 from roc_workbook.workbook.page import Page
+from roc_workbook.workbook.predictor import Predictor, text_width
 from roc_workbook.workbook.sheets.summary import closing, heading
 from roc_workbook.workbook.sheets.uncertainty import SIGNIFICANT, cases_of
 
@@ -35,17 +35,17 @@ _FIGURES = (
 )
 
 
-def comparison_sheet(models: Sequence[Model], links: Sequence[tuple[str, str]]) -> Sheet:
-    first, by_class = models[0], models[0].plan.study.request.one_vs_rest
-    names = min(28, text_width(objects([model.name for model in models]), 14))
+def comparison_sheet(predictors: Sequence[Predictor], links: Sequence[tuple[str, str]]) -> Sheet:
+    first, by_class = predictors[0], predictors[0].plan.study.design.one_vs_rest
+    names = min(28, text_width(objects([predictor.name for predictor in predictors]), 14))
     widths = (names, 10, 10, 9, 8, 8, 11, 11, 8, 8, 11, 8, 8, *CHART_COLUMNS)
     page = Page(first, "classes" if by_class else "comparison", widths, (2, 1, 10))
     series = [
-        curve_series(model, f"[^curve_legend{model.suffix}]", f"curve_{place % _CURVE_STYLES + 1}")
-        for place, model in enumerate(models)
+        curve_series(predictor, f"[^curve_legend{predictor.suffix}]", f"curve_{place % _CURVE_STYLES + 1}")
+        for place, predictor in enumerate(predictors)
     ]
     page.chart(square_chart(first, page.word("chart"), [*series, chance_series(first)], len(widths) - 1))
-    heading(page, ", ".join(model.table.name for model in models))
+    heading(page, ", ".join(predictor.table.name for predictor in predictors))
     page.line(page.word("about_table"))
     page.gap()
     words = page.of(first, "comparison")
@@ -56,35 +56,36 @@ def comparison_sheet(models: Sequence[Model], links: Sequence[tuple[str, str]]) 
             for key in ("cases", "positives", *(key for key, _, _ in _FIGURES))
         ),
     )
-    for model in models:
-        row, (positives, negatives) = page.of(model), (cases_of(model, side) for side in SIDES)
-        cases = model.or_else(
+    for predictor in predictors:
+        row, (positives, negatives) = page.of(predictor), (cases_of(predictor, side) for side in SIDES)
+        cases = predictor.or_else(
             f"{positives.text}+{negatives.text}",
-            sum(int(side.cases.sum()) for side in model.table.sides),
+            sum(int(side.cases.sum()) for side in predictor.table.sides),
             "not_ready",
         )
         row.add(
-            Cell(model.name, "link label", link=model.sheet_name("roc", own=True)),
+            Cell(predictor.name, "link label", link=predictor.sheet_name("roc", own=True)),
             Cell(cases, "count"),
             Cell(positives, "count"),
             *(
-                Cell(model[name], style, number_format=model.cutoff_format * (name == "threshold"))
+                Cell(predictor[name], style, number_format=predictor.cutoff_format * (name == "threshold"))
                 for _, name, style in _FIGURES
             ),
         )
     page.repeat("confidence", "percent", words.word("intervals"))
     if by_class:
-        _averages(page, models)
+        _averages(page, predictors)
     else:
-        _paired_tests(page, models)
+        _paired_tests(page, predictors)
     page.gap()
-    closing(page, models, links)
+    closing(page, predictors, links)
     return page.sheet("lesson_tab")
 
 
-def _averages(page: Page, models: Sequence[Model]) -> None:
+def _averages(page: Page, predictors: Sequence[Predictor]) -> None:
     aucs, sizes = (
-        [model.from_outside(name).text for model in models] for name in ("roc_auc", "total_positives")
+        [predictor.from_outside(name).text for predictor in predictors]
+        for name in ("roc_auc", "total_positives")
     )
     page.section("averages")
     page.total("macro_auc", f"AVERAGE({','.join(aucs)})", "rate key")
@@ -92,8 +93,8 @@ def _averages(page: Page, models: Sequence[Model]) -> None:
     page.total("weighted_auc", f"({products})/SUM({','.join(sizes)})", "rate key")
 
 
-def _paired_tests(page: Page, models: Sequence[Model]) -> None:
-    page.section("paired", first=models[0].name)
+def _paired_tests(page: Page, predictors: Sequence[Predictor]) -> None:
+    page.section("paired", first=predictors[0].name)
     columns = (
         ("difference", "auc_difference", "fine key", 2),
         ("lower", "auc_difference_lower", "fine", 1),
@@ -106,18 +107,18 @@ def _paired_tests(page: Page, models: Sequence[Model]) -> None:
         *(Cell(page.word(key), "header", span) for key, _, _, span in columns),
         Cell(page.word("reading"), "header", 5),
     )
-    for model in models[1:]:
+    for predictor in predictors[1:]:
         reading = first_of(
             (
-                Test(f"[paired_p_value]>={SIGNIFICANT}", model.value("paired_p_value") >= SIGNIFICANT),
+                Test(f"[paired_p_value]>={SIGNIFICANT}", predictor.value("paired_p_value") >= SIGNIFICANT),
                 page.say("unclear"),
             ),
-            (Test("[paired_z]>0", model.value("paired_z") > 0), page.say("first_better")),
+            (Test("[paired_z]>0", predictor.value("paired_z") > 0), page.say("first_better")),
             otherwise=page.say("other_better"),
         )
-        page.of(model).add(
-            Cell(model.name, "label"),
-            *(Cell(model[name], style, span) for _, name, style, span in columns),
-            Cell(either(numeric(model["paired_z"]), reading, NOTHING), "word", 5),
+        page.of(predictor).add(
+            Cell(predictor.name, "label"),
+            *(Cell(predictor[name], style, span) for _, name, style, span in columns),
+            Cell(either(numeric(predictor["paired_z"]), reading, NOTHING), "word", 5),
         )
     page.line(page.word("paired_note"), "note")

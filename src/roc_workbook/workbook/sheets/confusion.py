@@ -7,8 +7,8 @@ from roc_workbook.layout.terms import Test, either
 from roc_workbook.stats.confusion import COUNTS
 from roc_workbook.workbook.helpers.chart_points import CHART_COLUMNS, roc_chart
 from roc_workbook.workbook.helpers.steps import last_step
-from roc_workbook.workbook.model import Model
 from roc_workbook.workbook.page import Page
+from roc_workbook.workbook.predictor import Predictor
 
 _TP, _FP, _FN, _TN = (f"[{name}]" for name in COUNTS)
 _SHARES = {
@@ -28,27 +28,34 @@ _RATIOS = {
 }
 
 
-def confusion_sheet(models: Sequence[Model]) -> Sheet:
-    whole = Page(models[0], "confusion", (26, 17, 17, 12, 23, *CHART_COLUMNS), (1, 1, 3))
-    if whole.model.alone:
-        whole.chart(roc_chart(whole.model, 6, ["threshold"]))
+def confusion_sheet(predictors: Sequence[Predictor]) -> Sheet:
+    whole = Page(predictors[0], "confusion", (26, 17, 17, 12, 23, *CHART_COLUMNS), (1, 1, 3))
+    if whole.predictor.alone:
+        whole.chart(roc_chart(whole.predictor, 6, ["threshold"]))
     whole.open(status="")
-    for page in whole.each(models):
-        model = page.model
-        if not model.alone:
-            page.chart(roc_chart(model, 6, ["threshold"]))
-        page.alert(model["threshold_status"])
-        start = page.word(f"starts_{model.plan.threshold_reasons[model.number - 1]}")
+    for page in whole.each(predictors):
+        predictor = page.predictor
+        if not predictor.alone:
+            page.chart(roc_chart(predictor, 6, ["threshold"]))
+        page.alert(predictor["threshold_status"])
+        start = page.word(f"starts_{predictor.plan.threshold_reasons[predictor.number - 1]}")
         rule = f"{page.word('threshold')} {start}"
         page.figure(
-            "threshold", model.result("threshold"), "score key input", rule.strip(), **threshold_input(model)
+            "threshold",
+            predictor.result("threshold"),
+            "score key input",
+            rule.strip(),
+            **threshold_input(predictor),
         )
-        if model.plan.study.request.folded:
-            flagged = last_step(f"([roc.flagged]={model.mark('yes').text})")
+        if predictor.plan.study.design.folded:
+            flagged = last_step(f"([roc.flagged]={predictor.mark('yes').text})")
             edge = Formula(
-                f"IF({flagged}=0,{model.mark('nobody').text},INDEX([roc.score],{flagged}))", _edge(model)
+                f"IF({flagged}=0,{predictor.mark('nobody').text},INDEX([roc.score],{flagged}))",
+                _edge(predictor),
             )
-            page.figure("threshold_in_effect", either(usable(model), edge, model.mark("not_ready")), "score")
+            page.figure(
+                "threshold_in_effect", either(usable(predictor), edge, predictor.mark("not_ready")), "score"
+            )
         _matrix(page)
         page.section("measures")
         for name, text in (_SHARES | _RATIOS).items():
@@ -56,42 +63,42 @@ def confusion_sheet(models: Sequence[Model]) -> Sheet:
     return whole.sheet("lesson_tab")
 
 
-def _edge(model: Model) -> float | str:
-    edge = model.result("threshold_in_effect")
-    return edge if edge == edge else model.word("marks.nobody")
+def _edge(predictor: Predictor) -> float | str:
+    edge = predictor.result("threshold_in_effect")
+    return edge if edge == edge else predictor.word("marks.nobody")
 
 
-def usable(model: Model) -> Test:
-    return Test("[threshold_ok]", bool(model["threshold_ok"].expected))
+def usable(predictor: Predictor) -> Test:
+    return Test("[threshold_ok]", bool(predictor["threshold_ok"].expected))
 
 
-def threshold_input(model: Model) -> dict[str, object]:
+def threshold_input(predictor: Predictor) -> dict[str, object]:
     """How a cell takes a threshold."""
-    if model.scale.grades:
-        choices = Validation(model.word("validation.grade"), "list", choices="[grades.word]")
+    if predictor.scale.grades:
+        choices = Validation(predictor.word("validation.grade"), "list", choices="[grades.word]")
         return {"validation": choices, "number_format": "@"}
-    return {"validation": Validation(model.word("validation.number"))}
+    return {"validation": Validation(predictor.word("validation.number"))}
 
 
 def _matrix(page: Page) -> None:
-    model, tally = page.model, page.model.table.tally
+    predictor, tally = page.predictor, page.predictor.table.tally
 
     def count(name: str, mark: str) -> Cell:
-        text = f"COUNTIF([roc.outcome],{model.mark(mark).text})"
+        text = f"COUNTIF([roc.outcome],{predictor.mark(mark).text})"
         if not tally.one_case_per_row:
-            flag = model.mark("yes" if mark in ("tp", "fp") else "no").text
+            flag = predictor.mark("yes" if mark in ("tp", "fp") else "no").text
             text = f"SUMIF([roc.flagged],{flag},[roc.{'positives' if mark in ('tp', 'fn') else 'negatives'}])"
-        term = either(usable(model), Formula(text, model.result(name)), model.mark("not_ready"))
+        term = either(usable(predictor), Formula(text, predictor.result(name)), predictor.mark("not_ready"))
         digits = "#,##0.00" if tally.weighted else "#,##0"
-        prefix = model.word(f"marks.{mark}").replace('"', "")
-        style = f"{model.amount_style} matrix " + ("right" if mark in ("tp", "tn") else "wrong")
+        prefix = predictor.word(f"marks.{mark}").replace('"', "")
+        style = f"{predictor.amount_style} matrix " + ("right" if mark in ("tp", "tn") else "wrong")
         return page.declare(name, term, style, number_format=f'"{prefix} = "{digits}')
 
     def total(name: str, *parts: str) -> Cell:
-        term = model.or_else(
-            "+".join(f"[{part}]" for part in parts), sum(map(model.value, parts)), "not_ready"
+        term = predictor.or_else(
+            "+".join(f"[{part}]" for part in parts), sum(map(predictor.value, parts)), "not_ready"
         )
-        return page.declare(name, term, model.amount_style)
+        return page.declare(name, term, predictor.amount_style)
 
     tp, fp, fn, tn = COUNTS
     page.gap()

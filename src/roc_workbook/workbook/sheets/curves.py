@@ -9,26 +9,26 @@ from roc_workbook.layout.blocks import Axis, Chart, Column, Formula, Series, She
 from roc_workbook.stats.curve import ratio, ratios
 from roc_workbook.workbook.helpers.best import declare_average_precision
 from roc_workbook.workbook.helpers.chart_points import is_thinned, plotted_points
-from roc_workbook.workbook.model import Model
 from roc_workbook.workbook.page import Helpers, Page
+from roc_workbook.workbook.predictor import Predictor
 
 _SIDE = 280
 _CHART_ROW = 322
 
 
-def curves_sheet(models: Sequence[Model], helpers: Helpers) -> Sheet:
-    whole = Page(models[0], "curves", (10.5,) * 10, (3, 1, 6))
+def curves_sheet(predictors: Sequence[Predictor], helpers: Helpers) -> Sheet:
+    whole = Page(predictors[0], "curves", (10.5,) * 10, (3, 1, 6))
     whole.open()
-    for page in whole.each(models):
-        model = page.model
-        if "average_precision" in model:
+    for page in whole.each(predictors):
+        predictor = page.predictor
+        if "average_precision" in predictor:
             page.repeat("average_precision")
         else:
             declare_average_precision(page)
-        share = ratio(model.curve.total_positives, model.curve.total)
+        share = ratio(predictor.curve.total_positives, predictor.curve.total)
         page.figure(
             "share_positive",
-            model.when_ready("[total_positives]/([total_positives]+[total_negatives])", share),
+            predictor.when_ready("[total_positives]/([total_positives]+[total_negatives])", share),
         )
         page.repeat("gini", rule=page.word("accuracy_ratio"))
         page.repeat("ks_statistic")
@@ -38,21 +38,25 @@ def curves_sheet(models: Sequence[Model], helpers: Helpers) -> Sheet:
                 page.chart(chart)
             page.add(height=_CHART_ROW)
             page.line(page.word(note), "note")
-        _reference_lines(helpers.tables.of(model), share if model.ready.holds else 0)
-        _steps(helpers.of(model))
+        _reference_lines(helpers.tables.of(predictor), share if predictor.ready.holds else 0)
+        _steps(helpers.of(predictor))
     return whole.sheet()
 
 
 def _charts(page: Page) -> list[Chart]:
-    model = page.model
-    yours, chance = model.word("chart.model"), page.word("chance")
+    predictor = page.predictor
+    yours, chance = predictor.word("chart.model"), page.word("chance")
 
     def chart(key: str, x: Axis, y: Axis, column: int, *series: Series) -> Chart:
         return Chart(page.word(f"charts.{key}"), x, y, series, column, _SIDE)
 
     recall, flagged = Axis(page.word("recall")), Axis(page.word("flagged"))
     cutoff = Axis(
-        model.word("chart.level") if model.scale.grades else page.word("cutoff"), None, None, None, "General"
+        predictor.word("chart.level") if predictor.scale.grades else page.word("cutoff"),
+        None,
+        None,
+        None,
+        "General",
     )
     return [
         chart(
@@ -106,26 +110,26 @@ def _reference_lines(page: Page, share: float) -> None:
 
 def _steps(helpers: Helpers) -> None:
     """Two rows for each step, where it begins and where it ends."""
-    model, curve = helpers.cells.model, helpers.cells.model.curve
-    plotted = np.arange(model.rows + 1)
-    if is_thinned(model):
+    predictor, curve = helpers.cells.predictor, helpers.cells.predictor.curve
+    plotted = np.arange(predictor.rows + 1)
+    if is_thinned(predictor):
         scores = np.append(curve.cutoffs[1], curve.cutoffs[1:])
         spread = np.nan_to_num(ratios(scores - scores.min(), np.ptp(scores)))
-        plotted = model.steps[plotted_points(model, np.nan_to_num(curve.precision), spread)]
-    tpr, fpr, shares = (model.by_step(rates) for rates in (curve.tpr, curve.fpr, curve.share_flagged))
+        plotted = predictor.steps[plotted_points(predictor, np.nan_to_num(curve.precision), spread)]
+    tpr, fpr, shares = (predictor.by_step(rates) for rates in (curve.tpr, curve.fpr, curve.share_flagged))
     first = int(np.sum(shares == 0))
     helpers.cells.figure(
         "first_step",
-        model.when_ready("SUMPRODUCT(--([roc.tpr:with_start]+[roc.fpr:with_start]=0))", first),
+        predictor.when_ready("SUMPRODUCT(--([roc.tpr:with_start]+[roc.fpr:with_start]=0))", first),
         "count",
     )
     steps, reaches = np.repeat(plotted[1:], 2), np.repeat(plotted, 2)[1:-1]
-    here = np.clip(steps, first, len(model.table))
+    here = np.clip(steps, first, len(predictor.table))
 
     def column(name: str, text: str, values: Array, at: Array, style: str = "rate") -> Column:
         return Column(
             name,
-            Formula(f"IF([ready],{text},0)", values[at] if model.ready.holds else np.zeros(len(at))),
+            Formula(f"IF([ready],{text},0)", values[at] if predictor.ready.holds else np.zeros(len(at))),
             style,
         )
 
@@ -133,17 +137,17 @@ def _steps(helpers: Helpers) -> None:
     flagged = (
         f"([total_positives]*{tpr_here}+[total_negatives]*{fpr_here})/([total_positives]+[total_negatives])"
     )
-    levels, lift = np.append(0, model.in_order(model.table.scores)), ratios(tpr, shares)
+    levels, lift = np.append(0, predictor.in_order(predictor.table.scores)), ratios(tpr, shares)
     columns = [
         Column("step", steps),
         Column("reach", reaches),
         column(
-            "here", "MAX([first_step],MIN([step],[walk_steps]))", np.arange(model.rows + 1), here, "count"
+            "here", "MAX([first_step],MIN([step],[walk_steps]))", np.arange(predictor.rows + 1), here, "count"
         ),
-        column("level", f"INDEX([{model.level}],[here])", levels, here, "score"),
+        column("level", f"INDEX([{predictor.level}],[here])", levels, here, "score"),
         column("flagged_here", flagged, shares, here),
         column("lift", f"{tpr_here}/[flagged_here]", lift, here),
-        column("precision", "[lift]*[share_positive]", lift * model.value("share_positive"), here),
+        column("precision", "[lift]*[share_positive]", lift * predictor.value("share_positive"), here),
         column("recall", "INDEX([roc.tpr:with_start],[reach]+1)", tpr, reaches),
         column("specificity", "1-INDEX([roc.fpr:with_start],[reach]+1)", 1 - fpr, reaches),
         column(

@@ -13,27 +13,27 @@ from roc_workbook.workbook.helpers.chart_points import (
     shade_series,
     square_chart,
 )
-from roc_workbook.workbook.model import Model
 from roc_workbook.workbook.page import Helpers, Page
+from roc_workbook.workbook.predictor import Predictor
 
 # Points: the height of a chart, less the rows beside it.
 _UNDER_FIGURES = 150
 
 
-def partial_sheet(models: Sequence[Model], helpers: Helpers) -> Sheet:
-    whole = Page(models[0], "partial", (27, 13, 52, *CHART_COLUMNS))
+def partial_sheet(predictors: Sequence[Predictor], helpers: Helpers) -> Sheet:
+    whole = Page(predictors[0], "partial", (27, 13, 52, *CHART_COLUMNS))
     whole.open()
     whole.entry("max_fpr", helpers.cells, "share", "percent")
-    for page in whole.each(models):
-        model, curve, width = page.model, page.model.curve, page.model.inputs["max_fpr"]
+    for page in whole.each(predictors):
+        predictor, curve, width = page.predictor, page.predictor.curve, page.predictor.inputs["max_fpr"]
         series = [
             shade_series(page.word("legend"), "partial_shade"),
-            chance_series(model),
-            curve_series(model, model.word("chart.curve")),
+            chance_series(predictor),
+            curve_series(predictor, predictor.word("chart.curve")),
         ]
-        page.chart(square_chart(model, page.word("chart"), series, 4))
+        page.chart(square_chart(predictor, page.word("chart"), series, 4))
         point = int(np.searchsorted(curve.fpr, width + TOLERANCE, side="right")) - 1
-        step = int(np.searchsorted(model.by_step(curve.fpr), width + TOLERANCE, side="right")) - 1
+        step = int(np.searchsorted(predictor.by_step(curve.fpr), width + TOLERANCE, side="right")) - 1
         x0, x1, y0, y1 = (
             f"INDEX([roc.{rate}:with_start],[partial_step]+{k})" for rate in ("fpr", "tpr") for k in (1, 2)
         )
@@ -50,10 +50,10 @@ def partial_sheet(models: Sequence[Model], helpers: Helpers) -> Sheet:
             ),
         }
         for name, (text, value) in working.items():
-            usable = model.or_else(text, float(value), "no_input")
+            usable = predictor.or_else(text, float(value), "no_input")
             page.figure(
                 name,
-                model.when_ready(usable.text, usable.expected),
+                predictor.when_ready(usable.text, usable.expected),
                 "count" if name == "partial_step" else "fine",
             )
         page.result("partial_auc", f"[partial_whole]+[partial_width]*({y0}+[partial_height])/2", "fine key")

@@ -12,8 +12,8 @@ from roc_workbook.layout.terms import NOTHING, Test, either, fixed, joined, lite
 from roc_workbook.options import as_typed
 from roc_workbook.text import printable
 from roc_workbook.version import VERSION
-from roc_workbook.workbook.model import Model
 from roc_workbook.workbook.page import Helpers, Page
+from roc_workbook.workbook.predictor import Predictor
 from roc_workbook.workbook.sheets.uncertainty import cases_of, confidence_level, interval_ends
 from roc_workbook.xlsx.engine import engine_name
 
@@ -24,11 +24,11 @@ _MOST_DROPPED = 200_000
 
 
 def declare_provenance(page: Page, helpers: Helpers) -> None:
-    plan = page.model.plan
+    plan = page.predictor.plan
     source = plan.source
     read, dropped = source.rows_read, source.rows_dropped
     typed = [*([f"--example {plan.example}"] if plan.example else source.options), *as_typed(plan.options)]
-    columns = [*source.columns.values(), *(analysis.table.name for analysis in plan.analyses)]
+    columns = [*source.columns.values(), *(ranked.table.name for ranked in plan.ranked_tables)]
     facts = [
         ("input", source.name),
         ("sha256", source.sha256),
@@ -47,7 +47,7 @@ def declare_provenance(page: Page, helpers: Helpers) -> None:
                 page.word(key, count=f"{len(lines):,}", lines=", ".join(map(str, lines[:_LISTED_LINES]))),
             )
         )
-    facts += [("note", printable(note)) for note in source.notes]
+    facts += [("note", printable(note.text)) for note in source.notes]
     facts += [("version", f"roc-workbook {VERSION}"), ("engine", engine_name())]
     page.section("provenance")
     for key, text in facts:
@@ -73,45 +73,50 @@ def _stretches(page: Page, dropped: dict[str, Array]) -> list[Column]:
     return [Column(name, objects(values[:_MOST_DROPPED]), style) for name, values, style in named]
 
 
-def declare_methods(page: Page, models: Sequence[Model]) -> None:
+def declare_methods(page: Page, predictors: Sequence[Predictor]) -> None:
     page.section("methods")
-    for sentences in _methods(page, models):
-        page.line(either(page.model.ready, sentences, NOTHING))
+    for sentences in _methods(page, predictors):
+        page.line(either(page.predictor.ready, sentences, NOTHING))
 
 
 def _if_known(figure: Term, sentence: Term) -> Term:
     return either(numeric(figure), sentence, NOTHING)
 
 
-def _methods(page: Page, models: Sequence[Model]) -> Iterator[Term]:
-    first, plan = page.model, page.model.plan
+def _methods(page: Page, predictors: Sequence[Predictor]) -> Iterator[Term]:
+    first, plan = page.predictor, page.predictor.plan
     source = plan.source
-    for model in models:
-        own = page.of(model)
+    for predictor in predictors:
+        own = page.of(predictor)
         paragraph = own.say(
-            "methods_text" if model is first else "methods_other",
-            scores=model.table.name,
-            positives=whole(_outside(model, cases_of(model, "positive"))),
-            negatives=whole(_outside(model, cases_of(model, "negative"))),
-            positive=model.table.tally.positive_name,
-            auc=fixed(model.from_outside("roc_auc")),
+            "methods_text" if predictor is first else "methods_other",
+            scores=predictor.table.name,
+            positives=whole(_outside(predictor, cases_of(predictor, "positive"))),
+            negatives=whole(_outside(predictor, cases_of(predictor, "negative"))),
+            positive=predictor.table.tally.positive_name,
+            auc=fixed(predictor.from_outside("roc_auc")),
             version=VERSION,
         )
-        ends = {key: _outside(model, end) for key, end in interval_ends(model).items()}
+        ends = {key: _outside(predictor, end) for key, end in interval_ends(predictor).items()}
         interval = own.say(
-            "methods_interval" if model is first else "methods_other_interval",
+            "methods_interval" if predictor is first else "methods_other_interval",
             level=confidence_level(first),
             **ends,
         )
-        yield joined(paragraph, _if_known(model.from_outside("logit_lower"), joined(literal(" "), interval)))
-        if model.result("paired_se") is not None:
-            difference, p_value = model.from_outside("auc_difference"), model.from_outside("paired_p_value")
+        yield joined(
+            paragraph, _if_known(predictor.from_outside("logit_lower"), joined(literal(" "), interval))
+        )
+        if predictor.result("paired_se") is not None:
+            difference, p_value = (
+                predictor.from_outside("auc_difference"),
+                predictor.from_outside("paired_p_value"),
+            )
             yield _if_known(
                 p_value,
                 page.say(
                     "methods_paired",
                     first=first.name,
-                    other=model.name,
+                    other=predictor.name,
                     difference=fixed(difference),
                     p=_p(p_value),
                 ),
@@ -152,9 +157,9 @@ def _methods(page: Page, models: Sequence[Model]) -> Iterator[Term]:
         )
 
 
-def _outside(model: Model, term: Term) -> Term:
+def _outside(predictor: Predictor, term: Term) -> Term:
     """A term of a model's own, for a block of the first model."""
-    return Formula(term.text.replace("[", "[^").replace("]", f"{model.suffix}]"), term.expected)
+    return Formula(term.text.replace("[", "[^").replace("]", f"{predictor.suffix}]"), term.expected)
 
 
 def _p(p_value: Term) -> Term:
@@ -168,23 +173,23 @@ def _p(p_value: Term) -> Term:
 
 def declare_code(page: Page, roc: Sheet, helpers: Sheet) -> None:
     """Code that reads the workbook's own rows, so that it needs neither the input file nor its options."""
-    model = page.model
+    predictor = page.predictor
     # The ROC sheet has the sorted scores, but a grade is a number only on Helpers.
-    table_name, level = model.level.split(".")
-    source = helpers if model.scale.grades else roc
+    table_name, level = predictor.level.split(".")
+    source = helpers if predictor.scale.grades else roc
     placed = next(table for table in place(source).tables if table.table.name == table_name)
-    names = [level, "label"] if model.table.tally.one_case_per_row else [level, "positives", "negatives"]
+    names = [level, "label"] if predictor.table.tally.one_case_per_row else [level, "positives", "negatives"]
     numbers = [
         next(n for n, column in enumerate(placed.table.columns, 1) if column.name == name) for name in names
     ]
     sheet = '"' + source.name + '"'
     cells = f"A{placed.first}:{get_column_letter(max(numbers))}{placed.last}"
-    sign, direction = ("-", ">") if model.scale.lower_is_positive else ("", "<")
+    sign, direction = ("-", ">") if predictor.scale.lower_is_positive else ("", "<")
     labelled = len(names) == 2
     python = [
         "import pandas as pd; from sklearn.metrics import roc_auc_score",
         f'd = pd.read_excel("book.xlsx", {sheet}, header=None, skiprows={placed.first - 1}, '
-        f"nrows={model.rows})",
+        f"nrows={predictor.rows})",
         f"{'s, p' if labelled else 's, p, n'} = d[{[n - 1 for n in numbers]}]"
         '.apply(pd.to_numeric, errors="coerce").dropna().to_numpy().T',
         f"print(roc_auc_score(p, {sign}s))"
@@ -201,7 +206,7 @@ def declare_code(page: Page, roc: Sheet, helpers: Sheet) -> None:
     ]
     page.section("reproduce")
     # pROC takes no weights.
-    for language, code in (("python", python), *([] if model.table.tally.weighted else [("r", r)])):
+    for language, code in (("python", python), *([] if predictor.table.tally.weighted else [("r", r)])):
         page.line(page.word(language), "note")
         for line in code:
             page.line(line, "code")

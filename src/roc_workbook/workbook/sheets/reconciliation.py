@@ -10,8 +10,8 @@ from roc_workbook.stats.bands import DECILES, decile_points
 from roc_workbook.stats.curve import Curve
 from roc_workbook.workbook.helpers.data_row import SIDES
 from roc_workbook.workbook.helpers.steps import side_range
-from roc_workbook.workbook.model import Model
 from roc_workbook.workbook.page import Helpers, Page
+from roc_workbook.workbook.predictor import Predictor
 from roc_workbook.workbook.sheets.bands import decile_step
 
 _AUCS = {
@@ -26,9 +26,9 @@ _AUCS = {
 }
 
 
-def reconciliation_sheet(model: Model, helpers: Helpers) -> Sheet:
-    study = model.plan.study
-    page = Page(model, "reconciliation", (26, 14, 12, 14, 14, 14, 14), (1, 1, 5))
+def reconciliation_sheet(predictor: Predictor, helpers: Helpers) -> Sheet:
+    study = predictor.plan.study
+    page = Page(predictor, "reconciliation", (26, 14, 12, 14, 14, 14, 14), (1, 1, 5))
     page.open()
     working = helpers.section("claim")
     page.entry(study.claim, working, "number")
@@ -39,18 +39,18 @@ def reconciliation_sheet(model: Model, helpers: Helpers) -> Sheet:
     reach = f"IF([valid_claimed_digits]+0>{trusted},10^-{trusted},10^-[valid_claimed_digits]/2)+0*{claim}"
     working.figure(
         "claim_reach",
-        model.or_else(reach, conventions.claim_reach(model.inputs["claimed_digits"]), "no_input"),
+        predictor.or_else(reach, conventions.claim_reach(predictor.inputs["claimed_digits"]), "no_input"),
         "plain",
     )
 
     keys, matches = list(study.reported), study.claim_matches
     texts = [*(page.word(f"conventions.{key}.verdict") for key in keys), page.word("none")]
     helpers.tables.working("verdicts", [Column("word", objects(texts), "record")])
-    found = f"MATCH({model.mark('match').text},[match_{keys[0]}:cell]:[match_{keys[-1]}:end],0)"
+    found = f"MATCH({predictor.mark('match').text},[match_{keys[0]}:cell]:[match_{keys[-1]}:end],0)"
     first = keys.index(matches[0]) if matches else len(keys)
     working.figure("first_match", Formula(f"IFERROR({found},{len(texts)})", first + 1), "count")
     verdict = either(
-        numeric(model["claim_reach"]),
+        numeric(predictor["claim_reach"]),
         Formula("INDEX([verdicts.word],[first_match])", texts[first]),
         page.say("no_claim"),
     )
@@ -58,7 +58,7 @@ def reconciliation_sheet(model: Model, helpers: Helpers) -> Sheet:
     page.add(
         page.declare(
             "claim_verdict",
-            either(model.ready, verdict, NOTHING),
+            either(predictor.ready, verdict, NOTHING),
             "lead",
             True,
             span=7,
@@ -69,19 +69,19 @@ def reconciliation_sheet(model: Model, helpers: Helpers) -> Sheet:
     page.gap()
     headers = ("convention", "gini" if as_gini else "auc", "matches")
     page.add(*(Cell(page.word(key), "header") for key in headers), Cell(page.word("how"), "header", 4))
-    formulas = _formulas(model, helpers)
+    formulas = _formulas(predictor, helpers)
     for key, value in study.reported.items():
         text = (
             f"2*({formulas[key]})-1"
             if as_gini and key in formulas
             else formulas.get(key, "[roc_auc]" if as_gini else "[gini]")
         )
-        figure = model.or_else(text, value)
+        figure = predictor.or_else(text, value)
         near = Test(f"ABS([as_{key}]-{claim})<=[claim_reach]+{conventions.CLAIM_TOLERANCE:G}", key in matches)
-        match = either(near, model.mark("match"), NOTHING)
+        match = either(near, predictor.mark("match"), NOTHING)
         page.add(
             Cell(page.word(f"conventions.{key}.label"), "label"),
-            page.declare(f"as_{key}", model.when_ready(figure.text, figure.expected), "tiny"),
+            page.declare(f"as_{key}", predictor.when_ready(figure.text, figure.expected), "tiny"),
             page.declare(
                 f"match_{key}",
                 Formula(f'IFERROR({match.text},"")', match.expected),
@@ -94,18 +94,20 @@ def reconciliation_sheet(model: Model, helpers: Helpers) -> Sheet:
     return page.sheet()
 
 
-def _formulas(model: Model, helpers: Helpers) -> dict[str, str]:
-    study = model.plan.study
-    formulas = _AUCS | {"row_order": f"SUMPRODUCT({side_range(model, 'negative')},[roc.tp])/[total_pairs]"}
+def _formulas(predictor: Predictor, helpers: Helpers) -> dict[str, str]:
+    study = predictor.plan.study
+    formulas = _AUCS | {
+        "row_order": f"SUMPRODUCT({side_range(predictor, 'negative')},[roc.tp])/[total_pairs]"
+    }
     if "unweighted" in study.reported:
-        helpers.tables.working("unweighted", _unweighted_walk(model), has_start_row=True)
+        helpers.tables.working("unweighted", _unweighted_walk(predictor), has_start_row=True)
     if "missing_as_lowest" in study.reported:
-        for side, amount in zip(SIDES, study.request.scoreless, strict=True):
+        for side, amount in zip(SIDES, study.design.scoreless, strict=True):
             helpers.cells.figure(f"scoreless_{side}s", amount, "plain")
         tied = "[mann_whitney_u]+[scoreless_positives]*[scoreless_negatives]/2"
         pairs = "([total_positives]+[scoreless_positives])*([total_negatives]+[scoreless_negatives])"
         wins = ["[total_positives]*[scoreless_negatives]", "[scoreless_positives]*[total_negatives]"][
-            :: model.scale.sign
+            :: predictor.scale.sign
         ]
         formulas |= {
             f"missing_as_{end}": f"({tied}+{won})/({pairs})"
@@ -114,18 +116,18 @@ def _formulas(model: Model, helpers: Helpers) -> dict[str, str]:
     return formulas
 
 
-def _unweighted_walk(model: Model) -> list[Column]:
-    table, columns = model.table, []
-    curve = Curve.of(model.analysis.order, table.scores, table.positives, table.negatives)
-    key = model.order_key[0]
+def _unweighted_walk(predictor: Predictor) -> list[Column]:
+    table, columns = predictor.table, []
+    curve = Curve.of(predictor.ranked.ranking, table.scores, table.positives, table.negatives)
+    key = predictor.order_key[0]
     for side, name, cases in zip(SIDES, ("tp", "fp"), (table.positives, table.negatives), strict=True):
         so_far = Formula(
-            f"SUM([{name}:above],[sorted.unweighted_{side}s:same])", np.cumsum(model.in_order(cases, 0))
+            f"SUM([{name}:above],[sorted.unweighted_{side}s:same])", np.cumsum(predictor.in_order(cases, 0))
         )
         waiting = f"IF([{key}:same]=[{key}:below],[{name}_point:above],[{name}])"
-        points = Formula(waiting, model.by_step(getattr(curve, name))[1:])
+        points = Formula(waiting, predictor.by_step(getattr(curve, name))[1:])
         columns += [Column(name, so_far, start=0), Column(f"{name}_point", points, start=0)]
-    tp, fp = model.by_step(curve.tp), model.by_step(curve.fp)
+    tp, fp = predictor.by_step(curve.tp), predictor.by_step(curve.fp)
     won = Formula(
         "([fp_point]-[fp_point:above])*([tp_point]+[tp_point:above])/2", np.diff(fp) * (tp[1:] + tp[:-1]) / 2
     )
@@ -133,9 +135,9 @@ def _unweighted_walk(model: Model) -> list[Column]:
 
 
 def _deciles(page: Page) -> None:
-    model = page.model
-    ends = decile_points(model.curve)
-    tpr, fpr = model.curve.tpr[ends], model.curve.fpr[ends]
+    predictor = page.predictor
+    ends = decile_points(predictor.curve)
+    tpr, fpr = predictor.curve.tpr[ends], predictor.curve.fpr[ends]
 
     def rate(name: str, values: Array) -> Column:
         return Column(name, Formula(f"INDEX([roc.{name}:with_start],[step]+1)", values[1:]), "rate", start=0)
@@ -143,7 +145,7 @@ def _deciles(page: Page) -> None:
     area = Formula("([fpr]-[fpr:above])*([tpr]+[tpr:above])/2", np.diff(fpr) * (tpr[1:] + tpr[:-1]) / 2)
     columns = [
         Column("band", np.arange(1, DECILES + 1)),
-        decile_step(model, ends),
+        decile_step(predictor, ends),
         rate("tpr", tpr),
         rate("fpr", fpr),
         Column("area", area, "fine"),

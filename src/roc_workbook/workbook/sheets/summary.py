@@ -19,8 +19,8 @@ from roc_workbook.limits import LIVE_ROWS
 from roc_workbook.text import shortened
 from roc_workbook.workbook.helpers.chart_points import CHART_COLUMNS, roc_chart
 from roc_workbook.workbook.helpers.data_row import SIDES
-from roc_workbook.workbook.model import Model
 from roc_workbook.workbook.page import Page
+from roc_workbook.workbook.predictor import Predictor
 from roc_workbook.workbook.sheets.checks import verdict_cell
 from roc_workbook.workbook.sheets.confusion import usable
 from roc_workbook.workbook.sheets.uncertainty import SIGNIFICANT, cases_of, confidence_level, interval_ends
@@ -31,42 +31,43 @@ _FEW_CASES = 30
 _LONGEST_TITLE = 250
 
 
-def summary_sheet(model: Model, links: Sequence[tuple[str, str]]) -> Sheet:
+def summary_sheet(predictor: Predictor, links: Sequence[tuple[str, str]]) -> Sheet:
     """`links` has the template key and name of each sheet to point to."""
-    page = Page(model, "summary", (19, 17, 59, *CHART_COLUMNS))
-    page.chart(roc_chart(model, 4))
-    heading(page, model.table.name)
-    page.add(Cell(page.word("auc"), "hero_label"), Cell(model["roc_auc"], "rate hero"), _band(page))
-    names = {f"{side}": model[f"{side}_name"] for side in SIDES}
+    page = Page(predictor, "summary", (19, 17, 59, *CHART_COLUMNS))
+    page.chart(roc_chart(predictor, 4))
+    heading(page, predictor.table.name)
+    page.add(Cell(page.word("auc"), "hero_label"), Cell(predictor["roc_auc"], "rate hero"), _band(page))
+    names = {f"{side}": predictor[f"{side}_name"] for side in SIDES}
     page.line(
-        either(model.ready, page.say("reading", chance=percent(model["roc_auc"]), **names), NOTHING), "lead"
+        either(predictor.ready, page.say("reading", chance=percent(predictor["roc_auc"]), **names), NOTHING),
+        "lead",
     )
-    page.line(either(model.ready, _interval(page), NOTHING))
+    page.line(either(predictor.ready, _interval(page), NOTHING))
     page.gap()
     _figures(page)
-    closing(page, [model], links)
+    closing(page, [predictor], links)
     return page.sheet("lesson_tab")
 
 
-def title_of(model: Model) -> str:
-    plan = model.plan
+def title_of(predictor: Predictor) -> str:
+    plan = predictor.plan
     if plan.options.title is not None:
         return shortened(str(plan.options.title), _LONGEST_TITLE)
-    return model.word(f"examples.{plan.example}.title" if plan.example else "summary.title")
+    return predictor.word(f"examples.{plan.example}.title" if plan.example else "summary.title")
 
 
 def heading(page: Page, scores: str) -> None:
-    model, source = page.model, page.model.plan.source.name
+    predictor, source = page.predictor, page.predictor.plan.source.name
     intro = (
-        model.word("summary.source", scores=scores, input=source)
+        predictor.word("summary.source", scores=scores, input=source)
         if source
-        else model.word("summary.blank", rows=f"{model.rows:,}")
+        else predictor.word("summary.blank", rows=f"{predictor.rows:,}")
     )
-    page.open(intro, title=title_of(model))
+    page.open(intro, title=title_of(predictor))
 
 
 def _band(page: Page) -> Cell:
-    model, auc = page.model, page.model.value("roc_auc")
+    predictor, auc = page.predictor, page.predictor.value("roc_auc")
     # Rounded, so that 0.9 is 0.9 whatever the order of the sum.
     bands = [
         (
@@ -76,24 +77,24 @@ def _band(page: Page) -> Cell:
         for name, tenths in _BANDS
     ]
     inverted = page.say("bands.below_chance", reversed=fixed(Formula("1-[roc_auc]", 1 - auc)))
-    term = either(model.ready, first_of(*bands, otherwise=inverted), NOTHING)
+    term = either(predictor.ready, first_of(*bands, otherwise=inverted), NOTHING)
     return Cell(term, "band", room_for=str(inverted.expected))
 
 
 def _interval(page: Page) -> Term:
-    model = page.model
+    predictor = page.predictor
     interval = first_of(
         (
-            numeric(model["logit_lower"]),
-            page.say("interval", level=confidence_level(model), **interval_ends(model)),
+            numeric(predictor["logit_lower"]),
+            page.say("interval", level=confidence_level(predictor), **interval_ends(predictor)),
         ),
-        (numeric(model["z_value"]), page.say("no_interval")),
+        (numeric(predictor["z_value"]), page.say("no_interval")),
         otherwise=page.say("no_confidence"),
     )
-    sizes = [cases_of(model, side) for side in SIDES]
+    sizes = [cases_of(predictor, side) for side in SIDES]
     few = Test(
         f"MIN({sizes[0].text},{sizes[1].text})<{_FEW_CASES}",
-        min(side.cases.sum() for side in model.table.sides) < _FEW_CASES,
+        min(side.cases.sum() for side in predictor.table.sides) < _FEW_CASES,
     )
     return joined(
         interval, either(few, joined(literal(" "), page.say("few_cases", cases=str(_FEW_CASES))), NOTHING)
@@ -101,12 +102,12 @@ def _interval(page: Page) -> Term:
 
 
 def _figures(page: Page) -> None:
-    model, weighted = page.model, page.model.table.tally.weighted
+    predictor, weighted = page.predictor, page.predictor.table.tally.weighted
     page.repeat("gini")
     page.repeat("ks_statistic")
     page.labelled(
         "best_cutoff",
-        Cell(model["shortest_cutoff"], "plain", number_format=model.cutoff_format),
+        Cell(predictor["shortest_cutoff"], "plain", number_format=predictor.cutoff_format),
         page.word("shortest"),
     )
     page.repeat("best_cutoff_sensitivity", "percent")
@@ -117,83 +118,87 @@ def _figures(page: Page) -> None:
         if weighted
         else (whole, ("true_positives", "false_positives"))
     )
-    flagged = page.say("flagged", tp=shown(model[counts[0]]), fp=shown(model[counts[1]]))
-    key = "threshold_in_effect" if "threshold_in_effect" in model else "threshold"
+    flagged = page.say("flagged", tp=shown(predictor[counts[0]]), fp=shown(predictor[counts[1]]))
+    key = "threshold_in_effect" if "threshold_in_effect" in predictor else "threshold"
     threshold = Cell(
-        either(usable(model), model[key], model.mark("not_ready")), "score", number_format=model.cutoff_format
+        either(usable(predictor), predictor[key], predictor.mark("not_ready")),
+        "score",
+        number_format=predictor.cutoff_format,
     )
     page.labelled(
         key,
         threshold,
-        either(usable(model), flagged, either(model.ready, model["threshold_status"], NOTHING)),
+        either(usable(predictor), flagged, either(predictor.ready, predictor["threshold_status"], NOTHING)),
     )
     for side in SIDES:
-        name = getattr(model.table.tally, f"{side}_name")
+        name = getattr(predictor.table.tally, f"{side}_name")
         page.add(
             Cell(page.word(f"{side}s"), "label"),
-            Cell(cases_of(model, side), "count figure"),
+            Cell(cases_of(predictor, side), "count figure"),
             Cell(f"{page.word('class')} {name}", "rule"),
         )
-    page.labelled("direction", Cell(model.word("summary.direction"), "plain"))
+    page.labelled("direction", Cell(predictor.word("summary.direction"), "plain"))
 
 
-def closing(page: Page, models: Sequence[Model], links: Sequence[tuple[str, str]]) -> None:
+def closing(page: Page, predictors: Sequence[Predictor], links: Sequence[tuple[str, str]]) -> None:
     """What every first sheet ends with: the figures that were asked for, the verdict, notes and contents."""
-    model, plan = page.model, page.model.plan
-    page = page.of(model, "summary")
+    predictor, plan = page.predictor, page.predictor.plan
+    page = page.of(predictor, "summary")
     for name in ("partial_auc_standardized", "group_mean_auc", "brier_score", "observed_to_expected"):
-        if name in model and model.alone:
+        if name in predictor and predictor.alone:
             page.repeat(name)
     if claim := plan.study.claim:
         page.repeat(claim, "plain")
-        page.repeat("claim_gap", "signed", model["claim_verdict"])
-    if "baseline_p_value" in model:
-        p_value, baseline = model["baseline_p_value"], fixed(model["baseline_auc"])
-        fallen = Test(f"{p_value.text}<{SIGNIFICANT}", model.value("baseline_p_value") < SIGNIFICANT)
+        page.repeat("claim_gap", "signed", predictor["claim_verdict"])
+    if "baseline_p_value" in predictor:
+        p_value, baseline = predictor["baseline_p_value"], fixed(predictor["baseline_auc"])
+        fallen = Test(f"{p_value.text}<{SIGNIFICANT}", predictor.value("baseline_p_value") < SIGNIFICANT)
         verdict = either(
             fallen, page.say("fallen", baseline=baseline), page.say("not_fallen", baseline=baseline)
         )
         page.repeat("baseline_p_value", "p_value", either(numeric(p_value), verdict, NOTHING))
-    for other in models:
+    for other in predictors:
         if (before := plan.facts.get("roc_auc_before_rounding" + other.suffix)) is not None:
             rule = page.word("rounded", digits=plan.options.round_scores) + (
                 "" if other.alone else f" ({other.name})"
             )
             page.of(other).figure("roc_auc_before_rounding", before, "fine", rule, documented=True)
-    page.labelled("all_checks", verdict_cell(model, model["all_checks"]))
+    page.labelled("all_checks", verdict_cell(predictor, predictor["all_checks"]))
     for note in _notes(page):
         page.line(note, "note")
     if plan.example:
         page.section("lesson")
-        page.line(page.word("notice", text=model.word(f"examples.{plan.example}.notice")))
-        page.line(page.word("try", text=model.word(f"examples.{plan.example}.try")))
+        page.line(page.word("notice", text=predictor.word(f"examples.{plan.example}.notice")))
+        page.line(page.word("try", text=predictor.word(f"examples.{plan.example}.try")))
     page.blocks.append(PrintEnd())
     page.section("contents")
     for key, name in links:
         page.add(
             Cell(name, "link", page.spans[0], link=name),
-            Cell(model.word(f"{key}.about"), "rule unruled", sum(page.spans[1:])),
+            Cell(predictor.word(f"{key}.about"), "rule unruled", sum(page.spans[1:])),
         )
 
 
 def _notes(page: Page) -> list[str]:
-    plan = page.model.plan
+    plan = page.predictor.plan
     source = plan.source
     # Those that name an option are for whoever ran the command, and stand with the input's other facts.
-    notes = [note for note in source.notes if "--" not in note]
+    notes = [note.text for note in source.notes if not note.advises_option]
     if source.rows_dropped:
-        where = page.model.sheet_name("helpers" if plan.simple else "checks")
+        where = page.predictor.sheet_name("helpers" if plan.simple else "checks")
         notes.append(
             page.word(
                 "left_out", dropped=f"{source.rows_dropped:,}", read=f"{source.rows_read:,}", sheet=where
             )
         )
-    if plan.fixed:
-        notes.append(page.word(f"fixed_{plan.fixed}", limit=f"{LIVE_ROWS:,}", rows=f"{page.model.rows:,}"))
+    if plan.why_fixed:
+        notes.append(
+            page.word(f"fixed_{plan.why_fixed}", limit=f"{LIVE_ROWS:,}", rows=f"{page.predictor.rows:,}")
+        )
     if plan.could_be_live:
         notes.append(page.word("live_offer"))
     if plan.slow_to_edit:
-        notes.append(page.word("slow", rows=f"{page.model.rows:,}"))
-    if page.model.table.tally.weighted:
+        notes.append(page.word("slow", rows=f"{page.predictor.rows:,}"))
+    if page.predictor.table.tally.weighted:
         notes.append(page.word("weighted"))
     return notes

@@ -16,15 +16,15 @@ _COMPARED_AS_EQUAL = 4e-15
 
 
 @dataclass(frozen=True)
-class Order:
+class Ranking:
     """Rows from the highest score down. Tied rows share a rank and keep their input order."""
 
     ranks: Ints
 
     @classmethod
-    def of(cls, scores: Array) -> "Order":
+    def of(cls, scores: Array) -> "Ranking":
         """
-        >>> Order.of(np.array([0.2, 0.9, 0.2, 0.1])).ranks.tolist()
+        >>> Ranking.of(np.array([0.2, 0.9, 0.2, 0.1])).ranks.tolist()
         [2, 1, 2, 4]
         """
         _, group, sizes = np.unique(-scores, return_inverse=True, return_counts=True)
@@ -58,7 +58,7 @@ class Order:
         return np.searchsorted(self.last_rows, self.positions) + 1
 
     @cached_property
-    def reaches(self) -> Ints:
+    def tie_end_positions(self) -> Ints:
         """For each input row, the sorted place at which its tie ends."""
         return self.last_rows[self.points - 1]
 

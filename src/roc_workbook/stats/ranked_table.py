@@ -10,12 +10,12 @@ from roc_workbook.cases.table import ScoreTable
 from roc_workbook.stats.confusion import Confusion
 from roc_workbook.stats.curve import Curve, ratios
 from roc_workbook.stats.cutoffs import best_points, most_sensitive
-from roc_workbook.stats.order import Order
+from roc_workbook.stats.ranking import Ranking
 from roc_workbook.stats.uncertainty import DeLong
 
 
 @dataclass(frozen=True)
-class Analysis:
+class RankedTable:
     table: ScoreTable
     # The ranks of a saved workbook, whose scores may have lost the digits that gave them.
     stored_ranks: Ints | None = None
@@ -25,17 +25,19 @@ class Analysis:
         return all(side.amount.any() for side in self.table.sides)
 
     @cached_property
-    def order(self) -> Order:
+    def ranking(self) -> Ranking:
         table = self.table
-        return Order.of(table.scale.sign * table.scores if self.stored_ranks is None else -self.stored_ranks)
+        return Ranking.of(
+            table.scale.sign * table.scores if self.stored_ranks is None else -self.stored_ranks
+        )
 
     @cached_property
     def curve(self) -> Curve:
-        return Curve.of(self.order, self.table.scores, *(side.amount for side in self.table.sides))
+        return Curve.of(self.ranking, self.table.scores, *(side.amount for side in self.table.sides))
 
     @cached_property
     def delong(self) -> DeLong:
-        return DeLong.of(self.curve, self.order.points, *self.table.sides)
+        return DeLong.of(self.curve, self.ranking.points, *self.table.sides)
 
     @cached_property
     def best_point(self) -> int:
@@ -44,7 +46,7 @@ class Analysis:
     @cached_property
     def placements(self) -> tuple[Floats, Floats]:
         """V10 and V01: each row's share of pairs won as a positive, and of pairs lost as a negative."""
-        curve, points = self.curve, self.order.points
+        curve, points = self.curve, self.ranking.points
         v10 = 1 - ratios(curve.fp - curve.negatives / 2, curve.total_negatives)
         v01 = ratios(curve.tp - curve.positives / 2, curve.total_positives)
         return v10[points], v01[points]
@@ -57,16 +59,16 @@ class Analysis:
         return np.split(np.argsort(numbers, kind="stable"), ends)[1 : len(self.table.groups) + 1]
 
     @cached_property
-    def by_group(self) -> list["Analysis"]:
+    def by_group(self) -> list["RankedTable"]:
         return [
-            replace(self, table=self.table.take(rows), stored_ranks=self.order.ranks[rows])
+            replace(self, table=self.table.take(rows), stored_ranks=self.ranking.ranks[rows])
             for rows in self.group_rows
         ]
 
     def confusion(self, threshold: float) -> Confusion:
-        flagged = self.table.scale.reaches(self.table.scores, threshold)
+        flagged = self.table.scale.flags(self.table.scores, threshold)
         return Confusion.of(flagged, *(side.amount for side in self.table.sides))
 
     def point_at(self, threshold: float) -> int:
         """The last point that a threshold flags."""
-        return int(self.table.scale.reaches(self.curve.cutoffs[1:], threshold).sum())
+        return int(self.table.scale.flags(self.curve.cutoffs[1:], threshold).sum())

@@ -12,9 +12,9 @@ from roc_workbook.cases.scale import Scale
 from roc_workbook.cases.table import ScoreTable
 from roc_workbook.layout.blocks import Formula, Term
 from roc_workbook.layout.terms import Test, either, literal, or_else, sentence
-from roc_workbook.stats.analysis import Analysis
 from roc_workbook.stats.curve import Curve
-from roc_workbook.stats.order import too_close
+from roc_workbook.stats.ranked_table import RankedTable
+from roc_workbook.stats.ranking import too_close
 from roc_workbook.stats.study import suffix_of
 from roc_workbook.text import cell_text, shortened
 from roc_workbook.workbook.plan import Plan
@@ -32,16 +32,16 @@ class Shared:
 
 
 @dataclass(frozen=True)
-class Model:
+class Predictor:
     plan: Plan
     # From 1.
     number: int
     shared: Shared
 
     @classmethod
-    def all_of(cls, plan: Plan) -> list["Model"]:
+    def all_of(cls, plan: Plan) -> list["Predictor"]:
         shared = Shared()
-        return [cls(plan, number, shared) for number in range(1, len(plan.analyses) + 1)]
+        return [cls(plan, number, shared) for number in range(1, len(plan.ranked_tables) + 1)]
 
     # Figures
 
@@ -82,12 +82,12 @@ class Model:
         return suffix_of(self.number)
 
     @property
-    def analysis(self) -> Analysis:
-        return self.plan.analyses[self.number - 1]
+    def ranked(self) -> RankedTable:
+        return self.plan.ranked_tables[self.number - 1]
 
     @property
     def table(self) -> ScoreTable:
-        return self.analysis.table
+        return self.ranked.table
 
     @property
     def scale(self) -> Scale:
@@ -95,16 +95,16 @@ class Model:
 
     @property
     def curve(self) -> Curve:
-        return self.analysis.curve
+        return self.ranked.curve
 
     @property
     def name(self) -> str:
         """What tells it from the other models or classes."""
-        return self.table.tally.positive_name if self.plan.study.request.one_vs_rest else self.table.name
+        return self.table.tally.positive_name if self.plan.study.design.one_vs_rest else self.table.name
 
     @property
     def alone(self) -> bool:
-        return len(self.plan.analyses) == 1
+        return len(self.plan.ranked_tables) == 1
 
     @property
     def inputs(self) -> Any:
@@ -112,7 +112,9 @@ class Model:
 
     @cached_property
     def threshold_too_close(self) -> bool:
-        return too_close(self.plan.study.analyses[self.number - 1].curve.cutoffs, self.inputs["threshold"])
+        return too_close(
+            self.plan.study.ranked_tables[self.number - 1].curve.cutoffs, self.inputs["threshold"]
+        )
 
     # The walk down the sorted rows. A step is a row of it, and step 0 is its start.
 
@@ -122,12 +124,12 @@ class Model:
 
     def in_order(self, values: Array, fill: Value = np.nan) -> Array:
         """A value for each row of the table, as a column of the walk."""
-        return padded(values[self.analysis.order.rows], self.rows, fill)
+        return padded(values[self.ranked.ranking.rows], self.rows, fill)
 
     @cached_property
     def steps(self) -> Ints:
         """The step at which the walk reaches each point of the curve."""
-        return np.append(0, self.analysis.order.last_rows)
+        return np.append(0, self.ranked.ranking.last_rows)
 
     def by_step(self, by_point: Array) -> Array:
         """From step 0 on. Within a tie the point waits, and in spare rows it stays at the end."""
@@ -136,7 +138,7 @@ class Model:
     @cached_property
     def running(self) -> tuple[Array, Array]:
         """TP and FP so far, from step 0 on."""
-        rows = self.analysis.order.rows
+        rows = self.ranked.ranking.rows
         tp, fp = (
             repeat_last(np.append(0, np.cumsum(side.amount[rows])), self.rows + 1)
             for side in self.table.sides
@@ -146,7 +148,7 @@ class Model:
     def score_at(self, steps: Array, empty: Value = "") -> Array:
         """The score or grade that the ROC sheet shows at each step."""
         return padded(
-            objects([empty, *self.shown(self.table.scores[self.analysis.order.rows]).tolist()]),
+            objects([empty, *self.shown(self.table.scores[self.ranked.ranking.rows]).tolist()]),
             self.rows + 1,
             empty,
         )[steps]
