@@ -1,4 +1,4 @@
-"""The whole flow: cases → plan → sheets → bytes → check → files."""
+"""The path from validated cases to a checked workbook on disk. The command and Python both take it."""
 
 from pathlib import Path
 
@@ -15,14 +15,6 @@ from roc_workbook.workbook.results import result_values
 from roc_workbook.xlsx.verify import checked_bytes
 
 
-def destinations(path: str | Path, options: Options, source: str | Path | None, force: bool) -> list[Path]:
-    """The workbook; or the student's copy and then the key."""
-    target = workbook_path(path)
-    targets = [target, key_path(target)] if options.exercise else [target]
-    refuse_unsafe(targets, [source, options.template], force)
-    return targets
-
-
 def deliver(
     cases: Cases,
     path: str | Path,
@@ -31,24 +23,33 @@ def deliver(
     example: str = "",
     progress: Progress = silently,
 ) -> Result:
+    """Plans the workbook, describes its sheets, proves its formulas, and only then saves it."""
     targets = destinations(path, options, cases.source.path, force)
     progress("Computing")
     plan = plan_workbook(cases, options, load_template(options.template), example)
     if options.exercise:
+        # Imported here, so that an ordinary run does not wait for the homework's modules.
         from roc_workbook.homework.exercise import exercise_of
 
         exercise = exercise_of(plan, progress=progress)
-        contents, values = (
-            [exercise.students_copy, exercise.key],
-            exercise.values | {"key_path": str(targets[1])},
-        )
+        contents = [exercise.students_copy, exercise.key]
+        values = exercise.values | {"key_path": str(targets[1])}
     else:
-        models = Predictor.all_of(plan)
-        placement = placed_workbook(models)
-        values = result_values(models, placement)
-        contents = [checked_bytes(placement, plan.template, progress)[0]]
+        predictors = Predictor.all_of(plan)
+        placement = placed_workbook(predictors)
+        values = result_values(predictors, placement)
+        workbook, _ = checked_bytes(placement, plan.template, progress)
+        contents = [workbook]
     progress(SAVING)
-    # A file may have appeared during a long run.
+    # The names are checked again, since a file may have appeared during a long run.
     destinations(path, options, cases.source.path, force)
     write_all(dict(zip(targets, contents, strict=True)))
     return Result(targets[0], values)
+
+
+def destinations(path: str | Path, options: Options, source: str | Path | None, force: bool) -> list[Path]:
+    """The files to write: the workbook, or an exercise and then its key. Refuses any that would lose work."""
+    target = workbook_path(path)
+    targets = [target, key_path(target)] if options.exercise else [target]
+    refuse_unsafe(targets, [source, options.template], force)
+    return targets

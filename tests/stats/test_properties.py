@@ -12,7 +12,7 @@ from roc_workbook.cases.tally import Tally
 from roc_workbook.stats import bands, cutoffs
 from roc_workbook.stats.ranked_table import RankedTable
 from roc_workbook.stats.ranking import has_near_ties, too_close
-from roc_workbook.stats.thinning import CHART_STEP, thin
+from roc_workbook.workbook.helpers.chart_points import CHART_STEP, thin
 
 _SCORE = st.integers(-6, 6).map(float) | st.floats(-1e6, 1e6)
 CASES = st.tuples(st.lists(_SCORE, min_size=2, max_size=15), st.lists(_SCORE, min_size=2, max_size=15)).map(

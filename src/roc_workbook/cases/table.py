@@ -81,6 +81,10 @@ class Source:
     def rows_dropped(self) -> int:
         return sum(map(len, self.dropped.values()))
 
+    @property
+    def rows_with_gaps(self) -> int:
+        return sum(len(lines) for reason, lines in self.dropped.items() if reason.startswith("missing"))
+
 
 @dataclass(frozen=True)
 class Cases:

@@ -1,5 +1,6 @@
 """One exercise: the student's copy and its key, both checked."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,7 +14,7 @@ from roc_workbook.layout.blocks import Book, Sheet
 from roc_workbook.layout.placement import Placement
 from roc_workbook.progress import Progress, silently
 from roc_workbook.stats.conventions import conventions
-from roc_workbook.workbook.book import placed_workbook
+from roc_workbook.workbook.book import SHEETS, SheetKind, placed_workbook
 from roc_workbook.workbook.page import Helpers
 from roc_workbook.workbook.plan import Plan
 from roc_workbook.workbook.predictor import Predictor
@@ -34,15 +35,15 @@ def exercise_of(plan: Plan, student: Student | None = None, progress: Progress =
     (predictor,) = Predictor.all_of(plan)
     problem, name = _problem(plan), student.name if student else ""
 
-    def answers(predictor: Predictor, helpers: Helpers) -> dict[str, Sheet]:
+    def answers(predictors: Sequence[Predictor], helpers: Helpers) -> Sheet:
         page = helpers.section("for_marking")
-        page.figure("student_id", student.id if student else None, "word", documented=True)
+        page.figure("student_id", student.id if student else None, "word", documented=True, verbatim=True)
         page.figure("flagged_rows", problem.flagged, "count", documented=True)
         if not np.isnan(problem.row_order_auc):
             page.figure("row_order_auc", problem.row_order_auc, documented=True)
-        return {"answers": Answers(predictor, problem, name).sheet()}
+        return Answers(predictor, problem, name).sheet()
 
-    key = placed_workbook([predictor], answers)
+    key = placed_workbook([predictor], [*SHEETS, SheetKind("answers", answers, in_front=True)])
     key_bytes, _ = checked_bytes(key, plan.template, progress)
 
     worksheet = Worksheet(predictor, problem, name) if student else SelfMarking(predictor, problem)

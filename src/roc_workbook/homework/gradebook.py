@@ -11,7 +11,7 @@ from roc_workbook.homework.grading import EMPTY, WRONG, worth
 from roc_workbook.homework.mistakes import MISTAKES
 from roc_workbook.homework.problem import COLUMNS, TASKS
 from roc_workbook.homework.submission import Submission
-from roc_workbook.layout.blocks import Book, Cell, Column, Formula, Row, Sheet, Table
+from roc_workbook.layout.blocks import Book, Cell, Column, Count, Formula, Row, Sheet, Table
 from roc_workbook.layout.placement import Placement
 from roc_workbook.layout.template import COMMON_FIELDS, Template
 from roc_workbook.text import cell_text, printable
@@ -51,7 +51,7 @@ class Gradebook:
             Column(task, objects([_points(row, task) for row in rows]), "count input", 13) for task in TASKS
         ]
         cells = f"[{tasks[0].name}]:[{tasks[-1].name}]"
-        total = Formula(f'IF(COUNT({cells})=0,"",SUM({cells}))', objects([row.points for row in rows]))
+        total = Count(f'IF(COUNT({cells})=0,"",SUM({cells}))', objects([row.points for row in rows]))
         shares = objects(
             [row.points / most if row.points is not None and (most := out_of(row)) else None for row in rows]
         )
@@ -84,7 +84,7 @@ class Gradebook:
             for name in MISTAKES
         ]
         sums = [
-            Cell(Formula(f"SUM([mistake_counts.{c.name}])", c.values.tolist().count(1)), "count strong start")
+            Cell(Count(f"SUM([mistake_counts.{c.name}])", c.values.tolist().count(1)), "count strong start")
             for c in made
         ]
         labels = [self._word(f"gradebook.columns.{name}") for name in ("student", "id")]

@@ -17,7 +17,7 @@ from roc_workbook.homework.worksheet import Worksheet
 from roc_workbook.layout.blocks import Cell, Column, Formula, Highlight, PrintEnd, Sheet, Term
 from roc_workbook.layout.placement import Placement
 from roc_workbook.layout.terms import NOTHING, Test, first_of
-from roc_workbook.workbook.page import Page
+from roc_workbook.workbook.page import Page, Spans
 from roc_workbook.xlsx.engine import Calculation
 
 # An entry's verdict. The known mistakes follow, in their order.
@@ -92,8 +92,8 @@ class SelfMarking(Worksheet):
     # The Marking sheet
 
     def marking_sheet(self) -> Sheet:
-        page = Page(self.predictor, "marking", [12] * 8, (8, 0, 0), [PrintEnd()])
-        page.open(status="")
+        page = Page(self.predictor, "marking", [12] * 8, Spans.text_only(8), [PrintEnd()])
+        page.open(with_notice=False)
         hints = objects([self.predictor.word(f"mistakes.{name}.hint") for name in MISTAKES])
         page.table("hints", [Column("text", hints, "working")])
         typed = {

@@ -27,7 +27,6 @@ from roc_workbook.options import Homework, Options, ReadOptions, given, refuse_b
 from roc_workbook.output import FileSet, key_path, refuse_piped_input
 from roc_workbook.progress import Counting, uncounted
 from roc_workbook.stats.confusion import COUNTS
-from roc_workbook.stats.ranked_table import RankedTable
 from roc_workbook.workbook import inputs
 from roc_workbook.workbook.plan import Plan, plan_workbook
 
@@ -146,7 +145,7 @@ def _drawn(
     if options.round_scores is not None and not table.scale.grades:
         table = replace(table, scores=round_scores(table.scores, options.round_scores))
     (typed,) = inputs.for_each(options.thresholds, 1, "--threshold", None)
-    threshold = None if typed is None else inputs.starting_threshold(RankedTable(table), typed, True)[0]
+    threshold = None if typed is None else inputs.given_threshold(table, typed).level
     return [*draw_variants(table, count, homework.cases, threshold, rng)]
 
 

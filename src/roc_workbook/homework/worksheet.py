@@ -10,6 +10,8 @@ from roc_workbook.homework.problem import COLUMNS, RATES, SINGLES, TASKS, Proble
 from roc_workbook.layout.blocks import (
     Cell,
     Column,
+    Count,
+    Exact,
     Formula,
     Highlight,
     PageBreak,
@@ -17,14 +19,12 @@ from roc_workbook.layout.blocks import (
     Row,
     Series,
     Sheet,
-    Table,
     Term,
 )
-from roc_workbook.text import shortened
 from roc_workbook.workbook.helpers.chart_points import square_chart
-from roc_workbook.workbook.page import Page
+from roc_workbook.workbook.page import Page, Spans
 from roc_workbook.workbook.predictor import Predictor
-from roc_workbook.workbook.sheets.data import data_sheet
+from roc_workbook.workbook.sheets.data import data_columns, data_sheet
 from roc_workbook.xlsx import sizing
 
 _WIDTHS = {"tp": 9.2, "fp": 9.2, "area": 8.2, "j": 7.8}
@@ -32,7 +32,6 @@ _ENTRY_WIDTH, _MARK_WIDTH, _CHART_WIDTH = 6.5, 2.2, 43.5
 _CHART_SIDE, _SLACK = 232, 6
 # A longer table is printed on a page of its own.
 _ROWS_ON_FIRST_PAGE = 20
-_LONGEST_TITLE = 250
 _MODEL_FORMULAS = {
     "tp": "[tp:above]+[positives]",
     "fp": "[fp:above]+[negatives]",
@@ -63,7 +62,9 @@ class Worksheet:
 
     def sheet(self) -> Sheet:
         predictor, columns = self.predictor, self._columns()
-        page = Page(predictor, "tasks", [column.width for column in columns], (len(columns) - 1, 0, 0))
+        page = Page(
+            predictor, "tasks", [column.width for column in columns], Spans.text_only(len(columns) - 1)
+        )
         x, y = "[working.fpr:with_start]", "[working.tpr:with_start]"
         series = (
             Series(predictor.word("chart.chance"), x, x, "chance", in_legend=False),
@@ -112,7 +113,7 @@ class Worksheet:
         page.gap()
         labels = (Cell(page.word(f"singles.{step}"), "header", 2) for step in SINGLES)
         page.add(Cell(predictor.word("figures.threshold.label"), "header", 3), *labels)
-        look: dict[str, Any] = {"number_format": predictor.score_format, "documented": True}
+        look: dict[str, Any] = {"number_format": predictor.score_format, "documented": True, "verbatim": True}
         cells = [Cell(self.problem.threshold, "word strong", 3, "given_threshold", **look)]
         for step in SINGLES:
             style = "score" if step == "best_cutoff" else _style(step)
@@ -128,7 +129,14 @@ class Worksheet:
         look = "word" if predictor.scale.grades else "score"
         width = 7.6 if predictor.score_width <= 8 else predictor.score_width
         columns = [
-            Column("score", objects(problem.scores), look, width, number_format=predictor.score_format),
+            Column(
+                "score",
+                objects(problem.scores),
+                look,
+                width,
+                number_format=predictor.score_format,
+                verbatim=True,
+            ),
             Column("positives", problem.positives, width=8.8),
             Column("negatives", problem.negatives, width=9.6),
         ]
@@ -145,8 +153,8 @@ class Worksheet:
     # What differs between the copies
 
     def title(self) -> str:
-        title = self.predictor.plan.options.title
-        return self.predictor.word("tasks.title") if title is None else shortened(title, _LONGEST_TITLE)
+        title = self.predictor.plan.given_title
+        return self.predictor.word("tasks.title") if title is None else title
 
     def _intro(self) -> str:
         tally = self.predictor.table.tally
@@ -202,18 +210,24 @@ class Answers(Worksheet):
     def _single(self, step: str) -> Term:
         problem, best = self.problem, self.predictor.ranked.best_point
         value = problem.scores[best - 1] if step == "best_cutoff" else self.predictor.result(step)
-        return Formula(_MODEL_FORMULAS[step].format(flagged=problem.flagged, best=best), value)
+        return _kind(step)(_MODEL_FORMULAS[step].format(flagged=problem.flagged, best=best), value)
 
     def _remark(self) -> str:
         return self.predictor.word("answers.any_best")
 
     def _entries(self, step: str) -> Formula[Array]:
-        return Formula(_MODEL_FORMULAS[step], self.problem.answers[step])
+        return _kind(step)(_MODEL_FORMULAS[step], self.problem.answers[step])
 
     def _hints(self) -> Array:
         return objects(
             [self.predictor.word("marks.best") if best else None for best in self.problem.best_rows]
         )
+
+
+def _kind(step: str) -> type[Formula[Any]]:
+    if step == "best_cutoff":
+        return Exact
+    return Formula if step in RATES else Count
 
 
 def _style(step: str) -> str:
@@ -223,19 +237,18 @@ def _style(step: str) -> str:
 def given_cases(predictor: Predictor) -> Sheet:
     """The key's Data sheet, to read and not to edit. The worksheet has all that paper needs."""
     whole = data_sheet([predictor])
-    *_, header, table = whole.blocks
-    assert isinstance(table, Table)
+    *_, header, _ = whole.blocks
     columns = [
         Column(
             c.name,
             c.values[: len(predictor.table)],
-            c.style.removesuffix(" input"),
+            c.style,
             number_format=c.number_format,
         )
-        for c in table.columns
+        for c in data_columns([predictor])
     ]
-    page = Page(predictor, "data", whole.widths, (len(whole.widths), 0, 0), [PrintEnd()])
-    page.open(predictor.word("tasks.data"), status="")
+    page = Page(predictor, "data", whole.widths, Spans.text_only(len(whole.widths)), [PrintEnd()])
+    page.open(predictor.word("tasks.data"), with_notice=False)
     page.blocks.append(header)
     page.table("data", columns)
     return page.sheet(freeze_heading=True)

@@ -1,1 +1,5 @@
-"""Descriptions of sheets, the addresses behind their names, and words and styles. Nothing of ROC."""
+"""A way to describe a workbook without knowing any address. It knows nothing of ROC curves.
+
+`blocks` has the descriptions, `terms` builds small formulas together with their values, `placement` gives
+every block its rows and every name its address, and `template` has the words and styles.
+"""

@@ -1,6 +1,7 @@
 """Frozen descriptions of what a workbook holds. They know no column letters and no row numbers.
 
-A formula refers to other cells by name, in square brackets; `placement` lists the forms.
+A `Book` has sheets, and a `Sheet` is a list of blocks from the top down: rows of single cells, tables and
+charts. A formula refers to other cells by name, in square brackets; `placement` lists the forms.
 """
 
 from collections.abc import Mapping
@@ -11,15 +12,38 @@ from roc_workbook.arrays import Array, Value
 
 Expected_co = TypeVar("Expected_co", covariant=True)
 
+USUAL_TOLERANCE = 1e-9
+
 
 @dataclass(frozen=True)
 class Formula(Generic[Expected_co]):
-    """A formula and what Python says that it gives. In a column, NaN stands for the empty text."""
+    """A formula, and the value that Python expects of it. No workbook is written unless the two agree.
+
+    A table's column has one formula for all its rows, and expects an array. There, NaN stands for the empty
+    text.
+    """
 
     text: str
     expected: Expected_co
+    # How far the two may differ, as a share of the value. For values under 1, it is the difference itself.
+    tolerance: float = USUAL_TOLERANCE
 
 
+@dataclass(frozen=True)
+class Count(Formula[Expected_co]):
+    """A formula that counts. The usual tolerance would let a count of billions be wrong by one."""
+
+    tolerance: float = 1e-12
+
+
+@dataclass(frozen=True)
+class Exact(Formula[Expected_co]):
+    """A formula that only copies or picks a number, and so must give it to the last digit."""
+
+    tolerance: float = 0.0
+
+
+# The formula of a single cell, or a part of one.
 Term: TypeAlias = Formula[Value]
 
 
@@ -38,28 +62,38 @@ class Validation:
 
 @dataclass(frozen=True)
 class Highlight:
-    """A style that applies while a condition holds. `[.]` is the cell itself."""
+    """A style that applies while a condition holds. In the condition, `[.]` is the cell itself."""
 
     condition: str
     style: str
+    # In a table, the first and the last column that it applies to. By default it applies to all.
     columns: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
 class Cell:
+    """One cell of a `Row`, with a constant or a formula."""
+
     content: Value | Term = None
-    # Roles from the template's styles, separated by spaces; later ones win.
+    # Names of the template's styles, separated by spaces. Later ones win. They decide only how a cell looks.
     style: str = "text"
+    # How many columns it is merged across.
     span: int = 1
+    # What formulas call it.
     name: str = ""
-    # A documented name is always defined; any other only if a formula needs it.
+    # A documented name always becomes a defined name of the workbook; any other only if a formula needs it.
     documented: bool = False
     number_format: str = ""
     validation: Validation | None = None
     highlights: tuple[Highlight, ...] = ()
+    # The name of the sheet that a click leads to.
     link: str = ""
     # The longest text that the cell may come to show, if the row must leave room for it.
     room_for: str = ""
+    # Readers may type here, so `--check` does not report a change.
+    editable: bool = False
+    # The text is data, such as a label, so `--check` reports a change. Readers may reword any other text.
+    verbatim: bool = False
 
     @property
     def value(self) -> Value:
@@ -68,30 +102,41 @@ class Cell:
 
 @dataclass(frozen=True)
 class Row:
+    """A row of single cells, from the sheet's first column on."""
+
     cells: tuple[Cell, ...] = ()
+    # In points. By default the row is as high as its text needs.
     height: float | None = None
-    # A table's heading: repeated on each printed page, and frozen if the sheet says so.
+    # A table's heading is repeated on each printed page, and frozen if the sheet says so.
     heading: bool = False
-    # What is added to the names that a block declares and uses, so that each model can have the same ones.
+    # An ending such as _2 for the names that the block declares and uses. With it, the same description
+    # can stand in a workbook several times.
     scope: str = ""
 
 
 @dataclass(frozen=True)
 class Column:
+    """One column of a `Table`: an array of constants, or one formula for every row."""
+
     name: str
     content: Array | Formula[Array]
     style: str = "count"
     width: float = 10
-    # What the table's start row holds.
+    # What the column holds in the table's start row.
     start: Value | Term = None
+    # A defined name for the column's cells in the table.
     defined_name: str = ""
-    # A name for the sheet's whole column, which no sort, cut or inserted row can lead astray.
-    whole_name: str = ""
+    # A defined name for the sheet's entire column, which no sort, cut or inserted row can lead astray.
+    entire_name: str = ""
     number_format: str = ""
     validation: Validation | None = None
     # What the start row adds to the style.
     start_style: str = "start"
-    # Constants that repeat a column of inputs. The sheet's own formulas notice if the two come to differ.
+    # These two are as for a `Cell`.
+    editable: bool = False
+    verbatim: bool = False
+    # The constants are a copy of an input column, and the workbook's own formulas notice if the two come to
+    # differ. `--check` then need not keep a list of them.
     repeats_input: bool = False
 
     @property
@@ -101,15 +146,20 @@ class Column:
 
 @dataclass(frozen=True)
 class Table:
+    """Columns of equal length, side by side. Its headings are rows of their own, above it."""
+
     name: str
     columns: tuple[Column, ...]
+    # A start row stands above the first row, so that a running total has something to start from.
     has_start_row: bool = False
     highlights: tuple[Highlight, ...] = ()
     # If set, the printout ends after this many rows.
     printed_rows: int | None = None
-    # Whether other sheets reach its columns by names, such as roc_tpr, rather than by addresses.
+    # Whether other sheets refer to its columns by defined names, such as roc_tpr, rather than by addresses.
     named: bool = False
     scope: str = ""
+    # Further names for columns that stand here or in another table, such as {"key": "roc.score"}.
+    aliases: Mapping[str, str] = field(default_factory=dict)
 
     def __len__(self) -> int:
         return len(self.columns[0].values)
@@ -121,19 +171,24 @@ class Table:
 
 @dataclass(frozen=True)
 class Series:
-    # Words, or a cell in square brackets.
+    """One line or set of points in a chart. `x` and `y` refer to columns, as a formula does."""
+
+    # Words, or a cell's name in square brackets.
     label: str
     x: str
     y: str
     style: str
-    # The style of upright lines through the points: down to the axis, or by two columns, down and up.
+    # The style of an upright line through each point. Without `bar_lengths`, the lines run down to the axis.
     bars: str = ""
+    # The columns that say how far each line runs down, and how far up.
     bar_lengths: tuple[str, str] | None = None
     in_legend: bool = True
 
 
 @dataclass(frozen=True)
 class Axis:
+    """A chart's axis. Where a number is None, the spreadsheet program chooses it."""
+
     title: str
     low: float | None = 0
     high: float | None = 1
@@ -143,12 +198,13 @@ class Axis:
 
 @dataclass(frozen=True)
 class Chart:
-    """Floats over the rows that follow it, from the left edge of a column (counted from 0)."""
+    """A chart takes no rows of its own. It floats over those that follow it."""
 
     title: str
     x_axis: Axis
     y_axis: Axis
     series: tuple[Series, ...]
+    # The column at whose left edge it starts, counted from 0.
     column: int
     # The side of the square plot, in pixels.
     side: int = 290
@@ -174,6 +230,8 @@ Block: TypeAlias = Row | Table | Chart | PrintEnd | PageBreak
 
 @dataclass(frozen=True)
 class Sheet:
+    """A worksheet: the widths of its columns, and its blocks from the top down."""
+
     name: str
     widths: tuple[float, ...]
     blocks: tuple[Block, ...]
@@ -186,9 +244,11 @@ class Sheet:
 
 @dataclass(frozen=True)
 class Book:
+    """A workbook: its sheets in the order of their tabs, and how it prints."""
+
     title: str
     sheets: tuple[Sheet, ...]
     paper: str = "a4"
     page_header: str = ""
-    # Further defined names, each for a named cell.
+    # Further defined names, each with the name of the cell that it stands for.
     aliases: Mapping[str, str] = field(default_factory=dict)

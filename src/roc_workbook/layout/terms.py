@@ -1,4 +1,10 @@
-"""Small formulas, each built together with the value that it must give."""
+"""Small formulas, each built together with the value that it must give.
+
+>>> positive = Test("[x]>0", holds=True)
+>>> term = either(positive, literal("up"), literal("down"))
+>>> term.text, term.expected
+('IF([x]>0,"up","down")', 'up')
+"""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -8,57 +14,71 @@ from string import Formatter
 from roc_workbook.arrays import Value, is_number
 from roc_workbook.layout.blocks import Formula, Term
 
-# A formula's strings hold 255 UTF-16 units, and a character may take two.
-_LONGEST_STRING = 120
+# A string within a formula holds 255 UTF-16 units. A character beyond U+FFFF, such as an emoji, takes two.
+_LONGEST_STRING = 240
 
 
 @dataclass(frozen=True)
 class Worded(Formula[Value]):
-    """A formula that knows the longest text it may come to show."""
+    """A formula that knows the longest text it may come to show, so that its row can be made high enough."""
 
-    room: str = ""
+    longest_text: str = ""
 
 
 @dataclass(frozen=True)
 class Test:
-    """A condition, and whether Python finds that it holds."""
+    """The condition of an IF, and whether Python finds that it holds."""
 
     text: str
     holds: bool
 
 
-def room_of(content: Value | Term) -> str:
+def longest_text(content: Value | Term) -> str:
+    """The longest text that a cell with this content may come to show."""
     if isinstance(content, Worded):
-        return content.room
+        return content.longest_text
     shown = content.expected if isinstance(content, Formula) else content
     return shown if isinstance(shown, str) else ""
 
 
 def literal(text: str) -> Term:
-    size = 2 * _LONGEST_STRING if max(text, default="") <= "\uffff" else _LONGEST_STRING
+    """A text in quotes. A long one is cut into several strings, joined by &."""
+    size = _LONGEST_STRING if max(text, default="") <= "\uffff" else _LONGEST_STRING // 2
     pieces = [text[start : start + size] for start in range(0, len(text), size)] or [""]
     return Formula("&".join('"' + piece.replace('"', '""') + '"' for piece in pieces), text)
 
 
 NOTHING = literal("")
 ZERO: Term = Formula("0", 0)
+FALSE: Term = Formula("FALSE", False)
 
 
 def either(test: Test, then: Term, otherwise: Term) -> Term:
-    chosen = then if test.holds else otherwise
-    room = max(room_of(then), room_of(otherwise), key=len)
-    return Worded(f"IF({test.text},{then.text},{otherwise.text})", chosen.expected, room)
+    """An IF."""
+    return Worded(
+        f"IF({test.text},{then.text},{otherwise.text})",
+        then.expected if test.holds else otherwise.expected,
+        min(then.tolerance, otherwise.tolerance),
+        max(longest_text(then), longest_text(otherwise), key=len),
+    )
 
 
 def first_of(*branches: tuple[Test, Term], otherwise: Term) -> Term:
+    """Nested IFs, which give the term of the first branch whose test holds."""
+    term = otherwise
     for test, then in reversed(branches):
-        otherwise = either(test, then, otherwise)
-    return otherwise
+        term = either(test, then, term)
+    return term
 
 
-def or_else(text: str, value: Value, words: Term) -> Term:
-    """For arithmetic that fails where Python has NaN: by a zero divisor, or by words among its figures."""
-    return Formula(f"IFERROR({text},{words.text})", value if value == value else words.expected)
+def or_else(term: Term, words: Term) -> Term:
+    """An IFERROR, for arithmetic that fails exactly where Python expects NaN.
+
+    It fails by a zero divisor, or because one of its figures shows words in place of a number.
+    """
+    is_nan = term.expected != term.expected
+    expected = words.expected if is_nan else term.expected
+    return Formula(f"IFERROR({term.text},{words.text})", expected, term.tolerance)
 
 
 def numeric(term: Term) -> Test:
@@ -71,43 +91,73 @@ def all_of(*tests: Test) -> Test:
     return Test(f"AND({','.join(test.text for test in tests)})", all(test.holds for test in tests))
 
 
-def truth(test: Test) -> Term:
+def as_term(test: Test) -> Term:
+    """A formula that shows TRUE or FALSE."""
     return Formula(test.text, test.holds)
 
 
+def as_test(term: Term) -> Test:
+    """The test of whether a cell shows TRUE."""
+    return Test(term.text, bool(term.expected))
+
+
 def joined(*parts: Term) -> Term:
-    text, expected = "&".join(part.text for part in parts), "".join(str(part.expected) for part in parts)
-    return Worded(text, expected, "".join(map(room_of, parts)))
+    """Texts joined by &."""
+    return Worded(
+        "&".join(part.text for part in parts),
+        "".join(str(part.expected) for part in parts),
+        longest_text="".join(longest_text(part) for part in parts),
+    )
 
 
 def sentence(pattern: str, fields: Mapping[str, str | Term]) -> Term:
-    """Fill a template text's placeholders with words, or with formulas that give words."""
-    parts, words = [], ""
-    for text, name, _, _ in Formatter().parse(pattern):
-        field = "" if name is None else fields[name]
-        words += text + (field if isinstance(field, str) else "")
-        if not isinstance(field, str):
-            parts += [literal(words), field] if words else [field]
-            words = ""
-    return joined(*parts, *([literal(words)] if words or not parts else []))
+    """A template's text with its placeholders filled, by words or by formulas that give words.
+
+    >>> sentence("{who} has {count}.", {"who": "A", "count": Formula("[n]", 3)}).text
+    '"A has "&[n]&"."'
+    """
+    parts: list[Term] = []
+    words = ""
+    for text, placeholder, _, _ in Formatter().parse(pattern):
+        words += text
+        if placeholder is None:
+            continue
+        if placeholder not in fields:
+            raise LookupError(f"Nothing was given for {{{placeholder}}} in the text {pattern!r}.")
+        field = fields[placeholder]
+        if isinstance(field, str):
+            words += field
+            continue
+        if words:
+            parts.append(literal(words))
+        parts.append(field)
+        words = ""
+    if words or not parts:
+        parts.append(literal(words))
+    return joined(*parts)
 
 
-def fixed(term: Term, digits: int = 3) -> Term:
-    """A number as text, in the reader's own notation. Rounding twice makes every program agree at a half."""
+def as_decimal(term: Term, decimals: int = 3) -> Term:
+    """A number as text for a sentence, in the reader's own notation.
+
+    It is first rounded to ten decimals, so that every program rounds a half such as 0.8125 the same way.
+    """
+    # While the term is no number, the sentence is not shown. This stand-in only reserves its room.
     shown = "0.000"
     if is_number(term.expected):
-        # The usual 28 digits are too few for a product of large weights.
+        # Decimal's usual 28 digits are too few for a product of large weights.
         with localcontext(prec=MAX_PREC):
-            rounded = Decimal(f"{term.expected:.10f}").quantize(Decimal(f"1E-{digits}"), ROUND_HALF_UP)
+            rounded = Decimal(f"{term.expected:.10f}").quantize(Decimal(f"1E-{decimals}"), ROUND_HALF_UP)
+            # Adding 0 turns -0 into 0.
             shown = f"{rounded + 0:,}"
-    inner = f"ROUND(ROUND({term.text},10),{digits})" if digits else term.text
-    return Formula(f"FIXED({inner},{digits})", shown)
+    number = f"ROUND(ROUND({term.text},10),{decimals})" if decimals else term.text
+    return Formula(f"FIXED({number},{decimals})", shown)
 
 
-def whole(term: Term) -> Term:
-    return fixed(term, 0)
+def as_whole_number(term: Term) -> Term:
+    return as_decimal(term, 0)
 
 
-def percent(term: Term) -> Term:
+def as_percent(term: Term) -> Term:
     hundredfold = 100 * term.expected if is_number(term.expected) else None
-    return joined(fixed(Formula(f"100*{term.text}", hundredfold), 1), literal("%"))
+    return joined(as_decimal(Formula(f"100*{term.text}", hundredfold), 1), literal("%"))

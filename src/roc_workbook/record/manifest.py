@@ -1,4 +1,7 @@
-"""A workbook's list of its own formulas, of the constants that they read, and of its defined names."""
+"""The manifest: a workbook's list of its own formulas, constants and defined names.
+
+`--check` compares a saved workbook with this list, and so finds a cell that was typed over.
+"""
 
 import json
 import zlib
@@ -11,59 +14,67 @@ import numpy as np
 
 from roc_workbook import limits
 from roc_workbook.arrays import is_number
+from roc_workbook.layout.blocks import Column
 from roc_workbook.layout.placement import Placement, Run
 from roc_workbook.record.digest import coarse, sha256
 from roc_workbook.text import cell_text
 
-# Longer runs of constants are kept as a hash.
+# A longer run of constants is kept as a hash, of this many hexadecimal digits.
 _MOST_LISTED = 30
+_HASH_DIGITS = 16
 
 
 class Entry(NamedTuple):
-    """A run of cells down one column. It has a formula, or its constants, or their hash."""
+    """A run of cells down one column, and what they should hold."""
 
     sheet: str
     column: int
     first: int
     last: int
-    # The pattern of a RowFormula.
+    # The pattern of a RowFormula, or empty for constants.
     formula: str
+    # The constants themselves, or their hash.
     constants: list[Any] | str
 
 
 @dataclass(frozen=True)
 class Manifest:
+    """The names of the sheets, the address behind each defined name, and the cells that must not change."""
+
     sheets: Sequence[str]
     names: Mapping[str, str]
     entries: Sequence[Entry]
 
     @classmethod
     def of(cls, placement: Placement) -> "Manifest":
-        runs = (run for run in placement.runs if not run.sheet.sortable and (run.formula or _is_read(run)))
-        return cls(
-            [sheet.name for sheet in placement.book.sheets], dict(placement.names), [*map(_entry, runs)]
-        )
+        sheets = [sheet.name for sheet in placement.book.sheets]
+        entries = [_entry(run) for run in placement.runs if _must_stay(run)]
+        return cls(sheets, dict(placement.names), entries)
 
     def packed(self) -> str:
-        return b64encode(zlib.compress(json.dumps([self.sheets, self.names, self.entries]).encode())).decode()
+        """As a text that cells can hold."""
+        as_json = json.dumps([self.sheets, self.names, self.entries])
+        return b64encode(zlib.compress(as_json.encode())).decode()
 
     @classmethod
     def unpacked(cls, text: str) -> "Manifest":
-        unpacked = zlib.decompressobj().decompress(b64decode(text), limits.UNPACKED_BYTES)
-        sheets, names, entries, *_ = json.loads(unpacked)
+        """The reverse of `packed`. Further items, which a later release may add, are left out."""
+        as_json = zlib.decompressobj().decompress(b64decode(text), limits.UNPACKED_BYTES)
+        sheets, names, entries, *_ = json.loads(as_json)
         return cls(sheets, names, [Entry(*entry[: len(Entry._fields)]) for entry in entries])
 
 
-def _is_read(run: Run) -> bool:
-    """Numbers, and words that formulas look up. Readers may reword the prose.
-
-    A copy of a column of Data needs no entry: the sheet's own formulas compare the two.
-    """
-    roles = set(run.style.split())
-    first = run.values[:1].tolist()
-    if run.repeats_input or "input" in roles:
+def _must_stay(run: Run) -> bool:
+    """Whether a change to these cells is a fault. Readers may edit the inputs, and reword the prose."""
+    declared = run.declared
+    if run.sheet.sortable or declared.editable:
         return False
-    return any(map(is_number, first)) or ("word" in roles and any(first))
+    if run.formula:
+        return True
+    if isinstance(declared, Column) and declared.repeats_input:
+        return False
+    (first,) = run.values[:1].tolist()
+    return is_number(first) or (declared.verbatim and bool(first))
 
 
 def _entry(run: Run) -> Entry:
@@ -75,7 +86,9 @@ def _entry(run: Run) -> Entry:
 
 
 def constants_hash(values: list[Any]) -> str:
-    """Blind to the last digits, which a save may change."""
-    if {*map(type, values)} <= {int, float}:
-        return sha256([coarse(np.array(values, float)).astype("<i8").tobytes()])[:16]
-    return sha256(["\0".join(map(cell_text, values)).encode()])[:16]
+    """A hash that ignores the last digits of numbers, which saving a workbook may change."""
+    if set(map(type, values)) <= {int, float}:
+        content = coarse(np.array(values, float)).astype("<i8").tobytes()
+    else:
+        content = "\0".join(map(cell_text, values)).encode()
+    return sha256([content])[:_HASH_DIGITS]

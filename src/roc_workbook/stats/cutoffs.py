@@ -12,6 +12,7 @@ from roc_workbook.stats.ranking import RELATIVE_GAP
 TOLERANCE = 1e-12
 USUAL_THRESHOLD = 0.5
 SHORT_DECIMALS = range(10)
+LARGEST_SHORTENED = 100_000
 
 
 def best_points(curve: Curve) -> Flags:

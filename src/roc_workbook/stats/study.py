@@ -197,6 +197,13 @@ def _chosen_cutoffs(ranked: RankedTable, inputs: Mapping[str, float]) -> dict[st
     }
 
 
+def next_score_after_best(ranked: RankedTable) -> float:
+    table = ranked.table
+    best = float(table.scale.sign * ranked.curve.cutoffs[ranked.best_point])
+    tops = table.scale.sign * table.entries.get("band_end", table.scores)
+    return float(tops[tops < best].max(initial=-np.inf))
+
+
 def shortened_cutoffs(ranked: RankedTable) -> list[float]:
     """The best cutoff at each number of decimals, turned so that higher means more positive."""
     table = ranked.table

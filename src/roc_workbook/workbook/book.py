@@ -1,6 +1,7 @@
-"""Which sheets a workbook has, and in what order."""
+"""Puts a workbook together: which sheets it has, in what order, and what it records about itself."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 
 from roc_workbook import limits
 from roc_workbook.arrays import objects
@@ -13,124 +14,154 @@ from roc_workbook.record.manifest import Manifest
 from roc_workbook.stats.study import INPUTS
 from roc_workbook.workbook.helpers.best import declare_best
 from roc_workbook.workbook.helpers.chart_points import declare_chart_points
-from roc_workbook.workbook.helpers.intake import declare_intake
-from roc_workbook.workbook.helpers.readiness import declare_class, declare_readiness, declare_threshold_state
-from roc_workbook.workbook.helpers.steps import declare_ties
+from roc_workbook.workbook.helpers.data_row import data_name, roles_of
+from roc_workbook.workbook.helpers.order import declare_sorted
+from roc_workbook.workbook.helpers.readiness import declare_classes, declare_readiness
+from roc_workbook.workbook.helpers.threshold import declare_threshold_state
 from roc_workbook.workbook.page import Helpers, Page
-from roc_workbook.workbook.predictor import Predictor
-from roc_workbook.workbook.sheets import checks, provenance
+from roc_workbook.workbook.plan import Plan
+from roc_workbook.workbook.predictor import SIDES, Predictor
+from roc_workbook.workbook.sheets import checks, confusion, pairs, uncertainty
 from roc_workbook.workbook.sheets.bands import bands_sheet
 from roc_workbook.workbook.sheets.comparison import comparison_sheet
-from roc_workbook.workbook.sheets.confusion import confusion_sheet
 from roc_workbook.workbook.sheets.curves import curves_sheet
 from roc_workbook.workbook.sheets.cutoffs import cutoffs_sheet
-from roc_workbook.workbook.sheets.data import data_name, data_sheet, roles_of
+from roc_workbook.workbook.sheets.data import data_sheet
 from roc_workbook.workbook.sheets.groups import groups_sheet
 from roc_workbook.workbook.sheets.lesson import lesson_sheet
-from roc_workbook.workbook.sheets.pairs import pairs_sheet
 from roc_workbook.workbook.sheets.partial import partial_sheet
 from roc_workbook.workbook.sheets.reconciliation import reconciliation_sheet
 from roc_workbook.workbook.sheets.roc import roc_sheet
-from roc_workbook.workbook.sheets.summary import summary_sheet, title_of
-from roc_workbook.workbook.sheets.uncertainty import declare_uncertainty, uncertainty_sheet
+from roc_workbook.workbook.sheets.summary import Tab, summary_sheet, title_of
 
-# Between the first sheet and Helpers: the lesson, then the appendix.
-SHEET_ORDER = (
-    *("answers", "lesson", "data", "roc", "confusion", "pairs", "cutoffs", "uncertainty"),
-    *("groups", "bands", "partial", "curves", "reconciliation", "checks"),
+# The record is cut into cells of this many characters.
+_RECORD_PIECE = 8_000
+
+
+@dataclass(frozen=True)
+class SheetKind:
+    """A sheet that a workbook may have, besides those that every workbook has."""
+
+    # The sheet's part of the template.
+    key: str
+    describe: Callable[[Sequence[Predictor], Helpers], Sheet]
+    is_wanted: Callable[[Plan], bool] = lambda plan: True
+    # If the sheet is left out, this declares on Helpers those of its figures that other sheets need.
+    figures_on_helpers: Callable[[Sequence[Predictor], Helpers], None] | None = None
+    # Whether its tab stands before Data. Such a sheet is described after the others, whose figures it shows.
+    in_front: bool = False
+
+
+def _section_on_helpers(
+    key: str, declare_figures: Callable[[Page, Helpers], None]
+) -> Callable[[Sequence[Predictor], Helpers], None]:
+    """Puts a sheet's figures on Helpers, in a section for each predictor that has the sheet's title."""
+
+    def declare(predictors: Sequence[Predictor], helpers: Helpers) -> None:
+        for predictor in predictors:
+            page = helpers.cells.of(predictor, key)
+            page.heading(predictor.titled(page.word("title")))
+            declare_figures(page, helpers)
+
+    return declare
+
+
+def _best_on_helpers(predictors: Sequence[Predictor], helpers: Helpers) -> None:
+    for predictor in predictors:
+        own = helpers.of(predictor)
+        declare_best(own.section("overall"), own)
+
+
+def _interval_on_helpers(predictors: Sequence[Predictor], helpers: Helpers) -> None:
+    page = helpers.section("interval").of(predictors[0], "uncertainty")
+    uncertainty.declare_figures(page, predictors, helpers, in_full=False)
+
+
+# In the order of their tabs. Each may use the figures of those above it.
+SHEETS = (
+    SheetKind("lesson", lesson_sheet, lambda plan: plan.has_lesson, in_front=True),
+    SheetKind(
+        "confusion",
+        confusion.confusion_sheet,
+        figures_on_helpers=_section_on_helpers("confusion", confusion.declare_figures),
+    ),
+    SheetKind(
+        "pairs", pairs.pairs_sheet, figures_on_helpers=_section_on_helpers("pairs", pairs.declare_figures)
+    ),
+    SheetKind("cutoffs", cutoffs_sheet, lambda plan: not plan.simple, _best_on_helpers),
+    SheetKind(
+        "uncertainty", uncertainty.uncertainty_sheet, lambda plan: not plan.simple, _interval_on_helpers
+    ),
+    SheetKind("groups", groups_sheet, lambda plan: plan.has_groups),
+    SheetKind("bands", bands_sheet, lambda plan: plan.options.bands),
+    SheetKind("partial", partial_sheet, lambda plan: plan.options.max_fpr is not None),
+    SheetKind("curves", curves_sheet, lambda plan: plan.options.curves),
+    SheetKind("reconciliation", reconciliation_sheet, lambda plan: bool(plan.study.claim)),
 )
-_RECORD_CELL = 8_000
-
-# Declares further sheets, by their keys, once all figures exist.
-MoreSheets = Callable[[Predictor, Helpers], dict[str, Sheet]]
 
 
-def placed_workbook(predictors: Sequence[Predictor], more: MoreSheets | None = None) -> Placement:
-    first, helpers = predictors[0], Helpers.empty(predictors[0])
+def placed_workbook(predictors: Sequence[Predictor], kinds: Sequence[SheetKind] = SHEETS) -> Placement:
+    """Describes every sheet, and gives every cell its address.
+
+    The tabs are: Summary or Comparison, the `kinds` that stand in front, Data, ROC, the other `kinds`,
+    Checks, and Helpers.
+    """
+    first = predictors[0]
+    helpers = Helpers.empty(first)
     helpers.cells.blocks.append(PrintEnd())
-    helpers.cells.open(status="")
-    sheets = _working_sheets(predictors, helpers)
-    if more:
-        sheets |= {key: [sheet] for key, sheet in more(first, helpers).items()}
+    helpers.cells.open(with_notice=False)
 
-    checking = (
-        helpers.cells.of(first, "checks")
-        if first.plan.simple
-        else Page(first, "checks", checks.WIDTHS, (1, 1, 3))
-    )
-    if not first.plan.simple:
-        checking.open()
-    checks.declare_checks(checking, predictors, helpers)
-    provenance.declare_provenance(checking, helpers)
-    last = Sheet(
-        first.sheet_name("helpers"),
-        tuple(helpers.cells.widths),
-        (*helpers.cells.blocks, *helpers.tables.blocks),
-        "helpers_tab",
-    )
-    if not first.plan.simple:
-        provenance.declare_methods(checking, predictors)
-        provenance.declare_code(checking, sheets["roc"][0], last)
-        sheets["checks"] = [checking.sheet()]
+    data = data_sheet(predictors)
+    _declare_intake(predictors, helpers, data)
+    rocs = [roc_sheet(predictor) for predictor in predictors]
+    behind = _describe([kind for kind in kinds if not kind.in_front], predictors, helpers)
+    for predictor in predictors:
+        declare_chart_points(helpers.of(predictor))
+    in_front = _describe([kind for kind in kinds if kind.in_front], predictors, helpers)
 
-    ordered = [(key, sheet) for key in SHEET_ORDER for sheet in sheets.get(key, ())]
-    links = [(key, sheet.name) for key, sheet in (*ordered, ("helpers", last))]
-    front = summary_sheet(first, links) if first.alone else comparison_sheet(predictors, links)
-    book = (front, *(sheet for _, sheet in ordered), last)
+    # A later sheet in front, such as an exercise's answers, goes before the earlier ones.
+    tabs = [*reversed(in_front), Tab("data", data), *(Tab("roc", roc) for roc in rocs), *behind]
+    if first.plan.simple:
+        checks.declare_figures(helpers.cells.of(first, "checks"), predictors, helpers)
+    else:
+        tabs.append(Tab("checks", checks.checks_sheet(predictors, helpers, rocs[0])))
+    tabs.append(Tab("helpers", helpers.sheet()))
+    first_sheet = summary_sheet(first, tabs) if first.is_alone else comparison_sheet(predictors, tabs)
+
+    sheets = (first_sheet, *(tab.sheet for tab in tabs))
+    paper = first.plan.options.paper
     placement = Placement(
-        Book(title_of(first), book, first.plan.options.paper, first.word("page.header"), _aliases(predictors))
+        Book(title_of(first), sheets, paper, first.word("page.header"), _aliases(predictors))
     )
     _refuse_too_large(placement)
     _add_record(placement, predictors)
     return placement
 
 
-def _working_sheets(predictors: Sequence[Predictor], helpers: Helpers) -> dict[str, list[Sheet]]:
-    """Each may use the figures of those before it. Helpers takes what is needed of a sheet left out."""
-    first, plan = predictors[0], predictors[0].plan
-    data = data_sheet(predictors)
-    declare_readiness(helpers, predictors, place(data).tables[0].first - 1)
-    for own in map(helpers.of, predictors):
-        declare_class(own.section("classes"))
+def _declare_intake(predictors: Sequence[Predictor], helpers: Helpers, data: Sheet) -> None:
+    """Adds to Helpers all that stands between Data and the ROC sheets: it checks the rows, and sorts them."""
+    (table,) = place(data).tables
+    declare_readiness(helpers, predictors, header_row=table.first - 1)
+    for predictor in predictors:
+        own = helpers.of(predictor)
+        declare_classes(own.section("classes"))
         declare_threshold_state(own.section("threshold"))
-        declare_intake(own)
-        if own.cells.predictor.table.tally.weighted:
-            declare_ties(own.tables)
-    sheets = {
-        "data": [data],
-        "roc": [*map(roc_sheet, predictors)],
-        "confusion": [confusion_sheet(predictors)],
-        "pairs": [pairs_sheet(predictors, helpers)],
-    }
-    if plan.simple:
-        for own in map(helpers.of, predictors):
-            declare_best(own.section("overall"), own)
-        declare_uncertainty(
-            helpers.section("interval").of(first, "uncertainty"), predictors, helpers, in_full=False
-        )
-    else:
-        sheets |= {
-            "cutoffs": [cutoffs_sheet(predictors, helpers)],
-            "uncertainty": [uncertainty_sheet(predictors, helpers)],
-        }
-    asked = {
-        "groups": (groups_sheet, first.table.groups),
-        "bands": (bands_sheet, plan.options.bands),
-        "partial": (partial_sheet, "max_fpr" in first.inputs),
-        "curves": (curves_sheet, plan.options.curves),
-    }
-    sheets |= {key: [declare(predictors, helpers)] for key, (declare, wanted) in asked.items() if wanted}
-    if plan.study.claim:
-        sheets["reconciliation"] = [reconciliation_sheet(first, helpers)]
-    for own in map(helpers.of, predictors):
-        declare_chart_points(own)
-    if plan.lesson:
-        sheets["lesson"] = [lesson_sheet(first, helpers)]
-    return sheets
+        declare_sorted(own)
+
+
+def _describe(kinds: Sequence[SheetKind], predictors: Sequence[Predictor], helpers: Helpers) -> list[Tab]:
+    tabs = []
+    for kind in kinds:
+        if kind.is_wanted(predictors[0].plan):
+            tabs.append(Tab(kind.key, kind.describe(predictors, helpers)))
+        elif kind.figures_on_helpers:
+            kind.figures_on_helpers(predictors, helpers)
+    return tabs
 
 
 def _refuse_too_large(placement: Placement) -> None:
-    formulas, rows = placement.count_formulas(), placement.sheets[-1].last_row
+    formulas = placement.count_formulas()
+    rows = placement.sheets[-1].last_row
     if formulas > limits.FORMULAS or rows > limits.WORKING_ROWS:
         raise InputError(
             f"With all that is asked for, these cases need {formulas:,} formulas and {rows:,} rows of "
@@ -140,44 +171,60 @@ def _refuse_too_large(placement: Placement) -> None:
 
 
 def _aliases(predictors: Sequence[Predictor]) -> dict[str, str]:
-    """What all models share stands once, and has each model's name too."""
-    first = predictors[0]
-    shared = ["data_status", *(name for name in INPUTS if name in first and name in predictors[-1].inputs)]
-    aliases = {name + predictor.suffix: name for predictor in predictors[1:] for name in shared}
-    for predictor in (predictor for predictor in predictors if not predictor.table.tally.weighted):
-        aliases |= {
-            f"{side}_cases{predictor.suffix}": f"total_{side}s{predictor.suffix}"
-            for side in ("positive", "negative")
-        }
-    return aliases | {
-        name: f"{name}_2" for name in ("paired_z", "paired_p_value") if first.result(name) is not None
-    }
+    """Documented names that have no cell of their own, each with the figure that it stands for."""
+    first, *others = predictors
+    aliases: dict[str, str] = {}
+    # What all predictors share stands once, but can be found under each one's suffix.
+    for other in others:
+        shared = ["data_status", *(name for name in INPUTS if name in first and name in other.inputs)]
+        aliases |= {name + other.suffix: name for name in shared}
+    # Without weights, the number of cases in a class is its total.
+    if not first.table.tally.weighted:
+        for predictor in predictors:
+            suffix = predictor.suffix
+            aliases |= {f"{side}_cases{suffix}": f"total_{side}s{suffix}" for side in SIDES}
+    # The test of the second predictor against the first needs no suffix.
+    if first.has_result("paired_z"):
+        aliases |= {"paired_z": "paired_z_2", "paired_p_value": "paired_p_value_2"}
+    return aliases
 
 
 def _add_record(placement: Placement, predictors: Sequence[Predictor]) -> None:
-    """Last, since it describes everything before it."""
-    first, plan = predictors[0], predictors[0].plan
-    described = []
-    for predictor in predictors:
-        table = predictor.table
-        columns = {role: data_name(predictor, role) for role in roles_of(predictor)}
-        columns |= {"id": "data_ids"} if table.id_name else {}
-        described.append(
-            PredictorRecord(table.name, table.scale, table.tally, columns, table.groups, plan.spare_groups)
-        )
-    digests = []
-    for numbers in sharing_rows(len(predictors), plan.study.design):
-        ranked_tables = [plan.ranked_tables[number] for number in numbers]
-        ranks = [ranked.ranking.ranks for ranked in ranked_tables] if plan.near_ties else None
-        digests.append(data_digest([ranked.table for ranked in ranked_tables], ranks))
-    text = Record(
-        described, plan.study.design, plan.why_fixed, digests, Manifest.of(placement).packed()
-    ).sealed()
-    pieces = [text[start : start + _RECORD_CELL] for start in range(0, len(text), _RECORD_CELL)]
+    """Adds what `--check` needs to the end of Helpers. It comes last, since it describes all before it."""
+    first = predictors[0]
+    plan = first.plan
+    described = [_record_of(predictor) for predictor in predictors]
+    manifest = Manifest.of(placement).packed()
+    text = Record(described, plan.study.design, plan.why_fixed, _digests(plan), manifest).sealed()
+    pieces = [text[start : start + _RECORD_PIECE] for start in range(0, len(text), _RECORD_PIECE)]
+
     page = Helpers.empty(first).cells
     page.section("record")
     page.figure("format_version", FORMAT_VERSION, "count", documented=True)
-    # The space beside each piece keeps it from running across the sheet.
-    record = Column("text", objects(pieces), "record", defined_name="workbook_record")
-    page.table("record", (record, Column("stop", objects([" "] * len(pieces)), "record")))
+    columns = [
+        Column("text", objects(pieces), "record", defined_name="workbook_record"),
+        # A space beside each piece keeps it from running across the sheet.
+        Column("stop", objects([" "] * len(pieces)), "record"),
+    ]
+    page.table("record", columns)
     placement.append(page.blocks)
+
+
+def _record_of(predictor: Predictor) -> PredictorRecord:
+    table = predictor.table
+    columns = {role: data_name(predictor, role) for role in roles_of(predictor)}
+    if table.id_name:
+        columns["id"] = "data_ids"
+    spare_groups = predictor.plan.spare_groups
+    return PredictorRecord(table.name, table.scale, table.tally, columns, table.groups, spare_groups)
+
+
+def _digests(plan: Plan) -> list[tuple[str, str]]:
+    """A fingerprint of the data for each set of predictors that share their rows."""
+    digests = []
+    for indices in sharing_rows(len(plan.ranked_tables), plan.study.design):
+        together = [plan.ranked_tables[index] for index in indices]
+        # A save can make scores this close equal, so their ranks put the rows in order.
+        ranks = [ranked.ranking.ranks for ranked in together] if plan.near_ties else None
+        digests.append(data_digest([ranked.table for ranked in together], ranks))
+    return digests

@@ -1,75 +1,120 @@
-"""Tables with fewer rows and the same results, for more cases than a sheet should hold."""
+"""Folding: tables with fewer rows and the same results, for more cases than a sheet should hold.
+
+Cases with the same score can always share a row that counts them. Neighbouring scores without a positive
+case can share one too, as a band: the curve runs level across them, so it needs only their last point.
+"""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from roc_workbook.arrays import Array, Ints
+from roc_workbook.arrays import Array, Floats, Ints
 from roc_workbook.cases.table import ScoreTable
 from roc_workbook.stats.bands import band_numbers
 from roc_workbook.stats.curve import ratios
 from roc_workbook.stats.ranked_table import RankedTable
 
 
+@dataclass(frozen=True)
+class _Merger:
+    """Which rows of a table become one."""
+
+    # For each row of the table, the folded row that it goes into, from 0.
+    targets: Ints
+    # For each folded row, one of the table's rows that go into it.
+    examples: Ints
+
+    @classmethod
+    def of(cls, table: ScoreTable, keys: Ints) -> "_Merger":
+        """Rows merge if they have the same key and are in the same group."""
+        if table.groups:
+            keys = _combined(keys, table.entries["group"], len(table.groups))
+        # Keys that no row has must not leave empty rows.
+        targets = (np.cumsum(np.bincount(keys) > 0) - 1)[keys]
+        examples = np.empty(targets.max() + 1, dtype=np.int64)
+        examples[targets] = np.arange(len(targets))
+        return cls(targets, examples)
+
+    def sums(self, values: Array) -> Floats:
+        return np.asarray(np.bincount(self.targets, values), dtype=float)
+
+    def means(self, values: Array, weights: Array) -> Floats:
+        """The mean in each folded row, or 0 where it has no weight."""
+        return np.nan_to_num(ratios(self.sums(weights * values), self.sums(weights)))
+
+
 def fold_alone(ranked: RankedTable, threshold: float, shares: int, with_means: bool) -> ScoreTable:
-    """Neighbouring scores without a positive case merge; average precision needs each positive's own score.
+    """Folds one predictor's table into bands. A band's score is its least positive one.
 
     No band straddles the threshold, or the edge between two of `shares` equal shares of the cases.
+    `with_means` keeps what calibration needs of the scores that a band hides.
     """
-    table, curve = ranked.table, ranked.curve
+    table = ranked.table
+    cutoffs = ranked.curve.cutoffs
     if table.scale.grades:
         return fold_together([ranked])[0]
-    kinds = 2 * band_numbers(curve, shares)[1:] + table.scale.flags(curve.cutoffs[1:], threshold)
-    plain = curve.positives[1:] == 0
-    ends = np.flatnonzero(np.concatenate([[True], ~(plain[:-1] & plain[1:] & (np.diff(kinds) == 0)), [True]]))
-    bands = np.searchsorted(ends, np.arange(curve.distinct_scores + 1))[ranked.ranking.points]
-    places, rows = _merged_rows(table, bands)
-    extras = {"band_end": curve.cutoffs[ends[bands[rows] - 1] + 1]}
+    last_points = _band_ends(ranked, threshold, shares)
+    band_of_point = np.searchsorted(last_points, np.arange(len(cutoffs)))
+    band_of_row = band_of_point[ranked.ranking.points]
+    merger = _Merger.of(table, band_of_row)
+    bands = band_of_row[merger.examples]
+    # The column band_end has the band's other end, which is its most positive score.
+    extras = {"band_end": cutoffs[last_points[bands - 1] + 1]}
     if with_means:
-        negatives = table.sides[1].amount
-        for name, values in (("mean_score", table.scores), ("mean_square", table.scores**2)):
-            extras[name] = np.nan_to_num(
-                ratios(np.bincount(places, negatives * values), np.bincount(places, negatives))
-            )
-    return _summed(table, places, rows, curve.cutoffs[ends[bands[rows]]], extras)
+        _, negatives = table.sides
+        extras["mean_score"] = merger.means(table.scores, negatives.amount)
+        extras["mean_square"] = merger.means(table.scores**2, negatives.amount)
+    return _folded_table(table, merger, cutoffs[last_points[bands]], extras)
+
+
+def _band_ends(ranked: RankedTable, threshold: float, shares: int) -> Ints:
+    """The last point of each band, after point 0."""
+    curve = ranked.curve
+    # A score with a positive case stays alone, since average precision needs each positive's own score.
+    no_positives = curve.positives[1:] == 0
+    same_share = np.diff(band_numbers(curve, shares)[1:]) == 0
+    flagged = ranked.table.scale.flags(curve.cutoffs[1:], threshold)
+    merges_with_next = no_positives[:-1] & no_positives[1:] & same_share & (flagged[:-1] == flagged[1:])
+    return np.flatnonzero(np.concatenate([[True], ~merges_with_next, [True]]))
 
 
 def fold_together(ranked_tables: Sequence[RankedTable]) -> list[ScoreTable]:
-    """The paired test needs each case under every model, so only cases that share all their scores merge."""
-    keys = ranked_tables[0].ranking.points
-    for ranked in ranked_tables[1:]:
-        keys = np.unique(keys * (len(keys) + 1) + ranked.ranking.points, return_inverse=True)[1]
-    places, rows = _merged_rows(ranked_tables[0].table, keys)
-    first = _summed(ranked_tables[0].table, places, rows, ranked_tables[0].table.scores[rows], {})
+    """Folds compared predictors, whose cases merge only if they share all their scores.
+
+    The paired test needs each case's score under every predictor.
+    """
+    first, *others = ranked_tables
+    keys = first.ranking.points
+    for other in others:
+        keys = _combined(keys, other.ranking.points, len(keys))
+    merger = _Merger.of(first.table, keys)
+    folded = _folded_table(first.table, merger, first.table.scores[merger.examples], {})
+    tables = [ranked.table for ranked in ranked_tables]
     return [
-        replace(first, name=a.table.name, scale=a.table.scale, scores=a.table.scores[rows])
-        for a in ranked_tables
+        replace(folded, name=table.name, scale=table.scale, scores=table.scores[merger.examples])
+        for table in tables
     ]
 
 
-def _merged_rows(table: ScoreTable, keys: Ints) -> tuple[Ints, Ints]:
-    """Each row's place among the merged ones, and one row for each place. Groups stay apart."""
-    if table.groups:
-        keys = np.unique(keys * (len(table.groups) + 1) + table.entries["group"], return_inverse=True)[1]
-    places = (np.cumsum(np.bincount(keys) > 0) - 1)[keys]
-    rows = np.empty(places.max() + 1, dtype=np.int64)
-    rows[places] = np.arange(len(places))
-    return places, rows
+def _combined(keys: Ints, others: Array, largest_other: int) -> Ints:
+    """One small key for each distinct pair of a key and another number, in the order of the pairs."""
+    _, combined = np.unique(keys * (largest_other + 1) + others, return_inverse=True)
+    return combined
 
 
-def _summed(
-    table: ScoreTable, places: Ints, rows: Ints, scores: Array, extras: dict[str, Array]
-) -> ScoreTable:
-    positives, negatives = (np.bincount(places, side.cases).astype(np.int64) for side in table.sides)
-    tallied: dict[str, Array] = {"given_positives": positives, "given_negatives": negatives}
-    for name, side in zip(("positive", "negative"), table.sides, strict=True):
-        if table.tally.weighted:
-            tallied[f"{name}_weight"] = np.bincount(places, side.amount)
-            tallied[f"{name}_squares"] = np.bincount(places, side.squares)
+def _folded_table(table: ScoreTable, merger: _Merger, scores: Array, extras: dict[str, Array]) -> ScoreTable:
+    """A table of counts, with a row for each folded row, these scores, and these further columns."""
+    positive, negative = table.sides
+    positives = merger.sums(positive.cases).astype(np.int64)
+    negatives = merger.sums(negative.cases).astype(np.int64)
+    counted: dict[str, Array] = {"given_positives": positives, "given_negatives": negatives}
+    if table.tally.weighted:
+        for name, side in (("positive", positive), ("negative", negative)):
+            counted[f"{name}_weight"] = merger.sums(side.amount)
+            counted[f"{name}_squares"] = merger.sums(side.squares)
+    entries = counted | extras
     if table.groups:
-        extras = extras | {"group": table.entries["group"][rows]}
-    tally = replace(table.tally, roles=tuple(tallied), labels=())
-    return ScoreTable(
-        table.name, table.scale, tally, scores, positives, negatives, tallied | extras, table.groups
-    )
+        entries["group"] = table.entries["group"][merger.examples]
+    tally = replace(table.tally, roles=tuple(counted), labels=())
+    return ScoreTable(table.name, table.scale, tally, scores, positives, negatives, entries, table.groups)

@@ -1,12 +1,12 @@
-"""Options as typed, to the values in the workbook's inputs. Those that do not fit the cases are refused."""
+"""From options as typed to the values that the workbook's inputs start with."""
 
 from collections.abc import Sequence
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
 from roc_workbook import limits
-from roc_workbook.cases.table import Cases
+from roc_workbook.cases.table import Cases, ScoreTable
 from roc_workbook.errors import InputError, listing, option_name, quoted
 from roc_workbook.options import Options, given, refuse_beside
 from roc_workbook.reading.numbers import decimals_typed, read_option
@@ -15,10 +15,21 @@ from roc_workbook.stats.ranked_table import RankedTable
 from roc_workbook.stats.study import INPUTS
 
 _Item = TypeVar("_Item")
+# These leave room for the squares and products of sums of weights.
+_LEAST_WEIGHT = 1e-50
+_MOST_WEIGHT = 1e50
+
+
+class StartingThreshold(NamedTuple):
+    level: float
+    # Why it starts there: given, usual, middle or best. The template has a sentence for each.
+    reason: str
 
 
 def refuse_unfit(cases: Cases, options: Options) -> None:
-    chosen, first = given(options), cases.tables[0]
+    """Refuses options that cannot go with these cases."""
+    chosen = given(options)
+    first = cases.tables[0]
     if cases.one_vs_rest:
         refuse_beside("--one-vs-rest", chosen, ["exercise", "baseline_auc", "claimed_auc", "claimed_gini"])
     elif len(cases.tables) > 1:
@@ -29,80 +40,121 @@ def refuse_unfit(cases: Cases, options: Options) -> None:
         refuse_beside("--id-column", chosen, ["fold"])
     if first.tally.weighted:
         refuse_beside("--weight-column", chosen, ["exercise"])
-        least, most = limits.WEIGHTS
-        classes = (first.entries["weight"][cases > 0] for cases in (first.positives, first.negatives))
-        if not all(least <= weights.max() <= most for weights in classes):
-            raise InputError(
-                f"The largest weight in each class must be from {least:g} to {most:g}, since a spreadsheet "
-                "has to square it. Multiply all weights by the same constant, which changes no rate."
-            )
+        _refuse_extreme_weights(first)
     if not len(first):
         refuse_beside("--blank", chosen, ["exercise", "fold", "round_scores"])
 
 
+def _refuse_extreme_weights(table: ScoreTable) -> None:
+    for cases in (table.positives, table.negatives):
+        largest = table.entries["weight"][cases > 0].max()
+        if not _LEAST_WEIGHT <= largest <= _MOST_WEIGHT:
+            raise InputError(
+                f"The largest weight in each class must be from {_LEAST_WEIGHT:g} to {_MOST_WEIGHT:g}, "
+                "since a spreadsheet has to square it. "
+                "Multiply all weights by the same constant, which changes no rate."
+            )
+
+
 def for_each(typed: Sequence[_Item], predictors: int, option: str, default: _Item) -> list[_Item]:
-    if len(typed) not in (0, 1, predictors):
-        raise InputError(
-            f"{option} is given {len(typed)} times for {predictors} score column{'s' * (predictors > 1)}. "
-            "Give it once for all, or once for each, in order."
-        )
-    return list(typed) if len(typed) == predictors else [typed[0] if typed else default] * predictors
+    """A value for each predictor, from an option that is given never, once for all, or once for each.
 
-
-def shared_inputs(options: Options) -> dict[str, float]:
-    """What every model has."""
-    inputs = {name: entry.default for name, entry in INPUTS.items() if entry.default is not None}
-    level = read_option(options.confidence, "--confidence")
-    level = round(level / 100, 12) if level >= 100 * limits.LEAST_CONFIDENCE else level
-    if not limits.LEAST_CONFIDENCE <= level <= limits.MOST_CONFIDENCE:
-        raise InputError(
-            f"--confidence must be from 50% to 99.999%, such as 0.95, not {quoted(options.confidence)}."
-        )
-    inputs["confidence"] = level
-    if options.max_fpr is not None:
-        inputs["max_fpr"] = _within(options.max_fpr, "max_fpr", INPUTS["max_fpr"].low, "0.1 or 10%")
-    return inputs
-
-
-def first_inputs(options: Options) -> dict[str, float]:
-    """What is asked of the first model alone."""
-    inputs = {}
-    if options.baseline_auc is not None:
-        inputs["baseline_auc"] = _within(options.baseline_auc, "baseline_auc", 0)
-    for name, low in (("claimed_auc", 0), ("claimed_gini", -1)):
-        if (typed := getattr(options, name)) is not None:
-            inputs[name] = _within(typed, name, low)
-            # With no decimals, a claim of 1 would match every AUC from 0.5 up.
-            digits = max(decimals_typed(typed), 2 * inputs[name].is_integer())
-            inputs["claimed_digits"] = min(digits, limits.CLAIM_DIGITS)
-    return inputs
-
-
-def _within(typed: float | str, name: str, low: float, example: str = "0.84 or 84%") -> float:
-    if low <= (value := read_option(typed, option_name(name))) <= 1:
-        return value
-    least = np.format_float_positional(low, trim="-")
+    >>> for_each(["lower"], 2, "--direction", "higher")
+    ['lower', 'lower']
+    """
+    if not typed:
+        return [default] * predictors
+    if len(typed) == 1:
+        return [typed[0]] * predictors
+    if len(typed) == predictors:
+        return list(typed)
+    columns = "score columns" if predictors > 1 else "score column"
     raise InputError(
-        f"{option_name(name)} must be from {least} to 1, such as {example}, not {quoted(typed)}."
+        f"{option} is given {len(typed)} times for {predictors} {columns}. "
+        "Give it once for all, or once for each, in order."
     )
 
 
-def starting_threshold(ranked: RankedTable, typed: float | str | None, exercise: bool) -> tuple[float, str]:
-    """As a level, and why it starts there."""
-    scale, curve = ranked.table.scale, ranked.curve
-    if typed is not None and scale.grades:
-        if np.isnan(level := float(scale.levels([typed])[0])):
-            raise InputError(
-                f"--threshold must be one of the grades ({listing(scale.grades)}), not {quoted(typed)}."
-            )
-        return level, "given"
-    if typed is not None:
-        return read_option(typed, "--threshold"), "given"
-    if not scale.grades and cutoffs.usual_threshold_applies(ranked.table.scores):
-        return cutoffs.USUAL_THRESHOLD, "usual"
-    if exercise:
-        # The student is told the threshold, and asked for the best cutoff.
-        others = curve.cutoffs[1:][~cutoffs.best_points(curve)[1:]]
-        others = others if len(others) else curve.cutoffs[1:]
-        return float(others[(len(others) - 1) // 2]), "middle"
-    return float(curve.cutoffs[ranked.best_point]), "best"
+def shared_inputs(options: Options) -> dict[str, float]:
+    """The inputs that apply to every predictor."""
+    inputs = {name: entry.default for name, entry in INPUTS.items() if entry.default is not None}
+    inputs["confidence"] = _confidence(options.confidence)
+    if options.max_fpr is not None:
+        inputs["max_fpr"] = _up_to_one(options.max_fpr, "max_fpr", INPUTS["max_fpr"].low, "0.1 or 10%")
+    return inputs
+
+
+def _confidence(typed: float | str) -> float:
+    confidence = read_option(typed, "--confidence")
+    # 95 can only mean 95%.
+    if confidence >= 100 * limits.LEAST_CONFIDENCE:
+        confidence = round(confidence / 100, 12)
+    if not limits.LEAST_CONFIDENCE <= confidence <= limits.MOST_CONFIDENCE:
+        raise InputError(f"--confidence must be from 50% to 99.999%, such as 0.95, not {quoted(typed)}.")
+    return confidence
+
+
+def first_inputs(options: Options) -> dict[str, float]:
+    """The inputs that apply to the first predictor alone: a baseline, and another tool's claim."""
+    inputs = {}
+    if options.baseline_auc is not None:
+        inputs["baseline_auc"] = _up_to_one(options.baseline_auc, "baseline_auc", 0)
+    if options.claimed_auc is not None:
+        inputs |= _claim(options.claimed_auc, "claimed_auc", 0)
+    if options.claimed_gini is not None:
+        inputs |= _claim(options.claimed_gini, "claimed_gini", -1)
+    return inputs
+
+
+def _claim(typed: float | str, name: str, least: float) -> dict[str, float]:
+    """The claimed figure, and the number of decimals to which it must match."""
+    claim = _up_to_one(typed, name, least)
+    decimals = decimals_typed(typed)
+    if claim.is_integer():
+        # With no decimals, a claim of 1 would match every AUC from 0.5 up.
+        decimals = max(decimals, 2)
+    return {name: claim, "claimed_digits": min(decimals, limits.CLAIM_DIGITS)}
+
+
+def _up_to_one(typed: float | str, name: str, least: float, example: str = "0.84 or 84%") -> float:
+    option = option_name(name)
+    value = read_option(typed, option)
+    if not least <= value <= 1:
+        least_text = np.format_float_positional(least, trim="-")
+        raise InputError(f"{option} must be from {least_text} to 1, such as {example}, not {quoted(typed)}.")
+    return value
+
+
+def starting_thresholds(ranked_tables: Sequence[RankedTable], options: Options) -> list[StartingThreshold]:
+    given_thresholds = for_each(options.thresholds, len(ranked_tables), "--threshold", None)
+    return [
+        _chosen_threshold(ranked, options.exercise) if typed is None else given_threshold(ranked.table, typed)
+        for ranked, typed in zip(ranked_tables, given_thresholds, strict=True)
+    ]
+
+
+def given_threshold(table: ScoreTable, typed: float | str) -> StartingThreshold:
+    """The threshold that the user typed, as a number or as a grade."""
+    scale = table.scale
+    if not scale.grades:
+        return StartingThreshold(read_option(typed, "--threshold"), "given")
+    level = float(scale.levels([typed])[0])
+    if np.isnan(level):
+        raise InputError(
+            f"--threshold must be one of the grades ({listing(scale.grades)}), not {quoted(typed)}."
+        )
+    return StartingThreshold(level, "given")
+
+
+def _chosen_threshold(ranked: RankedTable, for_exercise: bool) -> StartingThreshold:
+    """0.5 where that means something on the scale of the scores, and otherwise one of the scores."""
+    if not ranked.table.scale.grades and cutoffs.usual_threshold_applies(ranked.table.scores):
+        return StartingThreshold(cutoffs.USUAL_THRESHOLD, "usual")
+    curve = ranked.curve
+    if not for_exercise:
+        return StartingThreshold(float(curve.cutoffs[ranked.best_point]), "best")
+    # The student is told the threshold and asked for the best cutoff, so the two should differ.
+    scores = curve.cutoffs[1:]
+    is_best = cutoffs.best_points(curve)[1:]
+    others = scores if is_best.all() else scores[~is_best]
+    return StartingThreshold(float(others[(len(others) - 1) // 2]), "middle")

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 from roc_workbook.arrays import Value
 from roc_workbook.layout.blocks import (
@@ -10,6 +10,7 @@ from roc_workbook.layout.blocks import (
     Cell,
     Chart,
     Column,
+    Exact,
     Formula,
     Highlight,
     PageBreak,
@@ -19,32 +20,54 @@ from roc_workbook.layout.blocks import (
     Term,
     Validation,
 )
-from roc_workbook.layout.terms import Worded, room_of
+from roc_workbook.layout.terms import Worded, longest_text
 from roc_workbook.stats.study import INPUTS
 from roc_workbook.workbook.predictor import Predictor
 
-_GAP = 7.0
+_GAP_HEIGHT = 7.0
+
+
+class Spans(NamedTuple):
+    """How many columns each part of a figure's row takes. A line of text runs across all three."""
+
+    label: int = 1
+    figure: int = 1
+    # The rule says in words how the figure is worked out.
+    rule: int = 1
+
+    @classmethod
+    def text_only(cls, columns: int) -> "Spans":
+        return cls(columns, 0, 0)
+
+    @property
+    def line(self) -> int:
+        return self.label + self.figure + self.rule
 
 
 @dataclass
 class Page:
+    """A sheet while it is being described. Each method adds to its end.
+
+    The names that a page declares and uses belong to its predictor. `of` and `each` give views of the same
+    sheet for other predictors.
+    """
+
     predictor: Predictor
-    # The sheet's part of the template.
+    # The sheet's part of the template: with the key "pairs", `word("title")` is the text pairs.title.
     key: str
     widths: Sequence[float]
-    # The columns of a label, a figure and a rule.
-    spans: tuple[int, int, int] = (1, 1, 1)
+    spans: Spans = field(default_factory=Spans)
     blocks: list[Block] = field(default_factory=list)
 
     def of(self, predictor: Predictor, key: str = "") -> "Page":
-        """The same page, written for another model or with the words of another sheet."""
+        """The same sheet, written for another predictor or with the words of another sheet."""
         return replace(self, predictor=predictor, key=key or self.key)
 
     def each(self, predictors: Sequence[Predictor], new_pages: bool = True) -> Iterator["Page"]:
-        """A part for each model, under its name if there are several."""
+        """Starts a part of the sheet for each predictor in turn, under its name if there are several."""
         for predictor in predictors:
-            if not predictor.alone:
-                if new_pages and predictor.number > 1:
+            if not predictor.is_alone:
+                if new_pages and not predictor.is_first:
                     self.blocks.append(PageBreak())
                 self.gap()
                 self.line(predictor.name, "model", len(self.widths))
@@ -56,29 +79,40 @@ class Page:
     def say(self, key: str, **fields: str | Term) -> Term:
         return self.predictor.say(f"{self.key}.{key}", **fields)
 
+    def sheet(self, tab: str = "appendix_tab", own: bool = False, **more: Any) -> Sheet:
+        """The finished description. With `own`, each predictor has such a sheet."""
+        name = self.predictor.sheet_name(self.key, own)
+        return Sheet(name, tuple(self.widths), tuple(self.blocks), tab, **more)
+
     # Lines
 
     def add(self, *cells: Cell, height: float | None = None, heading: bool = False) -> None:
+        """Adds a row of these cells."""
         self.blocks.append(Row(cells, height, heading, self.predictor.suffix))
 
     def gap(self) -> None:
-        self.add(height=_GAP)
+        self.add(height=_GAP_HEIGHT)
 
     def line(self, content: str | Term, style: str = "text", span: int = 0, **more: Any) -> None:
-        self.add(Cell(content, style, span or sum(self.spans), room_for=room_of(content), **more))
+        """Adds a line of text, which by default runs across the page."""
+        self.add(Cell(content, style, span or self.spans.line, room_for=longest_text(content), **more))
 
     def section(self, key: str, **fields: object) -> None:
-        self.gap()
-        self.line(self.word(key, **fields), "section")
+        self.heading(self.word(key, **fields))
 
-    def open(self, intro: str = "", status: str = "data_notice", title: str = "") -> None:
-        """The title, what the sheet shows, and a line that is empty while all is well."""
+    def heading(self, text: str) -> None:
+        self.gap()
+        self.line(text, "section")
+
+    def open(self, intro: str = "", title: str = "", with_notice: bool = True) -> None:
+        """Adds the title, what the sheet shows, and a line that warns of filtered or unusable data."""
         self.line(title or self.word("title"), "title")
         self.line(intro or self.word("intro"), "intro")
-        if status:
-            self.alert(self.predictor[status])
+        if with_notice:
+            self.alert(self.predictor["data_notice"])
 
     def alert(self, message: Term) -> None:
+        """Adds a line that stands out whenever it is not empty."""
         self.line(message, "alert", highlights=(Highlight('[.]<>""', "alerted"),))
 
     def chart(self, chart: Chart) -> None:
@@ -89,25 +123,29 @@ class Page:
     def declare(
         self, name: str, content: Value | Term, style: str, documented: bool = False, **more: Any
     ) -> Cell:
-        """A cell that later formulas can use by name."""
+        """Makes a figure: a cell that later formulas can use by name. The caller adds it to a row."""
         predictor = self.predictor
-        cell = Cell(
-            content, style, name=name, documented=documented or predictor.result(name) is not None, **more
-        )
-        predictor.shared.figures[name + predictor.suffix] = Worded(f"[{name}]", cell.value, room_of(content))
+        cell = Cell(content, style, name=name, documented=documented or predictor.has_result(name), **more)
+        # Another cell that shows this figure is checked as strictly, and needs as much room.
+        original = content if isinstance(content, Formula) else Exact("", content)
+        reference = Worded(f"[{name}]", cell.value, original.tolerance, longest_text(content))
+        predictor.declarations.figures[name + predictor.suffix] = reference
         return cell
 
     def named_line(self, name: str, text: Term, style: str, documented: bool = False) -> None:
-        self.add(self.declare(name, text, style, documented, span=sum(self.spans), room_for=room_of(text)))
+        """Adds a figure that is a line of text."""
+        self.add(
+            self.declare(name, text, style, documented, span=self.spans.line, room_for=longest_text(text))
+        )
 
     def labelled(self, key: str, cell: Cell, rule: str | Term | None = None) -> None:
-        """A row of label, cell and rule in words."""
-        label, figure, rest = self.spans
-        rule = self.predictor.word(f"figures.{key}.rule") if rule is None else rule
+        """Adds a row of a label, the cell and its rule. The words are those under figures.KEY."""
+        if rule is None:
+            rule = self.predictor.word(f"figures.{key}.rule")
         self.add(
-            Cell(self.predictor.word(f"figures.{key}.label"), "label", label),
-            replace(cell, span=figure, style=f"{cell.style} figure"),
-            Cell(rule, "rule", rest, room_for=room_of(rule)),
+            Cell(self.predictor.word(f"figures.{key}.label"), "label", self.spans.label),
+            replace(cell, span=self.spans.figure, style=f"{cell.style} figure"),
+            Cell(rule, "rule", self.spans.rule, room_for=longest_text(rule)),
         )
 
     def figure(
@@ -118,89 +156,101 @@ class Page:
         rule: str | Term | None = None,
         **more: Any,
     ) -> None:
+        """Declares a figure, and adds its labelled row."""
         self.labelled(name, self.declare(name, content, style, **more), rule)
 
-    def result(
-        self, name: str, text: str, style: str = "rate", otherwise: str = "undefined", **more: Any
+    def result(self, name: str, text: str, style: str = "rate", otherwise: str = "undefined") -> None:
+        """Adds a named result whose arithmetic fails exactly where the result is not defined.
+
+        The cell then shows the mark `otherwise`.
+        """
+        formula = Formula(text, self.predictor.result(name))
+        self.figure(name, self.predictor.or_else(formula, otherwise), style)
+
+    def result_when_ready(
+        self, name: str, text: str, style: str = "rate", kind: type[Term] = Formula, **more: Any
     ) -> None:
-        """A named result, by arithmetic that fails exactly where the result is not defined."""
-        self.figure(name, self.predictor.or_else(text, self.predictor.result(name), otherwise), style, **more)
+        """Adds a named result that is defined whenever the data is ready."""
+        formula = kind(text, self.predictor.result(name))
+        self.figure(name, self.predictor.when_ready(formula), style, **more)
 
-    def total(self, name: str, text: str, style: str = "rate", **more: Any) -> None:
-        """A named result from whole columns, which is defined whenever the data is ready."""
-        self.figure(name, self.predictor.when_ready(text, self.predictor.result(name)), style, **more)
+    def repeat(self, name: str, style: str = "rate", rule: str | Term | None = None) -> None:
+        """Shows a figure that another sheet works out."""
+        self.labelled(name, Cell(self.predictor[name], style), rule)
 
-    def repeat(self, name: str, style: str = "rate", rule: str | Term | None = None, **more: Any) -> None:
-        """Show a figure that another sheet works out."""
-        self.labelled(name, Cell(self.predictor[name], style, **more), rule)
+    def input(self, name: str, helpers: "Page", message: str, style: str = "plain") -> None:
+        """Adds an input, and on Helpers its copy `valid_NAME`, which formulas use.
 
-    def entry(self, name: str, helpers: "Page", message: str, style: str = "plain") -> None:
-        """An input, and on Helpers its twin `valid_name`, which holds words while it cannot be used."""
-        (low, high, _), value = INPUTS[name], self.predictor.inputs[name]
-        validation = Validation(self.predictor.word(f"validation.{message}"), low=low, high=high)
-        self.figure(name, value, f"{style} input", validation=validation)
-        words = self.predictor.mark("no_input").text
-        within = f"IF(AND([{name}]>={low:G},[{name}]<={high:G}),[{name}],{words})"
-        twin = helpers.declare(
-            f"valid_{name}", Formula(f"IF(ISNUMBER([{name}]),{within},{words})", value), style
-        )
-        helpers.labelled(name, twin, helpers.word("valid"))
+        The copy shows words while the input is out of range, so that arithmetic with it fails.
+        """
+        predictor = self.predictor
+        allowed = INPUTS[name]
+        value = predictor.inputs[name]
+        validation = Validation(predictor.word(f"validation.{message}"), low=allowed.low, high=allowed.high)
+        self.figure(name, value, f"{style} input", validation=validation, editable=True)
+
+        words = predictor.mark("no_input").text
+        if_in_range = f"IF(AND([{name}]>={allowed.low:G},[{name}]<={allowed.high:G}),[{name}],{words})"
+        copy = Exact(f"IF(ISNUMBER([{name}]),{if_in_range},{words})", value)
+        helpers.labelled(name, helpers.declare(f"valid_{name}", copy, style), helpers.word("valid"))
 
     # Tables
 
     def headers(self, columns: Sequence[Column], key: str = "", names: Mapping[str, str] = {}) -> None:
-        """Each column's rule in words, over its name. `names` replaces names by the user's own."""
-        parts = [f"{key or self.key}.columns.{column.name}" for column in columns]
-        self.add(*(Cell(self.predictor.word(f"{part}.rule"), "column_rule") for part in parts), heading=True)
-        labels = (
-            names.get(c.name) or self.predictor.word(f"{part}.label")
-            for c, part in zip(columns, parts, strict=True)
-        )
-        self.add(*(Cell(label, "header") for label in labels), heading=True)
+        """Adds each column's rule in words, and under it the column's name or the user's own from `names`."""
+        rules = []
+        labels = []
+        for column in columns:
+            words = f"{key or self.key}.columns.{column.name}"
+            rules.append(Cell(self.predictor.word(f"{words}.rule"), "column_rule"))
+            labels.append(Cell(names.get(column.name) or self.predictor.word(f"{words}.label"), "header"))
+        self.add(*rules, heading=True)
+        self.add(*labels, heading=True)
 
-    def header_row(self, *keys: str) -> None:
-        self.add(*(Cell(self.word(key) if key else None, "header") for key in keys))
+    def header(self, key: str, span: int = 1) -> Cell:
+        return Cell(self.word(key), "header", span)
 
     def table(self, name: str, columns: Sequence[Column], **more: Any) -> None:
         self.blocks.append(Table(name, tuple(columns), scope=self.predictor.suffix, **more))
 
     def working(self, name: str, columns: Sequence[Column], **more: Any) -> None:
-        """A table of machinery, under its title and headers."""
-        self.gap()
-        title = self.predictor.word(f"helpers.tables.{name}")
-        self.line(title if self.predictor.alone else f"{title} ({self.predictor.name})", "section")
+        """Adds a table to Helpers, under its title and headers."""
+        self.heading(self.predictor.titled(self.predictor.word(f"helpers.tables.{name}")))
         self.headers(columns, "helpers")
         self.table(name, columns, **more)
 
-    def print_limit(self, rows: int, printed: int) -> int | None:
-        """Keeps a long table to its first page, and says so."""
-        if rows <= printed:
-            return None
-        self.line(self.predictor.word("page.print_limit", rows=f"{printed:,}"), "note")
-        return printed
-
-    def sheet(self, tab: str = "appendix_tab", own: bool = False, **more: Any) -> Sheet:
-        return Sheet(
-            self.predictor.sheet_name(self.key, own), tuple(self.widths), tuple(self.blocks), tab, **more
-        )
+    def note_print_limit(self, printed_rows: int) -> None:
+        """Says that only the first rows of the table below are printed."""
+        self.line(self.predictor.word("page.print_limit", rows=f"{printed_rows:,}"), "note")
 
 
 @dataclass(frozen=True)
 class Helpers:
-    """The Helpers sheet while the others are declared: single cells first, and then the long tables."""
+    """The Helpers sheet, to which every other sheet may add its machinery.
+
+    It is written as two pages, so that all single cells come before the long tables.
+    """
 
     cells: Page
     tables: Page
 
     @classmethod
     def empty(cls, predictor: Predictor) -> "Helpers":
-        return cls(*(Page(predictor, "helpers", (14,) * 14, (3, 1, 6)) for _ in range(2)))
+        cells = Page(predictor, "helpers", [14] * 14, Spans(3, 1, 6))
+        return cls(cells, replace(cells, blocks=[]))
+
+    @property
+    def predictor(self) -> Predictor:
+        return self.cells.predictor
 
     def of(self, predictor: Predictor) -> "Helpers":
         return Helpers(self.cells.of(predictor), self.tables.of(predictor))
 
     def section(self, key: str) -> Page:
-        page = self.cells
-        page.gap()
-        page.line(page.word(key) + ("" if page.predictor.alone else f" ({page.predictor.name})"), "section")
-        return page
+        """Starts a section of single cells, and gives the page to write them on."""
+        self.cells.heading(self.predictor.titled(self.cells.word(key)))
+        return self.cells
+
+    def sheet(self) -> Sheet:
+        both = replace(self.cells, blocks=[*self.cells.blocks, *self.tables.blocks])
+        return both.sheet("helpers_tab")

@@ -1,8 +1,8 @@
-"""From cases and options to what the sheets will hold."""
+"""The decisions about one workbook, made from the cases and the options before any cell is described."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from functools import cached_property
 
 import numpy as np
 
@@ -16,196 +16,267 @@ from roc_workbook.stats.bands import DECILES
 from roc_workbook.stats.ranked_table import RankedTable
 from roc_workbook.stats.ranking import has_near_ties, too_close
 from roc_workbook.stats.study import Study, StudyDesign, suffix_of
+from roc_workbook.text import shortened
 from roc_workbook.workbook import inputs
 from roc_workbook.workbook.folding import fold_alone, fold_together
 
-# Folded rows are at most this fine a share of the cases, where a chart plots that share.
+_LONGEST_TITLE = 250
+# Where a chart plots the share of cases flagged, a folded row holds at most one in this many of the cases.
 _CHART_SHARES = 500
 # With this many cases in each class, an AUC of 0 or 1 is no accident, although it has no interval.
 _TELLING_CASES = 5
+# A live sort has a few spare rows for a class's handful of cases, and more above that.
+_HANDFUL_OF_CASES = 30
+_FEW_SPARE_ROWS = 5
+_USUAL_SPARE_ROWS = 20
+# Groups has spare lines for new names, and more of them if --spare-rows says that new cases will come.
+_FEW_SPARE_GROUPS = 2
+_MANY_SPARE_GROUPS = 6
 
 
 @dataclass(frozen=True)
 class Plan:
+    """Which rows a workbook holds, how it sorts them, and which results it must show."""
+
     options: Options
     source: Source
     template: Template
+    # The name of the ready lesson that the workbook is made from, or empty.
     example: str
-    # Of the cases as given. The sheets must reach its results from their own rows, folded or not.
+    # Python's results, from the cases as given. The sheets must reach the same from their own rows.
     study: Study
-    # Of the rows that the sheets hold.
+    # For each predictor, the rows that the sheets hold. They are the study's, unless they are folded.
     ranked_tables: Sequence[RankedTable]
-    # Whether some scores are too close for a spreadsheet to tell apart.
-    near_ties: bool
+    # For each predictor, why its threshold starts where it does.
     threshold_reasons: Sequence[str]
-    # Results that no sheet can work out, by name.
-    facts: dict[str, Any]
+    # Results that no sheet can work out, by name, such as the AUC before the scores were rounded.
+    facts: Mapping[str, float]
+
+    @property
+    def folded(self) -> bool:
+        return self.study.design.folded
+
+    @property
+    def one_vs_rest(self) -> bool:
+        return self.study.design.one_vs_rest
+
+    @property
+    def rows_apart(self) -> bool:
+        """Whether each predictor has rows of its own on Data. Usually they share all but the score."""
+        return self.study.design.rows_apart
+
+    @cached_property
+    def near_ties(self) -> bool:
+        """Whether some scores are too close for a spreadsheet to tell apart."""
+        return any(has_near_ties(ranked.table.scores) for ranked in self.ranked_tables)
 
     @property
     def why_fixed(self) -> str:
-        """Why the order is fixed. Empty where the sort is live."""
-        if self.study.design.folded:
+        """Why Python sorts the rows: folded, size or near_ties. It is empty if formulas sort them."""
+        if self.folded:
             return "folded"
-        if len(self.ranked_tables[0].table) > limits.LIVE_ROWS and self.options.spare_rows is None:
+        if self._rows > limits.LIVE_ROWS and self.options.spare_rows is None:
             return "size"
-        return "near_ties" if self.near_ties else ""
+        if self.near_ties:
+            return "near_ties"
+        return ""
 
     @property
-    def spare_rows(self) -> int:
-        if self.why_fixed:
-            return 0
-        if self.options.spare_rows is not None:
-            return self.options.spare_rows
-        few, more = limits.SPARE_ROWS
-        return more if len(self.ranked_tables[0].table) > limits.SMALL_ROWS else few
+    def is_live(self) -> bool:
+        """Whether formulas sort the rows, so that readers may change scores and add cases."""
+        return not self.why_fixed
 
     @property
     def could_be_live(self) -> bool:
         """Whether the order is fixed only for speed, so that --spare-rows would give a live sort."""
-        few_enough = len(self.ranked_tables[0].table) <= limits.MOST_LIVE_ROWS
-        return self.why_fixed == "size" and few_enough and not self.near_ties
+        return self.why_fixed == "size" and self._rows <= limits.MOST_LIVE_ROWS and not self.near_ties
 
     @property
     def slow_to_edit(self) -> bool:
         """Whether the sort is live for so many rows that a reader has to wait for it."""
-        return not self.why_fixed and len(self.ranked_tables[0].table) + self.spare_rows > limits.SLOW_ROWS
+        return self.is_live and self._rows + self.spare_rows > limits.SLOW_ROWS
+
+    @property
+    def spare_rows(self) -> int:
+        """How many empty rows Data has for cases that a reader adds."""
+        if not self.is_live:
+            return 0
+        if self.options.spare_rows is not None:
+            return self.options.spare_rows
+        return _USUAL_SPARE_ROWS if self._rows > _HANDFUL_OF_CASES else _FEW_SPARE_ROWS
 
     @property
     def spare_groups(self) -> int:
         """How many lines Groups has for names that a reader adds to Data."""
-        if self.why_fixed or not self.ranked_tables[0].table.groups:
+        if not self.is_live or not self.has_groups:
             return 0
-        few, more = limits.SPARE_GROUPS
-        return few if self.options.spare_rows is None else more
+        return _FEW_SPARE_GROUPS if self.options.spare_rows is None else _MANY_SPARE_GROUPS
 
     @property
     def simple(self) -> bool:
-        asked = self.options.simple
-        return bool(self.example or self.options.exercise) if asked is None else asked
+        """Whether the appendix is left out, which is the default for examples and exercises."""
+        if self.options.simple is None:
+            return bool(self.example or self.options.exercise)
+        return self.options.simple
 
     @property
-    def lesson(self) -> bool:
+    def has_lesson(self) -> bool:
         return bool(self.options.lesson or self.example)
+
+    @property
+    def has_groups(self) -> bool:
+        return bool(self.ranked_tables[0].table.groups)
+
+    @property
+    def given_title(self) -> str | None:
+        title = self.options.title
+        return None if title is None else shortened(title, _LONGEST_TITLE)
+
+    @property
+    def _rows(self) -> int:
+        return len(self.ranked_tables[0].table)
 
 
 def plan_workbook(cases: Cases, options: Options, template: Template, example: str = "") -> Plan:
+    """Raises InputError if the options do not fit the cases, or the workbook would be too large."""
     inputs.refuse_unfit(cases, options)
     if options.spare_rows is not None:
         _refuse_too_many_live_rows(len(cases.tables[0]), options.spare_rows)
-    count, facts = len(cases.tables), {}
-    usual = "lower" if options.lower_is_positive else "higher"
-    directions = inputs.for_each(options.directions, count, "--direction", usual)
-    ranked_tables = []
-    for number, (table, direction) in enumerate(zip(cases.tables, directions, strict=True), 1):
-        table = replace(table, scale=replace(table.scale, lower_is_positive=direction == "lower"))
-        if options.round_scores is not None and not table.scale.grades:
-            facts["roc_auc_before_rounding" + suffix_of(number)] = RankedTable(table).curve.auc
-            table = replace(table, scores=round_scores(table.scores, options.round_scores))
-        ranked_tables.append(RankedTable(table))
 
-    typed = inputs.for_each(options.thresholds, count, "--threshold", None)
-    starts = [
-        inputs.starting_threshold(a, t, options.exercise) for a, t in zip(ranked_tables, typed, strict=True)
-    ]
-    values = [inputs.shared_inputs(options) | {"threshold": threshold} for threshold, _ in starts]
+    tables = _with_directions(cases.tables, options)
+    tables, facts = _rounded(tables, options.round_scores)
+    ranked_tables = [RankedTable(table) for table in tables]
+    thresholds = inputs.starting_thresholds(ranked_tables, options)
+    values = [inputs.shared_inputs(options) | {"threshold": threshold.level} for threshold in thresholds]
     values[0] |= inputs.first_inputs(options)
-    rows = len(cases.tables[0])
-    must_stay_unfolded = cases.tables[0].id_name or options.spare_rows is not None
-    too_many = rows > limits.FOLD_ABOVE or rows * count > limits.SHEET_ROWS
-    folded = options.fold or (too_many and not must_stay_unfolded)
-    study = Study(
-        ranked_tables, values, StudyDesign(cases.one_vs_rest, folded, options.bands, cases.source.scoreless)
-    )
-    if folded:
-        ranked_tables = [*map(RankedTable, _folded(study, options, lesson=bool(options.lesson or example)))]
-    _refuse_too_many([ranked.table for ranked in ranked_tables], folded)
-    near_ties = any(has_near_ties(ranked.table.scores) for ranked in ranked_tables)
-    plan = Plan(
-        options,
-        cases.source,
-        template,
-        example,
-        study,
-        ranked_tables,
-        near_ties,
-        [why for _, why in starts],
-        facts,
-    )
-    if len(options.directions) < count and not cases.one_vs_rest:
+    design = StudyDesign(cases.one_vs_rest, _must_fold(cases, options), options.bands, cases.source.scoreless)
+    study = Study(ranked_tables, values, design)
+    reasons = [threshold.reason for threshold in thresholds]
+    plan = Plan(options, cases.source, template, example, study, ranked_tables, reasons, facts)
+    if plan.folded:
+        plan = replace(plan, ranked_tables=[RankedTable(table) for table in _folded_tables(plan)])
+
+    _refuse_too_many_rows(plan)
+    if len(options.directions) < len(tables) and not cases.one_vs_rest:
         _refuse_opposite_directions(study)
-    if options.spare_rows is not None and near_ties:
+    if options.spare_rows is not None and plan.near_ties:
         raise InputError(
             "--spare-rows needs a live sort, and some scores are too close for a spreadsheet to tell apart. "
             "Leave it out, or add --round-scores 12."
         )
     if options.exercise:
-        _refuse_unfit_exercise(plan)
+        _refuse_unfit_exercise(study)
     return plan
 
 
-def _folded(study: Study, options: Options, lesson: bool) -> list[ScoreTable]:
-    if len(study.ranked_tables) > 1 and not study.design.one_vs_rest:
-        return fold_together(study.ranked_tables)
-    shares = _CHART_SHARES if options.curves or lesson else DECILES if study.claim or options.bands else 1
+def _with_directions(tables: Sequence[ScoreTable], options: Options) -> list[ScoreTable]:
+    """The tables, each knowing whether its high or its low scores mean positive."""
+    directions = inputs.for_each(options.directions, len(tables), "--direction", "higher")
     return [
-        fold_alone(
-            a, own["threshold"], shares, options.bands and a.table.scale.are_probabilities(a.table.scores)
-        )
-        for a, own in zip(study.ranked_tables, study.inputs, strict=True)
+        replace(table, scale=replace(table.scale, lower_is_positive=direction == "lower"))
+        for table, direction in zip(tables, directions, strict=True)
     ]
 
 
-def _refuse_too_many(tables: Sequence[ScoreTable], folded: bool) -> None:
-    if (rows := sum(map(len, tables))) <= limits.SHEET_ROWS:
-        return
-    over = f" over {len(tables)} score columns" if len(tables) > 1 else ""
-    option = "--id-column" if tables[0].id_name else "--spare-rows"
-    reason = f"With {option} the cases cannot be folded, and need {rows:,} rows{over}"
-    remedy = f"Leave out {option}."
-    if folded:
-        reason = f"Even folded, the cases need {rows:,} rows{over}"
-        remedy = (
-            "Merge close scores with --round-scores 4 (or fewer digits); it reports the AUC before and after."
-        )
-    raise InputError(f"{reason}; the limit is {limits.SHEET_ROWS:,}. {remedy} Or: {limits.COUNTS_REMEDY}")
+def _rounded(tables: Sequence[ScoreTable], digits: int | None) -> tuple[list[ScoreTable], dict[str, float]]:
+    """The tables after --round-scores, and the AUC that each rounded one had before."""
+    rounded = []
+    aucs_before = {}
+    for number, table in enumerate(tables, 1):
+        if digits is not None and not table.scale.grades:
+            aucs_before["roc_auc_before_rounding" + suffix_of(number)] = RankedTable(table).curve.auc
+            table = replace(table, scores=round_scores(table.scores, digits))
+        rounded.append(table)
+    return rounded, aucs_before
 
 
-def _refuse_opposite_directions(study: Study) -> None:
-    sides = {}
-    for number, ranked in enumerate(study.ranked_tables, 1):
-        auc, low, high = (
-            study.results[name + suffix_of(number)] for name in ("roc_auc", "logit_lower", "logit_upper")
-        )
-        if np.isnan(low) and min(side.cases.sum() for side in ranked.table.sides) >= _TELLING_CASES:
-            low = high = auc
-        if low > 0.5 or high < 0.5:
-            sides[low > 0.5] = f"{quoted(ranked.table.name)} has an AUC of {auc:.3f}"
-    if len(sides) > 1:
-        raise InputError(
-            f"{sides[True]} and {sides[False]}, so they seem to point in opposite directions. "
-            "Give --direction once for each score column, in order: higher or lower, "
-            "for the scores that mean more likely positive."
-        )
+def _must_fold(cases: Cases, options: Options) -> bool:
+    if options.fold:
+        return True
+    first = cases.tables[0]
+    # A folded row has no identifier, and cannot be sorted live.
+    if first.id_name or options.spare_rows is not None:
+        return False
+    return len(first) > limits.FOLD_ABOVE or len(first) * len(cases.tables) > limits.SHEET_ROWS
+
+
+def _folded_tables(plan: Plan) -> list[ScoreTable]:
+    study = plan.study
+    if len(study.ranked_tables) > 1 and not plan.one_vs_rest:
+        return fold_together(study.ranked_tables)
+    if plan.options.curves or plan.has_lesson:
+        shares = _CHART_SHARES
+    elif plan.options.bands or study.claim:
+        shares = DECILES
+    else:
+        shares = 1
+    tables = []
+    for ranked, own_inputs in zip(study.ranked_tables, study.inputs, strict=True):
+        calibrated = plan.options.bands and ranked.table.scale.are_probabilities(ranked.table.scores)
+        tables.append(fold_alone(ranked, own_inputs["threshold"], shares, calibrated))
+    return tables
 
 
 def _refuse_too_many_live_rows(rows: int, spare_rows: int) -> None:
     room = limits.MOST_LIVE_ROWS - rows
     if spare_rows <= room:
         return
-    remedy = f"There is room for {room:,} more."
     if room < 0:
         remedy = f"These cases have {rows:,}. Leave it out for a fixed order, or keep fewer with --where."
+    else:
+        remedy = f"There is room for {room:,} more."
     raise InputError(f"--spare-rows needs a live sort, which holds {limits.MOST_LIVE_ROWS:,} rows. {remedy}")
 
 
-def _refuse_unfit_exercise(plan: Plan) -> None:
-    curve = plan.study.ranked_tables[0].curve
+def _refuse_too_many_rows(plan: Plan) -> None:
+    tables = [ranked.table for ranked in plan.ranked_tables]
+    rows = sum(len(table) for table in tables)
+    if rows <= limits.SHEET_ROWS:
+        return
+    over = f" over {len(tables)} score columns" if len(tables) > 1 else ""
+    if plan.folded:
+        reason = f"Even folded, the cases need {rows:,} rows{over}"
+        remedy = (
+            "Merge close scores with --round-scores 4 (or fewer digits); it reports the AUC before and after."
+        )
+    else:
+        option = "--id-column" if tables[0].id_name else "--spare-rows"
+        reason = f"With {option} the cases cannot be folded, and need {rows:,} rows{over}"
+        remedy = f"Leave out {option}."
+    raise InputError(f"{reason}; the limit is {limits.SHEET_ROWS:,}. {remedy} Or: {limits.COUNTS_REMEDY}")
+
+
+def _refuse_opposite_directions(study: Study) -> None:
+    """One AUC clearly above 0.5 and another clearly below it suggest that one score is read upside down."""
+    above = ""
+    below = ""
+    for number, ranked in enumerate(study.ranked_tables, 1):
+        suffix = suffix_of(number)
+        auc = study.results["roc_auc" + suffix]
+        low, high = study.results["logit_lower" + suffix], study.results["logit_upper" + suffix]
+        if np.isnan(low) and min(side.cases.sum() for side in ranked.table.sides) >= _TELLING_CASES:
+            low = high = auc
+        finding = f"{quoted(ranked.table.name)} has an AUC of {auc:.3f}"
+        if low > 0.5:
+            above = finding
+        elif high < 0.5:
+            below = finding
+    if above and below:
+        raise InputError(
+            f"{above} and {below}, so they seem to point in opposite directions. "
+            "Give --direction once for each score column, in order: higher or lower, "
+            "for the scores that mean more likely positive."
+        )
+
+
+def _refuse_unfit_exercise(study: Study) -> None:
+    curve = study.ranked_tables[0].curve
     if curve.distinct_scores > limits.LIVE_ROWS:
         raise InputError(
             f"An --exercise can have up to {limits.LIVE_ROWS:,} distinct scores, and these cases have "
             f"{curve.distinct_scores:,}. Draw a few with --variants 1, or use --round-scores."
         )
-    if too_close(curve.cutoffs, plan.study.inputs[0]["threshold"]):
+    if too_close(curve.cutoffs, study.inputs[0]["threshold"]):
         raise InputError(
             "For an --exercise the threshold must not be this close to a score. Give another --threshold."
         )

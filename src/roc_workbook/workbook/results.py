@@ -11,46 +11,28 @@ from roc_workbook.layout.placement import Placement
 from roc_workbook.workbook.predictor import Predictor
 from roc_workbook.xlsx.engine import engine_name
 
-_FIXED_ORDER = {
+_FIXED_ORDER_NOTES = {
     "size": "The order is fixed, for speed: labels, filters and the threshold are live, scores are not.",
     "near_ties": "The order is fixed, since some scores are too close for a spreadsheet to tell apart.",
     "folded": "The cases are folded into fewer rows, which changes no result.",
 }
+# The columns of the Bands sheet that say which scores a band holds.
+_BAND_RANGE = ("band", "top", "bottom")
 
 
 def result_values(predictors: Sequence[Predictor], placement: Placement) -> dict[str, Any]:
-    first, plan = predictors[0], predictors[0].plan
-    source, values = (
-        plan.source,
-        {name: _plain(value) for name, value in (plan.study.results | plan.facts).items()},
-    )
+    """Python's results, and then what was read, decided and checked."""
+    first = predictors[0]
+    plan = first.plan
+    source = plan.source
+    values = {name: _plain(value) for name, value in {**plan.study.results, **plan.facts}.items()}
     for predictor in predictors:
-        tally = predictor.table.tally
-        own = {
-            "score_column": predictor.table.name,
-            "positive_name": tally.positive_name,
-            "negative_name": tally.negative_name,
-            "lower_is_positive": predictor.scale.lower_is_positive,
-            "fixed_order": plan.why_fixed or None,
-        }
-        values |= {name + predictor.suffix: value for name, value in own.items()}
-        if predictor.table.groups:
-            groups = values["groups" + predictor.suffix]
-            groups[:] = [
-                {"name": _name(name)} | row for name, row in zip(predictor.table.groups, groups, strict=True)
-            ]
-            del groups[0]["z"], groups[0]["p_value"]
-        if plan.options.bands:
-            bands = placement.tables["bands" + predictor.suffix].table.columns[:3]
-            ranges = _plain({column.name: column.values for column in bands})
-            values["bands" + predictor.suffix] = [
-                a | b for a, b in zip(ranges, values["bands" + predictor.suffix], strict=True)
-            ]
-    if plan.study.claim:
         values |= {
-            "claim_matches": plan.study.claim_matches,
-            "claim_verdict": first["claim_verdict"].expected,
+            name + predictor.suffix: value for name, value in _own_values(predictor, placement).items()
         }
+    if plan.study.claim:
+        values["claim_matches"] = plan.study.claim_matches
+        values["claim_verdict"] = first["claim_verdict"].expected
     return values | {
         "all_checks": first["all_checks"].expected,
         "models": len(predictors),
@@ -66,42 +48,70 @@ def result_values(predictors: Sequence[Predictor], placement: Placement) -> dict
     }
 
 
-def _name(group: object) -> str:
-    return str(group).upper() if isinstance(group, bool) else str(group)
+def _own_values(predictor: Predictor, placement: Placement) -> dict[str, Any]:
+    """What describes one predictor, and its tables of groups and bands with a name for each row."""
+    table = predictor.table
+    values: dict[str, Any] = {
+        "score_column": table.name,
+        "positive_name": table.tally.positive_name,
+        "negative_name": table.tally.negative_name,
+        "lower_is_positive": table.scale.lower_is_positive,
+        "fixed_order": predictor.plan.why_fixed or None,
+    }
+    if predictor.has_result("groups"):
+        names = [str(group).upper() if isinstance(group, bool) else str(group) for group in table.groups]
+        values["groups"] = _plain({"name": names} | predictor.result("groups"))
+        # Each group is tested against the first, which so has no test.
+        del values["groups"][0]["z"], values["groups"][0]["p_value"]
+    if predictor.has_result("bands"):
+        columns = placement.tables["bands" + predictor.suffix].table.columns
+        ranges = {column.name: column.values for column in columns if column.name in _BAND_RANGE}
+        values["bands"] = _plain(ranges | predictor.result("bands"))
+    return values
 
 
 def _plain(value: Any) -> Any:
-    """Python's own types, None for undefined, and a table as a list of rows."""
+    """A value in Python's own types, with None for NaN. A mapping of columns becomes a list of rows."""
     if isinstance(value, dict):
-        return [dict(zip(value, map(_plain, row), strict=True)) for row in zip(*value.values(), strict=True)]
-    value = value.item() if isinstance(value, np.generic) else value
-    return None if value != value else value
+        rows = zip(*value.values(), strict=True)
+        return [{name: _plain(entry) for name, entry in zip(value, row, strict=True)} for row in rows]
+    if isinstance(value, np.generic):
+        value = value.item()
+    is_nan = value != value
+    return None if is_nan else value
 
 
 def _notes(predictors: Sequence[Predictor]) -> Iterator[str]:
+    """What whoever ran the command should know about the workbook."""
     for predictor in predictors:
-        whose = "" if predictor.alone else f" in {quoted(predictor.table.name)}"
-        if (auc := predictor.result("roc_auc")) < 0.5:
-            remedy = "leave out" if predictor.scale.lower_is_positive else "add"
-            how = (
-                f"{remedy} --lower-is-positive"
-                if predictor.alone and not predictor.plan.options.directions
-                else "change --direction"
-            )
+        where = "" if predictor.is_alone else f" in {quoted(predictor.table.name)}"
+        auc = predictor.result("roc_auc")
+        if auc < 0.5:
             yield (
-                f"The scores{whose} look inverted. Reversed, they give {1 - auc:.4f}; to reverse them, {how}."
+                f"The scores{where} look inverted. Reversed, they give {1 - auc:.4f}; "
+                f"to reverse them, {_how_to_reverse(predictor)}."
             )
         if predictor.threshold_too_close:
             yield (
-                f"The threshold is too close to a score{whose} for a spreadsheet, "
+                f"The threshold is too close to a score{where} for a spreadsheet, "
                 "so the workbook shows no counts at it."
             )
     plan = predictors[0].plan
-    if plan.why_fixed:
-        offer = " For a live sort, which is slower, add --spare-rows with the number of cases to come, or 0."
-        yield _FIXED_ORDER[plan.why_fixed] + (offer if plan.could_be_live else "")
+    if not plan.is_live:
+        note = _FIXED_ORDER_NOTES[plan.why_fixed]
+        if plan.could_be_live:
+            note += (
+                " For a live sort, which is slower, add --spare-rows with the number of cases to come, or 0."
+            )
+        yield note
     if plan.slow_to_edit:
         yield (
             f"The sort is live for {predictors[0].rows:,} rows, and takes time after each edit: "
             "in LibreOffice, about 4 seconds for 5,000 cases of one model, 15 for 10,000 and 50 for 20,000."
         )
+
+
+def _how_to_reverse(predictor: Predictor) -> str:
+    if predictor.is_alone and not predictor.plan.options.directions:
+        return "add --lower-is-positive"
+    return "change --direction"

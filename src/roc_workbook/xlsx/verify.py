@@ -1,4 +1,4 @@
-"""Every formula's calculated value against its Python counterpart."""
+"""The proof of a workbook: the engine calculates every formula, and each must give what Python expects."""
 
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -9,39 +9,17 @@ from roc_workbook.errors import CheckError
 from roc_workbook.layout.placement import Placement, Run
 from roc_workbook.layout.template import Template
 from roc_workbook.progress import CHECKING, Progress, silently
-from roc_workbook.xlsx.engine import TOLERANCE, Calculation, EngineError, differences
+from roc_workbook.xlsx.engine import Calculation, EngineError, differences
 from roc_workbook.xlsx.package import Package
 from roc_workbook.xlsx.rows import cell_values
 
-# By style. Scores are only copied, and a count is exact as far as a sum of doubles can be.
-_STRICTER = {"score": 0.0, "count": 1e-12}
 _MOST_REPORTED = 20
-
-
-def _wrong_values(run: Run, calculation: Calculation) -> Iterator[str]:
-    assert run.formula
-    found = calculation.column(run.sheet.name, run.column, run.first, run.last)
-    expected = cell_values(run.values, "")
-    tolerance = min(_STRICTER.get(role, TOLERANCE) for role in run.style.split())
-    for place in differences(found, expected, tolerance, 1):
-        row = run.first + place
-        address = f"{run.sheet.name}!{get_column_letter(run.column)}{row}"
-        yield f"{address}: ={run.formula.at(row)} gives {found[place]!r}, and Python {expected[place]!r}"
-
-
-def verify(calculation: Calculation, placement: Placement) -> None:
-    """Raise CheckError unless every formula has given what Python gives."""
-    if wrong := [line for run in placement.runs if run.formula for line in _wrong_values(run, calculation)]:
-        shown = "\n".join(f"  {line}" for line in wrong[:_MOST_REPORTED])
-        raise CheckError(
-            f"{len(wrong):,} formulas disagree with Python, so no workbook was written:\n{shown}"
-        )
 
 
 def checked_bytes(
     placement: Placement, template: Template, progress: Progress = silently
 ) -> tuple[bytes, Calculation]:
-    """The finished file, once its formulas are proved.
+    """The finished file once its formulas are proved, and the engine's calculation of it.
 
     The engine ignores stored results, so it gets the file without them, which is much quicker to write.
     The finished file is written while it calculates.
@@ -59,3 +37,25 @@ def checked_bytes(
         raise CheckError(f"The workbook could not be calculated, so it was not written: {error}") from None
     verify(calculation, placement)
     return workbook, calculation
+
+
+def verify(calculation: Calculation, placement: Placement) -> None:
+    """Raises CheckError unless every formula has given what Python expects."""
+    wrong = [line for run in placement.runs for line in _wrong_values(run, calculation)]
+    if wrong:
+        shown = "\n".join(f"  {line}" for line in wrong[:_MOST_REPORTED])
+        raise CheckError(
+            f"{len(wrong):,} formulas disagree with Python, so no workbook was written:\n{shown}"
+        )
+
+
+def _wrong_values(run: Run, calculation: Calculation) -> Iterator[str]:
+    """A line of text for each of the run's formulas that gives something else."""
+    if not run.formula:
+        return
+    found = calculation.column(run.sheet.name, run.column, run.first, run.last)
+    expected = cell_values(run.values, "")
+    for index in differences(found, expected, run.tolerance, 1):
+        row = run.first + index
+        address = f"{run.sheet.name}!{get_column_letter(run.column)}{row}"
+        yield f"{address}: ={run.formula.at(row)} gives {found[index]!r}, and Python {expected[index]!r}"

@@ -1,244 +1,261 @@
-"""What the Lesson shows: the counts at its threshold, an excerpt of the walk, one trapezoid, and the dots."""
+"""The working behind the Lesson: its confusion matrix, an excerpt of the walk, and its charts' points."""
 
 import numpy as np
 
-from roc_workbook.arrays import Array, Floats, Ints, Value, objects, padded
-from roc_workbook.layout.blocks import Column, Formula
-from roc_workbook.layout.terms import Test, either
-from roc_workbook.stats.confusion import COUNTS
+from roc_workbook.arrays import Floats, Ints, Value, objects, padded
+from roc_workbook.layout.blocks import Column, Count, Exact, Formula, Term
+from roc_workbook.layout.terms import as_test, either
+from roc_workbook.workbook.helpers.amounts import amounts_of
 from roc_workbook.workbook.helpers.chart_points import OFF_CHART, line_table
-from roc_workbook.workbook.helpers.data_row import SIDES
-from roc_workbook.workbook.helpers.readiness import comparable, steps_flagged, typed_level
-from roc_workbook.workbook.helpers.steps import unflagged
+from roc_workbook.workbook.helpers.order import order_key, order_of
+from roc_workbook.workbook.helpers.threshold import clear_of_scores, level_or_nothing, threshold_ok
 from roc_workbook.workbook.page import Helpers, Page
-from roc_workbook.workbook.predictor import Predictor
+from roc_workbook.workbook.predictor import Predictor, roc_at
 
-_MOST_ROWS = 13
+_MOST_EXCERPT_ROWS = 13
 _MOST_DOTS = 60
-# Keeps a dot's share of its class off the rates of the curve.
-_NUDGE = 0.4996858
+# Dot k of n stands for the case at the share (k − 0.5) / n of its class. This number is nearly 0.5, but has
+# odd digits, so that no share falls exactly on a rate of the curve, where rounding would choose the case.
+_NEARLY_HALF = 0.4996858
+# The chart of dots has the negatives around 0 and the positives around 1, and runs from −1 to 2.
+_LANES = {"positive": 1, "negative": 0}
+CHART_BOTTOM = -1
+CHART_TOP = 2
 
 
 def declare_lesson_points(helpers: Helpers) -> None:
-    cells, tables = helpers.section("lesson"), helpers.tables
-    _counts(cells)
-    _excerpt(cells, tables)
-    _trapezoid(cells, tables)
+    cells = helpers.section("lesson")
+    tables = helpers.tables
+    _declare_threshold(cells)
+    _declare_counts(cells)
+    _declare_excerpt(cells, tables)
+    _declare_trapezoid(cells, tables)
     _threshold_line(tables)
     _dots(tables)
     line_table(tables, "perfect", (0, 0), (0, 1), (1, 1))
     line_table(tables, "inverted", (0, 0), (1, 0), (1, 1))
 
 
-def _at(column: str, step: str) -> str:
-    return f"INDEX([roc.{column}:with_start],{step}+1)"
+# The confusion matrix
 
 
-def _counts(page: Page) -> None:
-    """At the workbook's threshold, unless another is typed on the Lesson."""
-    predictor, ok = page.predictor, bool(page.predictor["threshold_ok"].expected)
-    given, level = predictor.result("threshold"), predictor.inputs["threshold"]
-    typed, usable = "[threshold]", "[threshold_ok]"
-    if predictor.plan.study.design.folded:
-        # Within a band no count is known, so the Lesson states the band's edge.
-        if ok and predictor.ranked.point_at(level):
-            given = predictor.result("threshold_in_effect")
-            level = float(predictor.curve.cutoffs[predictor.ranked.point_at(level)])
+def _declare_threshold(page: Page) -> None:
+    """The Lesson uses the workbook's threshold, unless a reader types another beside it."""
+    predictor = page.predictor
+    is_ok = threshold_ok(predictor).holds
+    shown = predictor.result("threshold")
+    level = predictor.inputs["threshold"]
+    if predictor.plan.folded:
+        # Within a band no count is known. So the Lesson states the band's edge, and takes no other threshold.
+        point = predictor.ranked.point_at(level)
+        if is_ok and point:
+            shown = predictor.result("threshold_in_effect")
+            level = float(predictor.curve.cutoffs[point])
         has_edge = f"AND([threshold_ok],[threshold_in_effect]<>{predictor.mark('nobody').text})"
-        typed = f"IF({has_edge},[threshold_in_effect],[threshold])"
+        chosen = f"IF({has_edge},[threshold_in_effect],[threshold])"
+        usable = "[threshold_ok]"
     else:
-        untyped = 'IFERROR(TRIM([lesson_threshold])="",FALSE)'
-        typed = f"IF({untyped},[threshold],[lesson_threshold])"
-        own = f"IF(AND([ready],ISNUMBER([lesson_level])),{comparable(predictor, '[lesson_level]')},FALSE)"
-        usable = f"IF({untyped},[threshold_ok],{own})"
-    page.figure("lesson_shown", Formula(f'IFERROR(IF({typed}="","",{typed}),"")', given), "score")
-    page.figure("lesson_level", Formula(typed_level(predictor, "[lesson_shown]"), level), "score")
-    page.figure("lesson_ok", Formula(usable, ok), "plain")
+        is_empty = 'IFERROR(TRIM([lesson_threshold])="",FALSE)'
+        chosen = f"IF({is_empty},[threshold],[lesson_threshold])"
+        is_clear = clear_of_scores(predictor, "[lesson_level]")
+        usable = f"IF({is_empty},[threshold_ok],IF(AND([ready],ISNUMBER([lesson_level])),{is_clear},FALSE))"
+    page.figure("lesson_shown", Exact(f'IFERROR(IF({chosen}="","",{chosen}),"")', shown), "score")
+    page.figure("lesson_level", Exact(level_or_nothing(predictor, "[lesson_shown]"), level), "score")
+    page.figure("lesson_ok", Formula(usable, is_ok), "plain")
 
-    def counted(name: str, text: str, value: Value, style: str = predictor.amount_style) -> None:
-        term = either(Test("[lesson_ok]", ok), Formula(text, value), predictor.mark("not_ready"))
-        page.figure(f"lesson_{name}", term, style, "")
 
-    flagged = steps_flagged(predictor, "[lesson_level]")
-    counted("step", flagged, int(predictor.steps[predictor.ranked.point_at(level)]), "count")
-    texts = (
-        _at("tp", "[lesson_step]"),
-        _at("fp", "[lesson_step]"),
-        unflagged(predictor, "fn", "[lesson_step]", "[lesson_tp]"),
-        unflagged(predictor, "tn", "[lesson_step]", "[lesson_fp]"),
-    )
-    for name, text, result in zip(("tp", "fp", "fn", "tn"), texts, COUNTS, strict=True):
-        counted(name, text, predictor.result(result))
+def _declare_counts(page: Page) -> None:
+    predictor = page.predictor
+    amounts = amounts_of(predictor)
+
+    def figure(name: str, term: Term, style: str) -> None:
+        page.figure(
+            name, either(as_test(predictor["lesson_ok"]), term, predictor.mark("not_ready")), style, ""
+        )
+
+    def amount(name: str, text: str, result: str) -> None:
+        figure(name, amounts.kind(text, predictor.result(result)), amounts.style)
+
+    step = int(predictor.point_steps[predictor.ranked.point_at(predictor.value("lesson_level"))])
+    figure("lesson_step", Count(order_of(predictor).steps_flagged("[lesson_level]"), step), "count")
+    amount("lesson_tp", roc_at("tp", "[lesson_step]"), "true_positives")
+    amount("lesson_fp", roc_at("fp", "[lesson_step]"), "false_positives")
+    amount("lesson_fn", amounts.unflagged("positive", "[lesson_step]", "[lesson_tp]"), "false_negatives")
+    amount("lesson_tn", amounts.unflagged("negative", "[lesson_step]", "[lesson_fp]"), "true_negatives")
+
+
+# The excerpt of the walk, and the trapezoid that is worked out
 
 
 def _merits(predictor: Predictor) -> Ints:
-    """How much each point's trapezoid teaches: a tie most, and one without area least."""
+    """How much the trapezoid before each point would teach, from point 1 on.
+
+    It gets 0 without a width, and otherwise 1, with 1 more for a height, and 2 more for the slope of a tie.
+    """
     curve = predictor.curve
-    widths, rises = np.diff(curve.fpr), np.diff(curve.tpr)
-    return np.asarray((widths > 0) * (1 + (curve.tpr[1:] > 0) + 2 * (rises > 0)))
+    has_width = np.diff(curve.fpr) > 0
+    has_height = curve.tpr[1:] > 0
+    has_slope = np.diff(curve.tpr) > 0
+    return np.where(has_width, 1 + has_height + 2 * has_slope, 0)
 
 
-def _points(predictor: Predictor) -> Ints:
-    """The points that the walk shows, after the one that it starts from. They hold the best trapezoid."""
-    count = predictor.curve.distinct_scores if predictor.ready.holds else 0
-    best = int(np.argmax(_merits(predictor))) if count else 0
-    first = 0 if best < _MOST_ROWS else min(best - _MOST_ROWS // 2, count - _MOST_ROWS)
-    return np.arange(first, min(first + _MOST_ROWS, count) + 1)
+def excerpt_points(predictor: Predictor) -> Ints:
+    """The point that the excerpt starts from, and then those of its rows. They include the best trapezoid."""
+    if not predictor.ready.holds:
+        return np.arange(1)
+    last_point = predictor.curve.distinct_scores
+    best = int(np.argmax(_merits(predictor)))
+    start = 0
+    if best >= _MOST_EXCERPT_ROWS:
+        start = min(best - _MOST_EXCERPT_ROWS // 2, last_point - _MOST_EXCERPT_ROWS)
+    return np.arange(start, min(start + _MOST_EXCERPT_ROWS, last_point) + 1)
 
 
-def _rows(predictor: Predictor) -> int:
-    return len(_points(predictor)) - 1 or _MOST_ROWS
+def excerpt_rows(predictor: Predictor) -> int:
+    """A blank calculator has no points yet, and gets all the rows that it may come to need."""
+    return len(excerpt_points(predictor)) - 1 or _MOST_EXCERPT_ROWS
 
 
-def _excerpt(page: Page, tables: Page) -> None:
-    predictor, points, ready = page.predictor, _points(page.predictor), page.predictor.ready.holds
-    key, beats = predictor.order_key
+def _declare_excerpt(page: Page, tables: Page) -> None:
+    """Adds the table `excerpt`: the step at which each of its scores ends, and that trapezoid's merit."""
+    predictor = page.predictor
+    points = excerpt_points(predictor)
+    rows = excerpt_rows(predictor)
+    steps = predictor.point_steps[points]
 
     def tie_end(step: str) -> str:
-        return f'SUMPRODUCT(([{key}]<>"")*([{key}]{beats}=INDEX([{key}],{step})))'
+        at_least_as_positive = (
+            f"[sorted.order_key]{order_key(predictor).beats}=INDEX([sorted.order_key],{step})"
+        )
+        return f'SUMPRODUCT(([sorted.order_key]<>"")*({at_least_as_positive}))'
 
-    steps = predictor.steps[points]
-    start = f"IF([ready],{tie_end(f'MIN({steps[0]},[walk_steps])')},0)" if steps[0] else "0"
-    # After rows are deleted, an excerpt may have no trapezoid left. It then starts again from the top.
+    start = "0"
     if steps[0]:
-        start = f"IF({_at('fpr', start)}<1,{start},0)"
-    following = (
-        f'IF([step:above]="","",IF(AND([ready],[step:above]<[walk_steps]),{tie_end("[step:above]+1")},""))'
-    )
+        start = f"IF([ready],{tie_end(f'MIN({steps[0]},[walk_steps])')},0)"
+        # After rows are deleted, an excerpt may have no trapezoid left. It then starts again from the top.
+        start = f"IF({roc_at('fpr', start)}<1,{start},0)"
+    following = tie_end("[step:above]+1")
+    step = f'IF([step:above]="","",IF(AND([ready],[step:above]<[walk_steps]),{following},""))'
     merit = (
         'IF([step]="",0,IF([walk.d_fpr:same]>0,1+([walk.tpr:same]>0)+2*([walk.tpr:same]>[walk.tpr:above]),0))'
     )
-    columns = (
-        Column(
-            "step",
-            Formula(following, padded(steps[1:], _rows(predictor))),
-            start=Formula(start, int(steps[0])),
-        ),
-        Column("merit", Formula(merit, padded(_merits(predictor)[points[1:] - 1], _rows(predictor), 0))),
-    )
-    tables.working("excerpt", columns, has_start_row=True)
-    everything = not steps[0] and steps[-1] == len(predictor.table) and ready
-    is_whole = "AND([excerpt.step:0]=0,MAX([excerpt.step])=[walk_steps],[ready])"
-    page.figure("walk_is_whole", Formula(is_whole, bool(everything)), "plain", "")
-
-
-def walk_columns(predictor: Predictor) -> list[Column]:
-    """One row for each distinct score, as in an exercise."""
-    curve, points, rows = predictor.curve, _points(predictor), _rows(predictor)
-    tp, fp, tpr, fpr = (values[points] for values in (curve.tp, curve.fp, curve.tpr, curve.fpr))
-    widths, heights, amount = np.diff(fpr), (tpr[1:] + tpr[:-1]) / 2, predictor.amount_style
-
-    def column(name: str, text: str, values: Array, style: str = "rate") -> Column:
-        return Column(name, Formula(f'IF([excerpt.step:same]="","",{text})', padded(values, rows)), style)
-
-    def running(name: str, values: Array, style: str = "rate") -> Column:
-        start = Formula(_at(name, "[excerpt.step:0]"), values[0].item())
-        fetched = column(name, _at(name, "[excerpt.step:same]"), values[1:], style)
-        return Column(name, fetched.content, style, start=start)
-
-    def at_score(side: str, count: str, values: Array) -> Column:
-        text = f"[{count}]-[{count}:above]"
-        if predictor.table.tally.weighted:
-            text = f"INDEX([ties.{side}],[excerpt.step:same])"
-        return column(side, text, values[points[1:]], amount)
-
-    scores = column(
-        "score", "INDEX([roc.score],[excerpt.step:same])", predictor.shown(curve.cutoffs[points[1:]])
-    )
-    fine = "rate" if curve.total_negatives <= 100 else "tiny"
-    return [
-        Column(
-            "score",
-            scores.content,
-            "word" if predictor.scale.grades else "score",
-            number_format=predictor.score_format,
-        ),
-        at_score("positives", "tp", curve.positives),
-        at_score("negatives", "fp", curve.negatives),
-        running("tp", tp, amount),
-        running("fp", fp, amount),
-        running("tpr", tpr),
-        running("fpr", fpr, fine),
-        column("d_fpr", "[fpr]-[fpr:above]", widths, fine),
-        column("average_tpr", "([tpr]+[tpr:above])/2", heights),
-        column("area", "[d_fpr]*[average_tpr]", widths * heights, fine),
+    columns = [
+        Column("step", Count(step, padded(steps[1:], rows)), start=Count(start, int(steps[0]))),
+        Column("merit", Count(merit, padded(_merits(predictor)[points[1:] - 1], rows, 0))),
     ]
+    tables.working("excerpt", columns, has_start_row=True)
 
-
-def _trapezoid(page: Page, tables: Page) -> None:
-    predictor, points, curve = page.predictor, _points(page.predictor), page.predictor.curve
-    ready = predictor.ready.holds
-    row = int(np.argmax(_merits(predictor)[points[1:] - 1])) + 1 if ready else 1
-    page.figure("worked_row", Formula("MATCH(MAX([excerpt.merit]),[excerpt.merit],0)", row), "count", "")
-    point = int(points[row]) if ready else 0
-    x0, x1, y0, y1 = (float(rate[at]) for rate in (curve.fpr, curve.tpr) for at in (point - 1, point))
-    figures: dict[str, tuple[str, Value]] = {
-        "score": ("score", predictor.scale.show(curve.cutoffs[point])),
-        "x0": ("fpr:before", x0),
-        "x1": ("fpr", x1),
-        "y0": ("tpr:before", y0),
-        "y1": ("tpr", y1),
-        "width": ("d_fpr", x1 - x0),
-        "height": ("average_tpr", (y0 + y1) / 2),
-        "area": ("area", (x1 - x0) * (y0 + y1) / 2),
-    }
-    for name, (column, value) in figures.items():
-        term = predictor.when_ready(f"INDEX([walk.{column}],[worked_row])", value)
-        page.figure(f"worked_{name}", term, "score" if name == "score" else "rate", "")
-    right, top = np.array([0, 0, 1, 1, 0]), np.array([0, 1, 1, 0, 0])
-    x = Formula("IF([ready],IF([right]=1,[worked_x1],[worked_x0]),0)", ready * np.where(right, x1, x0))
-    y = Formula(
-        "IF([ready],[top]*IF([right]=1,[worked_y1],[worked_y0]),0)", ready * top * np.where(right, y1, y0)
+    shows_all = Formula(
+        "AND([excerpt.step:0]=0,MAX([excerpt.step])=[walk_steps],[ready])",
+        bool(predictor.ready.holds and steps[0] == 0 and steps[-1] == len(predictor.table)),
     )
-    corners = Column("right", right), Column("top", top), Column("x", x, "rate"), Column("y", y, "rate")
-    tables.working("outline", corners)
+    page.figure("walk_is_whole", shows_all, "plain", "")
 
 
-def _resting_level(predictor: Predictor) -> tuple[str, float]:
-    """A score that leaves the axis as it is, for what has nothing to show."""
-    return f"IF([ready],INDEX([{predictor.level}],1),0)", float(
-        predictor.curve.cutoffs[1]
-    ) if predictor.ready.holds else 0
+def _declare_trapezoid(page: Page, tables: Page) -> None:
+    """Declares the sides of the excerpt's best trapezoid, and adds the corners of its outline."""
+    predictor = page.predictor
+    curve = predictor.curve
+    row = 1
+    point = 0
+    if predictor.ready.holds:
+        points = excerpt_points(predictor)
+        row = int(np.argmax(_merits(predictor)[points[1:] - 1])) + 1
+        point = int(points[row])
+    page.figure("worked_row", Count("MATCH(MAX([excerpt.merit]),[excerpt.merit],0)", row), "count", "")
+
+    def figure(name: str, column: str, value: Value, style: str = "rate", kind: type[Term] = Formula) -> None:
+        term = kind(f"INDEX([walk.{column}],[worked_row])", value)
+        page.figure(f"worked_{name}", predictor.when_ready(term), style, "")
+
+    x0, x1 = float(curve.fpr[point - 1]), float(curve.fpr[point])
+    y0, y1 = float(curve.tpr[point - 1]), float(curve.tpr[point])
+    figure("score", "score", predictor.scale.show(curve.cutoffs[point]), "score", Exact)
+    figure("x0", "fpr:before", x0)
+    figure("x1", "fpr", x1)
+    figure("y0", "tpr:before", y0)
+    figure("y1", "tpr", y1)
+    figure("width", "d_fpr", x1 - x0)
+    figure("height", "average_tpr", (y0 + y1) / 2)
+    figure("area", "area", (x1 - x0) * (y0 + y1) / 2)
+
+    # The outline runs clockwise from the lower left corner, and back to it.
+    is_right = np.array([0, 0, 1, 1, 0])
+    is_top = np.array([0, 1, 1, 0, 0])
+    x, y = np.zeros(5), np.zeros(5)
+    if predictor.ready.holds:
+        x, y = np.where(is_right, x1, x0), is_top * np.where(is_right, y1, y0)
+    columns = [
+        Column("right", is_right),
+        Column("top", is_top),
+        Column("x", Formula("IF([ready],IF([right]=1,[worked_x1],[worked_x0]),0)", x), "rate"),
+        Column("y", Formula("IF([ready],[top]*IF([right]=1,[worked_y1],[worked_y0]),0)", y), "rate"),
+    ]
+    tables.working("outline", columns)
 
 
-def _threshold_line(page: Page) -> None:
-    predictor, ends = page.predictor, np.array([-1, 2])
-    ok, (resting, rest) = bool(predictor["lesson_ok"].expected), _resting_level(predictor)
-    x = Formula(
-        f"IF([lesson_ok],[lesson_level],{resting})",
-        np.full(2, predictor.value("lesson_level") if ok else rest),
-    )
-    y = Formula("IF([lesson_ok],[number],-1)", ends if ok else np.full(2, -1))
-    page.working("cut", (Column("number", ends), Column("x", x, "score"), Column("y", y, "plain")))
+# The chart of the scores
+
+
+def _threshold_line(tables: Page) -> None:
+    """Adds the two ends of the upright line at the threshold.
+
+    Without a usable threshold, it shrinks to a point at the first score, which leaves the axis as it is.
+    """
+    predictor = tables.predictor
+    ends = np.array([CHART_BOTTOM, CHART_TOP])
+    if predictor["lesson_ok"].expected:
+        level = predictor.value("lesson_level")
+        heights = ends
+    else:
+        level = float(predictor.curve.cutoffs[1]) if predictor.ready.holds else 0
+        heights = np.full(2, CHART_BOTTOM)
+    x = Exact("IF([lesson_ok],[lesson_level],IF([ready],INDEX([sorted.score_level],1),0))", np.full(2, level))
+    y = Formula(f"IF([lesson_ok],[number],{CHART_BOTTOM})", heights)
+    tables.working("cut", [Column("number", ends), Column("x", x, "score"), Column("y", y, "plain")])
 
 
 def _jitter(dots: int) -> Floats:
-    """Up and down in turn, by uneven amounts: equal scores stay apart, and no slope or pattern appears."""
+    """Moves dots up and down in turn, by 0.03 to 0.31, so that equal scores stay apart.
+
+    The polynomial has no meaning. It only scrambles the sizes, so that no slope or pattern appears.
+    """
     numbers = np.arange(dots)
-    return np.asarray((-1.0) ** numbers * (3 + (numbers**3 * 7 + numbers * 5 + 11) % 29) / 100)
+    hundredths = 3 + (7 * numbers**3 + 5 * numbers + 11) % 29
+    return np.asarray((-1.0) ** numbers * hundredths / 100)
 
 
-def _dots(page: Page) -> None:
-    """One for each case; in a larger or weighted class, at even shares of it."""
-    predictor, tally = page.predictor, page.predictor.table.tally
-    dots = min(_MOST_DOTS, predictor.rows) if tally.one_case_per_row else _MOST_DOTS
-    numbers, jitter = np.arange(1, dots + 1), _jitter(dots)
-    columns = [Column("number", numbers), Column("jitter", jitter, "plain")]
-    for lane, side, rate in zip((1, 0), SIDES, ("tpr", "fpr"), strict=True):
-        size = str(dots) if tally.weighted else f"MIN([total_{side}s],{dots})"
-        x, y = objects([0] * dots), np.full(dots, OFF_CHART)
-        if predictor.ready.holds:
-            shown = dots if tally.weighted else min(predictor.value(f"total_{side}s"), dots)
-            shares = (np.minimum(numbers, shown) - _NUDGE) / shown
-            x = predictor.curve.cutoffs[np.searchsorted(getattr(predictor.curve, rate), shares)]
-            y = np.where(numbers <= shown, lane + jitter, OFF_CHART)
-        step = f"MATCH((MIN([number],{size})-{_NUDGE})/{size},[roc.{rate}:with_start],1)"
-        columns += [
-            Column(f"{side}_x", Formula(f"IF([ready],INDEX([{predictor.level}],{step}),0)", x), "score"),
-            Column(
-                f"{side}_y",
-                Formula(f"IF([ready],IF([number]<={size},{lane}+[jitter],{OFF_CHART}),{OFF_CHART})", y),
-                "plain",
-            ),
-        ]
-    page.working("dots", columns)
+def _dots(tables: Page) -> None:
+    """Adds a dot for each case. A larger or a weighted class gets dots at even shares of it."""
+    predictor = tables.predictor
+    dots = _MOST_DOTS
+    if predictor.table.tally.one_case_per_row:
+        dots = min(dots, predictor.rows)
+    columns = [
+        Column("number", np.arange(1, dots + 1)),
+        Column("jitter", _jitter(dots), "plain"),
+        *_dot_columns(predictor, dots, "positive", "tpr", predictor.curve.tpr),
+        *_dot_columns(predictor, dots, "negative", "fpr", predictor.curve.fpr),
+    ]
+    tables.working("dots", columns)
+
+
+def _dot_columns(predictor: Predictor, dots: int, side: str, rate: str, rates: Floats) -> list[Column]:
+    """Where one class's dots stand: each at the score where the class's rate passes the dot's share."""
+    in_use: Formula[float] = Formula(str(dots), dots)
+    if not predictor.table.tally.weighted:
+        in_use = Formula(f"MIN([total_{side}s],{dots})", min(predictor.value(f"total_{side}s"), dots))
+    lane = _LANES[side]
+    x = objects([0] * dots)
+    y = np.full(dots, OFF_CHART)
+    if predictor.ready.holds:
+        numbers = np.arange(1, dots + 1)
+        shares = (np.minimum(numbers, in_use.expected) - _NEARLY_HALF) / in_use.expected
+        x = predictor.curve.cutoffs[np.searchsorted(rates, shares)]
+        y = np.where(numbers <= in_use.expected, lane + _jitter(dots), OFF_CHART)
+    step = f"MATCH((MIN([number],{in_use.text})-{_NEARLY_HALF})/{in_use.text},[roc.{rate}:with_start],1)"
+    height = f"IF([ready],IF([number]<={in_use.text},{lane}+[jitter],{OFF_CHART}),{OFF_CHART})"
+    return [
+        Column(f"{side}_x", Exact(f"IF([ready],INDEX([sorted.score_level],{step}),0)", x), "score"),
+        Column(f"{side}_y", Formula(height, y), "plain"),
+    ]

@@ -1,62 +1,70 @@
-"""Groups that a reader adds to Data. The first few names get the spare lines of the Groups sheet."""
+"""Groups that a reader adds to Data. The first few new names get the spare lines of the Groups sheet."""
 
 import numpy as np
 
 from roc_workbook.arrays import objects, padded
 from roc_workbook.cases.words import FIRST_DAY, LAST_DAY, are_dates
-from roc_workbook.layout.blocks import Column, Formula
+from roc_workbook.layout.blocks import Column, Count, Formula
+from roc_workbook.workbook.helpers.amounts import first_row
 from roc_workbook.workbook.helpers.data_row import DataRow, visible_entries, word_number
 from roc_workbook.workbook.page import Page
 from roc_workbook.workbook.predictor import Predictor
 
 
-def _names(predictor: Predictor) -> list[str]:
+def _spare_figures(predictor: Predictor) -> list[str]:
+    """The names of the figures that hold each spare line's group."""
     return [f"new_group{line}" for line in range(1, predictor.plan.spare_groups + 1)]
 
 
+def group_columns(row: DataRow) -> list[Column]:
+    """Columns for the table `rows`. The last, `group`, has the number of each row's line on Groups.
+
+    A new group that finds no spare line gets the number after the last line.
+    """
+    predictor = row.predictor
+    groups = predictor.table.groups
+    numbers = predictor.table.entries["group"]
+
+    typed = row["group"]
+    entry = _date_as_text(typed) if are_dates(groups) else typed
+    # All predictors read these columns, so they must not depend on the check of the first one's score.
+    visible_entry = f'IFERROR(IF({visible_entries(typed)}=0,"",{entry}),"")'
+    listed = f'IF([entry]="","",{word_number("group_names", "[entry]")})'
+    new_name = 'IF([listed]=0,TRIM([entry]),"")'
+
+    spare_lines = list(enumerate(_spare_figures(predictor), len(groups) + 1))
+    line = str(len(groups) + len(spare_lines) + 1)
+    for number, figure in reversed(spare_lines):
+        line = f"IF([new_name]=[{figure}],{number},{line})"
+
+    rows = predictor.rows
+    return [
+        Column("entry", Formula(visible_entry, padded(objects(groups)[numbers - 1], rows)), "word"),
+        Column("listed", Count(listed, padded(numbers, rows))),
+        Column("new_name", Formula(new_name, np.full(rows, np.nan)), "word"),
+        Column("group", Count(f'IF([new_name]="",[listed],{line})', padded(numbers, rows))),
+    ]
+
+
 def _date_as_text(cell: str) -> str:
-    """A pasted date is a number, and must meet the same date in the list, which is a text."""
+    """A formula that writes a pasted date, which is a number, as the list of groups has it: 2025-03-31."""
     day = f'YEAR({cell})&"-"&RIGHT("0"&MONTH({cell}),2)&"-"&RIGHT("0"&DAY({cell}),2)'
     return f"IF(AND(N({cell})>={FIRST_DAY},N({cell})<={LAST_DAY}),{day},{cell})"
 
 
-def group_columns(row: DataRow) -> list[Column]:
-    """For each row of Data: its line on Groups, or the number after the last line if it has none."""
-    predictor, typed = row.predictor, row["group"]
-    numbers, listed = padded(predictor.table.entries["group"], predictor.rows), len(predictor.table.groups)
-    line = str(listed + predictor.plan.spare_groups + 1)
-    for number, name in reversed([*enumerate(_names(predictor), listed + 1)]):
-        line = f"IF([new_name]=[{name}],{number},{line})"
-    # All models read these columns, so they must not depend on the first model's scores.
-    entry = _date_as_text(typed) if are_dates(predictor.table.groups) else typed
-    visible_entry = f'IFERROR(IF({visible_entries(typed)}=0,"",{entry}),"")'
-    entries = padded(
-        objects([None, *predictor.table.groups])[predictor.table.entries["group"]], predictor.rows
-    )
-    listed_number = f'IF([entry]="","",{word_number("group_names", "[entry]")})'
-    new_name = 'IF([listed]=0,TRIM([entry]),"")'
-    return [
-        Column("entry", Formula(visible_entry, entries), "word"),
-        Column("listed", Formula(listed_number, numbers)),
-        Column("new_name", Formula(new_name, np.full(predictor.rows, np.nan)), "word"),
-        Column("group", Formula(f'IF([new_name]="",[listed],{line})', numbers)),
-    ]
-
-
 def declare_new_groups(page: Page) -> None:
-    """Each spare line takes the first name on Data that no line before it has."""
-    beyond = page.predictor.rows + 1
+    """Each spare line takes the first new name on Data that no line before it has taken."""
     is_new = '([rows.new_name]<>"")'
-    for name in _names(page.predictor):
-        place = f"{beyond}-SUMPRODUCT(LARGE({is_new}*({beyond}-[rows.place]),1))"
-        text = f'IFERROR(INDEX([rows.new_name],{place}),"")'
-        page.labelled("new_group", page.declare(name, Formula(text, ""), "word"))
-        is_new += f"*([rows.new_name]<>[{name}])"
+    for figure in _spare_figures(page.predictor):
+        text = f'IFERROR(INDEX([rows.new_name],{first_row(is_new, "[rows.place]", page.predictor.rows)}),"")'
+        page.labelled("new_group", page.declare(figure, Formula(text, ""), "word"))
+        is_new += f"*([rows.new_name]<>[{figure}])"
 
 
 def group_name(predictor: Predictor, number: str) -> str:
     """A formula for the name on a line of Groups, or the empty text for a spare line that is not in use."""
-    listed, names = len(predictor.table.groups), _names(predictor)
-    new = f"INDEX([^{names[0]}:cell]:[^{names[-1]}:end],{number}-{listed})"
-    # As text, since LibreOffice would show a fetched TRUE as 1.
+    listed = len(predictor.table.groups)
+    figures = _spare_figures(predictor)
+    new = f"INDEX([^{figures[0]}:cell]:[^{figures[-1]}:end],{number}-{listed})"
+    # The name is fetched as text, since LibreOffice would show a fetched TRUE as 1.
     return f"IF({number}<={listed},INDEX([group_names.key],{number}),{new})"

@@ -1,134 +1,114 @@
-"""The formulas against Python, and identities that hold for any data."""
+"""The Checks sheet: the formulas against Python's figures, and identities that hold for any data.
+
+The comparison with Python holds only until the data is edited. The identities go on checking after that.
+"""
 
 from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
 
-import numpy as np
-
-from roc_workbook.arrays import Array, is_number, sum_of_products
-from roc_workbook.layout.blocks import Cell, Column, Formula, Highlight, Term
-from roc_workbook.layout.terms import NOTHING, Test, all_of, either, truth
+from roc_workbook.arrays import is_number
+from roc_workbook.layout.blocks import USUAL_TOLERANCE, Cell, Formula, Highlight, Sheet, Term
+from roc_workbook.layout.terms import NOTHING, Test, all_of, either
 from roc_workbook.stats.confusion import COUNTS
-from roc_workbook.workbook.helpers.data_row import SIDES
-from roc_workbook.workbook.helpers.readiness import CHECKSUM_TOLERANCE, as_generated
-from roc_workbook.workbook.helpers.steps import side_range, side_total
-from roc_workbook.workbook.page import Helpers, Page
+from roc_workbook.workbook.helpers.amounts import amounts_of
+from roc_workbook.workbook.helpers.edits import as_generated, declare_data_changed
+from roc_workbook.workbook.helpers.threshold import threshold_ok
+from roc_workbook.workbook.page import Helpers, Page, Spans
 from roc_workbook.workbook.predictor import Predictor
-from roc_workbook.workbook.sheets.uncertainty import mean_difference
+from roc_workbook.workbook.sheets.provenance import declare_code, declare_methods, declare_provenance
 
-WIDTHS = (44, 18, 18, 16, 16)
-_TOLERANCE = "1E-09"
-_WHOLE = ("total_positives", "total_negatives", "pairs_won", "pairs_tied", *COUNTS)
-# Each figure that is compared, and the input that it depends on beside the data.
+_TOLERANCE = f"{USUAL_TOLERANCE:G}"
+_AMOUNTS = ("total_positives", "total_negatives", "pairs_won", "pairs_tied", *COUNTS)
+# Each figure that is compared with Python's, and the input that it depends on, if any, besides the data.
 _COMPARED = {
-    **dict.fromkeys(
-        ("roc_auc", "gini", *_WHOLE[:4], "best_cutoff", "youden_j", "ks_statistic", "average_precision"), ""
-    ),
-    **dict.fromkeys(COUNTS, "threshold"),
-    **dict.fromkeys(("delong_se", "hanley_mcneil_se"), ""),
-    **dict.fromkeys(("delong_lower", "delong_upper", "logit_lower", "logit_upper"), "confidence"),
-    **dict.fromkeys(("auc_difference", "paired_se", "paired_z", "paired_p_value"), ""),
-    **dict.fromkeys(("group_mean_auc", "group_sd_auc", "brier_score", "observed_to_expected"), ""),
+    "roc_auc": "",
+    "gini": "",
+    "total_positives": "",
+    "total_negatives": "",
+    "pairs_won": "",
+    "pairs_tied": "",
+    "best_cutoff": "",
+    "youden_j": "",
+    "ks_statistic": "",
+    "average_precision": "",
+    "true_positives": "threshold",
+    "false_positives": "threshold",
+    "false_negatives": "threshold",
+    "true_negatives": "threshold",
+    "delong_se": "",
+    "hanley_mcneil_se": "",
+    "delong_lower": "confidence",
+    "delong_upper": "confidence",
+    "logit_lower": "confidence",
+    "logit_upper": "confidence",
+    "auc_difference": "",
+    "paired_se": "",
+    "paired_z": "",
+    "paired_p_value": "",
+    "group_mean_auc": "",
+    "group_sd_auc": "",
+    "brier_score": "",
+    "observed_to_expected": "",
     "partial_auc": "max_fpr",
 }
 
 
-def verdict_cell(predictor: Predictor, verdict: Term) -> Cell:
-    looks = tuple(Highlight(f"[.]={predictor.mark(key).text}", key) for key in ("pass", "edited", "fail"))
-    return Cell(verdict, "plain strong", highlights=looks)
+class _Identity(NamedTuple):
+    """Two formulas that must give the same value whenever a test holds."""
+
+    found: Term
+    wanted: str
+    applies: Test
+    style: str = "exact"
 
 
-def declare_checks(whole: Page, predictors: Sequence[Predictor], helpers: Helpers) -> None:
-    first = whole.predictor
-    changed = [_checksums(helpers.of(predictor)) for predictor in predictors]
-    helpers.cells.figure(
-        "data_changed", truth(Test(f"NOT({all_of(*changed).text})", not first.ready.holds)), "plain"
-    )
-    rest = Page(first, whole.key, whole.widths, whole.spans)
+def checks_sheet(predictors: Sequence[Predictor], helpers: Helpers, roc: Sheet) -> Sheet:
+    """`roc` is the first predictor's ROC sheet, from which the code at the end reads the cases."""
+    page = Page(predictors[0], "checks", (44, 18, 18, 16, 16), Spans(1, 1, 3))
+    page.open()
+    declare_figures(page, predictors, helpers)
+    declare_methods(page, predictors)
+    declare_code(page, [roc, helpers.sheet()])
+    return page.sheet()
+
+
+def declare_figures(sheet: Page, predictors: Sequence[Predictor], helpers: Helpers) -> None:
+    """Declares every check and the verdict `all_checks`, and says where the cases came from."""
+    declare_data_changed(predictors, helpers)
+    # The verdict stands above the checks, but needs their names. So they are written on a page of their own.
+    below = replace(sheet, blocks=[])
     verdicts = []
-    for page in rest.each(predictors, new_pages=False):
+    for page in below.each(predictors, new_pages=False):
         names = [*_against_python(page, helpers), *_identities(page)]
         verdicts += [f"verdict_{name}{page.predictor.suffix}" for name in names]
-    failed = first.mark("fail")
-    sound = Test(f"COUNTIF([{verdicts[0]}:cell]:[{verdicts[-1]}:end],{failed.text})=0", first.ready.holds)
-    verdict = either(
-        sound, either(Test("[data_changed]", False), first.mark("edited"), first.mark("pass")), failed
-    )
-    if not len(first.table):
-        verdict = either(Test("SUM([rows.entries])+[stray_entries]=0", True), first.mark("no_data"), verdict)
-    _verdict(whole, "all_checks", verdict, labelled=True)
-    whole.blocks += rest.blocks
+    overall = _overall_verdict(sheet.predictor, f"[{verdicts[0]}:cell]:[{verdicts[-1]}:end]")
+    sheet.labelled("all_checks", _declare_verdict(sheet, "all_checks", overall, documented=True))
+    sheet.blocks.extend(below.blocks)
+    declare_provenance(sheet, helpers)
 
 
-def _verdict(page: Page, name: str, verdict: Term, labelled: bool = False) -> Cell:
-    guarded = Formula(f"IFERROR({verdict.text},{page.predictor.mark('fail').text})", verdict.expected)
-    looks = verdict_cell(page.predictor, guarded)
-    cell = page.declare(name, guarded, looks.style, labelled, highlights=looks.highlights)
-    if labelled:
-        page.labelled(name, cell)
-    return cell
+def verdict_cell(predictor: Predictor, verdict: Term) -> Cell:
+    """A cell that takes its colour from the verdict that it shows."""
+    looks = [Highlight(f"[.]={predictor.mark(key).text}", key) for key in ("pass", "edited", "fail")]
+    return Cell(verdict, "plain strong", highlights=tuple(looks))
 
 
-def _checksums(helpers: Helpers) -> Test:
-    """Sums in which each row has a weight of its own, by its ranks, so that sorting changes none of them."""
-    predictor, page = helpers.cells.predictor, helpers.section("edits")
-    table, first = predictor.table, predictor.plan.ranked_tables[0]
-    mix, weights = "[sorted.step]^(1/2)", np.sqrt(predictor.ranked.ranking.positions)
-    if not predictor.plan.why_fixed:
-        # With the first model's rank or the group, so that swapping scores between rows shows too.
-        other, keys = ("*[sorted.group:same]", table.entries["group"]) if table.groups else ("", 1)
-        if predictor.number > 1:
-            other, keys = "*INDEX([^rows.rank],[sorted.source:same])", first.ranking.ranks
-        mix, weights = "[mix.weight]", np.sqrt(predictor.ranked.ranking.ranks * keys)
-        text = f"IFERROR(SQRT([sorted.rank:same]{other}),0)"
-        helpers.tables.working(
-            "mix", [Column("weight", Formula(text, predictor.in_order(weights, 0)), "plain")]
-        )
-    parts: dict[str, tuple[str, Array]] = (
-        {} if predictor.plan.why_fixed else {"score": ("[sorted.level]", table.scores)}
-    )
-    for name, side in zip(SIDES, table.sides, strict=True):
-        parts[f"{name}s"] = side_range(predictor, name), side.amount
-        if table.tally.weighs_several_cases:
-            parts |= {
-                f"{name}_{kind}": (f"[sorted.{name}_{kind}]", getattr(side, kind))
-                for kind in ("squares", "cases")
-            }
-    if predictor.plan.why_fixed and table.tally.one_case_per_row:
-        # Each row that counts has one case, so the negatives follow.
-        parts = {"positives": ("[sorted.label]", table.positives)}
-    page.add(
-        Cell(page.word("checksum"), "header", 3),
-        *(Cell(page.word(key), "header") for key in ("now", "then", "divisor")),
-    )
-    same = []
-    for name, (column, values) in parts.items():
-        divisor = sum_of_products(weights, np.abs(values)) or 1.0
-        now = sum_of_products(weights, values) / divisor
-        page.add(
-            Cell(page.predictor.word(f"helpers.columns.{name}.label"), "label", 3),
-            page.declare(
-                f"{name}_now", Formula(f"SUMPRODUCT({mix},{column})/[{name}_divisor]", now), "exact"
-            ),
-            page.declare(f"{name}_then", now, "exact"),
-            page.declare(f"{name}_divisor", divisor, "plain"),
-        )
-        same.append(f"ABS([{name}_now]-[{name}_then])")
-    page.figure(
-        "same_data",
-        Formula(
-            f"AND([ready],[rows_used]={len(table)},MAX({','.join(same)})<={CHECKSUM_TOLERANCE:G})",
-            predictor.ready.holds,
-        ),
-        "plain",
-    )
-    return Test(predictor.from_outside("same_data").text, predictor.ready.holds)
+def _declare_verdict(page: Page, name: str, verdict: Term, documented: bool = False) -> Cell:
+    """A verdict that cannot be worked out is a failure."""
+    cell = verdict_cell(page.predictor, page.predictor.or_else(verdict, "fail"))
+    return page.declare(name, cell.content, cell.style, documented, highlights=cell.highlights)
 
 
-def _headers(page: Page, *keys: str) -> None:
-    page.add(
-        Cell(page.word(keys[0]), "header", page.spans[0]),
-        *(Cell(page.word(key) if key else None, "header") for key in keys[1:]),
-    )
+def _overall_verdict(predictor: Predictor, verdicts: str) -> Term:
+    mark = predictor.mark
+    none_fails = Test(f"COUNTIF({verdicts},{mark('fail').text})=0", predictor.ready.holds)
+    passed = either(Test("[data_changed]", False), mark("edited"), mark("pass"))
+    verdict = either(none_fails, passed, mark("fail"))
+    if len(predictor.table):
+        return verdict
+    # A blank calculator has not failed. It only waits for its cases.
+    return either(Test("SUM([rows.entries])+[stray_entries]=0", True), mark("no_data"), verdict)
 
 
 def _pass_if(predictor: Predictor, test: Test) -> Term:
@@ -136,87 +116,111 @@ def _pass_if(predictor: Predictor, test: Test) -> Term:
 
 
 def _against_python(page: Page, helpers: Helpers) -> list[str]:
+    """Adds a row for each figure that the workbook has and that is defined, and gives their names."""
     predictor = page.predictor
     names = [
         name for name in _COMPARED if name in predictor and predictor.result(name) == predictor[name].expected
     ]
     if names:
         page.section("against_python")
-        _headers(page, "figure", "by_formula", "by_python", "difference", "verdict")
+        headers = [page.header(key) for key in ("by_formula", "by_python", "difference", "verdict")]
+        page.add(page.header("figure", page.spans.label), *headers)
     for name in names:
-        value, comparable = predictor.result(name), [Test("NOT([data_changed])", True)]
-        if depends := _COMPARED[name]:
-            owner = helpers.cells.of(predictor) if depends == "threshold" else helpers.cells
-            comparable.append(as_generated(owner, depends, predictor.result(depends)))
-        if depends == "threshold":
-            comparable.append(Test("[threshold_ok]", True))
-        style = predictor.amount_style if name in _WHOLE else "score" if name == "best_cutoff" else "exact"
-        distance = (
-            f"ABS([{name}]-[python_{name}])/MAX(1,ABS([python_{name}]))"
-            if is_number(value)
-            else f"IF([{name}]=[python_{name}],0,1)"
-        )
-        # Words in a figure's place count as a difference of 1.
-        difference = either(all_of(*comparable), Formula(f"IFERROR(ROUND({distance},9),1)", 0), NOTHING)
-        agrees = _pass_if(predictor, Test(f"[difference_{name}]<={_TOLERANCE}", True))
-        page.add(
-            Cell(name + predictor.suffix, "label", page.spans[0]),
-            Cell(predictor[name], style),
-            page.declare(f"python_{name}", value, style),
-            page.declare(f"difference_{name}", difference, "difference"),
-            _verdict(
-                page,
-                f"verdict_{name}",
-                either(Test(f'[difference_{name}]=""', False), predictor.mark("not_compared"), agrees),
-            ),
-        )
+        _comparison_row(page, name, _still_comparable(predictor, name, helpers))
     return names
 
 
-def _identities(page: Page) -> list[str]:
-    predictor, curve = page.predictor, page.predictor.curve
-    ready, counted = predictor.ready, Test("[threshold_ok]", bool(predictor["threshold_ok"].expected))
-    cases = f"{side_total(predictor, 'positive')}+{side_total(predictor, 'negative')}"
+def _still_comparable(predictor: Predictor, name: str, helpers: Helpers) -> Test:
+    """Whether the data, and the input on which a figure depends, are as they were generated."""
+    tests = [Test("NOT([data_changed])", True)]
+    input_name = _COMPARED[name]
+    if input_name == "threshold":
+        # Each predictor has a threshold of its own. They share the other inputs.
+        tests.append(as_generated(helpers.cells.of(predictor), input_name, predictor.result(input_name)))
+        tests.append(Test("[threshold_ok]", True))
+    elif input_name:
+        tests.append(as_generated(helpers.cells, input_name, predictor.result(input_name)))
+    return all_of(*tests)
 
-    stray = (
+
+def _comparison_row(page: Page, name: str, comparable: Test) -> None:
+    predictor = page.predictor
+    value = predictor.result(name)
+    style = "exact"
+    if name in _AMOUNTS:
+        style = amounts_of(predictor).style
+    elif name == "best_cutoff":
+        style = "score"
+    if is_number(value):
+        distance = f"ABS([{name}]-[python_{name}])/MAX(1,ABS([python_{name}]))"
+    else:
+        distance = f"IF([{name}]=[python_{name}],0,1)"
+    # Words in a figure's place count as a difference of 1.
+    difference = either(comparable, Formula(f"IFERROR(ROUND({distance},9),1)", 0), NOTHING)
+    agrees = _pass_if(predictor, Test(f"[difference_{name}]<={_TOLERANCE}", True))
+    verdict = either(Test(f'[difference_{name}]=""', False), predictor.mark("not_compared"), agrees)
+    page.add(
+        Cell(name + predictor.suffix, "label", page.spans.label),
+        Cell(predictor[name], style),
+        page.declare(f"python_{name}", value, style),
+        page.declare(f"difference_{name}", difference, "difference"),
+        _declare_verdict(page, f"verdict_{name}", verdict),
+    )
+
+
+def _identities_of(predictor: Predictor) -> dict[str, _Identity]:
+    curve = predictor.curve
+    ready = predictor.ready
+    amounts = amounts_of(predictor)
+    # Wherever a rate moves, it must equal its running total over its class. These are the squared gaps.
+    rate_gaps = (
         "([roc.tpr]>[roc.tpr:before])*([roc.tpr]-[roc.tp]/[total_positives])^2"
         "+([roc.d_fpr]>0)*([roc.fpr]-[roc.fp]/[total_negatives])^2"
     )
-    sides: dict[str, tuple[str, str, float, Test]] = {
-        "areas": ("[roc_auc]", "[pair_auc]", curve.auc, ready),
-        "rates": (f"SQRT(SUMPRODUCT({stray}))", "0", 0, ready),
-        "ends_tpr": ("[roc.tpr:last]", "1", 1, ready),
-        "ends_fpr": ("[roc.fpr:last]", "1", 1, ready),
-        "matrix": ("[all_cases]", cases, curve.total, counted),
+    all_cases = f"{amounts.total('positive')}+{amounts.total('negative')}"
+    identities = {
+        "areas": _Identity(Formula("[roc_auc]", curve.auc), "[pair_auc]", ready),
+        "rates": _Identity(Formula(f"SQRT(SUMPRODUCT({rate_gaps}))", 0), "0", ready),
+        "ends_tpr": _Identity(Formula("[roc.tpr:last]", 1), "1", ready),
+        "ends_fpr": _Identity(Formula("[roc.fpr:last]", 1), "1", ready),
+        "matrix": _Identity(
+            amounts.kind("[all_cases]", curve.total), all_cases, threshold_ok(predictor), amounts.style
+        ),
     }
-    if predictor.result("paired_se") is not None:
-        sides["paired"] = (
-            mean_difference(predictor),
-            "[^pair_auc]-[pair_auc]",
-            predictor.result("auc_difference"),
-            ready,
-        )
+    if predictor.has_result("paired_se"):
+        by_case = Formula(amounts.auc_difference_by_case, predictor.result("auc_difference"))
+        identities["paired"] = _Identity(by_case, "[^pair_auc]-[pair_auc]", ready)
+    return identities
+
+
+def _identities(page: Page) -> list[str]:
+    """Adds a row for whether the data is ready and for each identity, and gives their names."""
+    predictor = page.predictor
+    blank = Cell(None, "plain")
     page.section("identities")
-    _headers(page, "identity", "is", "should_be", "", "verdict")
-    label = page.spans[0]
-    blank = [Cell(None, "plain")] * 3
     page.add(
-        Cell(page.word("identity_classes"), "label", label),
-        *blank,
-        _verdict(page, "verdict_ready", _pass_if(predictor, ready)),
+        page.header("identity", page.spans.label),
+        page.header("is"),
+        page.header("should_be"),
+        Cell(None, "header"),
+        page.header("verdict"),
     )
-    for name, (found, wanted, value, applies) in sides.items():
-        style = predictor.amount_style if name == "matrix" else "exact"
+    page.add(
+        Cell(page.word("identity_classes"), "label", page.spans.label),
+        blank,
+        blank,
+        blank,
+        _declare_verdict(page, "verdict_ready", _pass_if(predictor, predictor.ready)),
+    )
+    identities = _identities_of(predictor)
+    for name, (found, wanted, applies, style) in identities.items():
         holds = Test(f"ABS([found_{name}]-[wanted_{name}])<={_TOLERANCE}*MAX(1,[wanted_{name}])", True)
+        verdict = either(applies, _pass_if(predictor, holds), predictor.mark("not_compared"))
         page.add(
-            Cell(page.word(f"identity_{name}"), "label", label),
-            page.declare(f"found_{name}", either(applies, Formula(found, value), NOTHING), style),
-            page.declare(f"wanted_{name}", either(applies, Formula(wanted, value), NOTHING), style),
-            Cell(None, "plain"),
-            _verdict(
-                page,
-                f"verdict_{name}",
-                either(applies, _pass_if(predictor, holds), predictor.mark("not_compared")),
-            ),
+            Cell(page.word(f"identity_{name}"), "label", page.spans.label),
+            page.declare(f"found_{name}", either(applies, found, NOTHING), style),
+            page.declare(f"wanted_{name}", either(applies, replace(found, text=wanted), NOTHING), style),
+            blank,
+            _declare_verdict(page, f"verdict_{name}", verdict),
         )
-    return ["ready", *sides]
+    return ["ready", *identities]

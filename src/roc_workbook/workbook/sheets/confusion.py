@@ -2,15 +2,19 @@
 
 from collections.abc import Sequence
 
-from roc_workbook.layout.blocks import Cell, Formula, Sheet, Validation
-from roc_workbook.layout.terms import Test, either
-from roc_workbook.stats.confusion import COUNTS
+from roc_workbook.layout.blocks import Cell, Exact, Sheet
+from roc_workbook.layout.terms import either
+from roc_workbook.workbook.helpers.amounts import amounts_of, last_step
 from roc_workbook.workbook.helpers.chart_points import CHART_COLUMNS, roc_chart
-from roc_workbook.workbook.helpers.steps import last_step
-from roc_workbook.workbook.page import Page
+from roc_workbook.workbook.helpers.threshold import threshold_input, threshold_ok
+from roc_workbook.workbook.page import Helpers, Page, Spans
 from roc_workbook.workbook.predictor import Predictor
 
-_TP, _FP, _FN, _TN = (f"[{name}]" for name in COUNTS)
+_TP = "[true_positives]"
+_FP = "[false_positives]"
+_FN = "[false_negatives]"
+_TN = "[true_negatives]"
+# The measures that are shown as percentages, and then the others.
 _SHARES = {
     "precision": f"{_TP}/({_TP}+{_FP})",
     "recall": f"{_TP}/({_TP}+{_FN})",
@@ -26,106 +30,118 @@ _RATIOS = {
     "positive_likelihood_ratio": "[recall]/[false_positive_rate]",
     "negative_likelihood_ratio": f"({_FN}/[actual_positives])/[specificity]",
 }
+_WIDTHS = (26, 17, 17, 12, 23, *CHART_COLUMNS)
+_MATRIX_ROW_HEIGHT = 26
 
 
-def confusion_sheet(predictors: Sequence[Predictor]) -> Sheet:
-    whole = Page(predictors[0], "confusion", (26, 17, 17, 12, 23, *CHART_COLUMNS), (1, 1, 3))
-    if whole.predictor.alone:
-        whole.chart(roc_chart(whole.predictor, 6, ["threshold"]))
-    whole.open(status="")
-    for page in whole.each(predictors):
-        predictor = page.predictor
-        if not predictor.alone:
-            page.chart(roc_chart(predictor, 6, ["threshold"]))
-        page.alert(predictor["threshold_status"])
-        start = page.word(f"starts_{predictor.plan.threshold_reasons[predictor.number - 1]}")
-        rule = f"{page.word('threshold')} {start}"
-        page.figure(
-            "threshold",
-            predictor.result("threshold"),
-            "score key input",
-            rule.strip(),
-            **threshold_input(predictor),
-        )
-        if predictor.plan.study.design.folded:
-            flagged = last_step(f"([roc.flagged]={predictor.mark('yes').text})")
-            edge = Formula(
-                f"IF({flagged}=0,{predictor.mark('nobody').text},INDEX([roc.score],{flagged}))",
-                _edge(predictor),
-            )
-            page.figure(
-                "threshold_in_effect", either(usable(predictor), edge, predictor.mark("not_ready")), "score"
-            )
-        _matrix(page)
-        page.section("measures")
-        for name, text in (_SHARES | _RATIOS).items():
-            page.result(name, text, "percent" if name in _SHARES else "rate")
-    return whole.sheet("lesson_tab")
+def confusion_sheet(predictors: Sequence[Predictor], helpers: Helpers) -> Sheet:
+    first = predictors[0]
+    sheet = Page(first, "confusion", _WIDTHS, Spans(1, 1, 3))
+    # A lone chart starts beside the title. With several, each starts beside its own matrix.
+    if first.is_alone:
+        _chart(sheet)
+    sheet.open(with_notice=False)
+    for page in sheet.each(predictors):
+        if not first.is_alone:
+            _chart(page)
+        page.alert(page.predictor["threshold_status"])
+        declare_figures(page, helpers)
+    return sheet.sheet("lesson_tab")
 
 
-def _edge(predictor: Predictor) -> float | str:
-    edge = predictor.result("threshold_in_effect")
-    return edge if edge == edge else predictor.word("marks.nobody")
+def _chart(page: Page) -> None:
+    page.chart(roc_chart(page.predictor, len(_WIDTHS) - 1, markers=["threshold"]))
 
 
-def usable(predictor: Predictor) -> Test:
-    return Test("[threshold_ok]", bool(predictor["threshold_ok"].expected))
+def declare_figures(page: Page, helpers: Helpers) -> None:
+    """Declares one predictor's threshold, its matrix and its measures."""
+    predictor = page.predictor
+    why = page.word(f"starts_{predictor.plan.threshold_reasons[predictor.number - 1]}")
+    rule = f"{page.word('threshold')} {why}".strip()
+    page.figure(
+        "threshold", predictor.result("threshold"), "score key input", rule, **threshold_input(predictor)
+    )
+    if predictor.plan.folded:
+        _threshold_in_effect(page)
+    _matrix(page)
+    page.section("measures")
+    for name, text in _SHARES.items():
+        page.result(name, text, "percent")
+    for name, text in _RATIOS.items():
+        page.result(name, text)
 
 
-def threshold_input(predictor: Predictor) -> dict[str, object]:
-    """How a cell takes a threshold."""
-    if predictor.scale.grades:
-        choices = Validation(predictor.word("validation.grade"), "list", choices="[grades.word]")
-        return {"validation": choices, "number_format": "@"}
-    return {"validation": Validation(predictor.word("validation.number"))}
+def _threshold_in_effect(page: Page) -> None:
+    """A folded row is flagged or not as one, so the threshold in effect is the last flagged row's score."""
+    predictor = page.predictor
+    nobody = predictor.mark("nobody")
+    score = predictor.result("threshold_in_effect")
+    flags_nobody = score != score
+    last_flagged = last_step(f"([roc.flagged]={predictor.mark('yes').text})")
+    edge = Exact(
+        f"IF({last_flagged}=0,{nobody.text},INDEX([roc.score],{last_flagged}))",
+        nobody.expected if flags_nobody else score,
+    )
+    page.figure(
+        "threshold_in_effect", either(threshold_ok(predictor), edge, predictor.mark("not_ready")), "score"
+    )
+
+
+def _count_formulas(predictor: Predictor) -> dict[str, str]:
+    """The formula for each cell of the matrix, by its mark."""
+    if predictor.table.tally.one_case_per_row:
+        marks = ("tp", "fp", "fn", "tn")
+        return {mark: f"COUNTIF([roc.outcome],{predictor.mark(mark).text})" for mark in marks}
+    yes, no = predictor.mark("yes").text, predictor.mark("no").text
+    return {
+        "tp": f"SUMIF([roc.flagged],{yes},[roc.positives])",
+        "fp": f"SUMIF([roc.flagged],{yes},[roc.negatives])",
+        "fn": f"SUMIF([roc.flagged],{no},[roc.positives])",
+        "tn": f"SUMIF([roc.flagged],{no},[roc.negatives])",
+    }
 
 
 def _matrix(page: Page) -> None:
-    predictor, tally = page.predictor, page.predictor.table.tally
+    predictor = page.predictor
+    tally = predictor.table.tally
+    amounts = amounts_of(predictor)
+    formulas = _count_formulas(predictor)
 
-    def count(name: str, mark: str) -> Cell:
-        text = f"COUNTIF([roc.outcome],{predictor.mark(mark).text})"
-        if not tally.one_case_per_row:
-            flag = predictor.mark("yes" if mark in ("tp", "fp") else "no").text
-            text = f"SUMIF([roc.flagged],{flag},[roc.{'positives' if mark in ('tp', 'fn') else 'negatives'}])"
-        term = either(usable(predictor), Formula(text, predictor.result(name)), predictor.mark("not_ready"))
-        digits = "#,##0.00" if tally.weighted else "#,##0"
-        prefix = predictor.word(f"marks.{mark}").replace('"', "")
-        style = f"{predictor.amount_style} matrix " + ("right" if mark in ("tp", "tn") else "wrong")
-        return page.declare(name, term, style, number_format=f'"{prefix} = "{digits}')
+    def count(name: str, mark: str, right_or_wrong: str) -> Cell:
+        formula = amounts.kind(formulas[mark], predictor.result(name))
+        term = either(threshold_ok(predictor), formula, predictor.mark("not_ready"))
+        style = f"{amounts.style} matrix {right_or_wrong}"
+        return page.declare(name, term, style, number_format=amounts.format_after(mark))
 
-    def total(name: str, *parts: str) -> Cell:
-        term = predictor.or_else(
-            "+".join(f"[{part}]" for part in parts), sum(map(predictor.value, parts)), "not_ready"
-        )
-        return page.declare(name, term, predictor.amount_style)
+    def total(name: str, one: str, other: str) -> Cell:
+        formula = amounts.kind(f"[{one}]+[{other}]", predictor.value(one) + predictor.value(other))
+        return page.declare(name, predictor.or_else(formula, "not_ready"), amounts.style)
 
-    tp, fp, fn, tn = COUNTS
     page.gap()
     page.add(
         Cell(None, "header"),
         Cell(page.word("actual_positive", positive=tally.positive_name), "header"),
         Cell(page.word("actual_negative", negative=tally.negative_name), "header"),
-        Cell(page.word("total"), "header"),
+        page.header("total"),
     )
     page.add(
         Cell(page.word("flagged"), "label"),
-        count(tp, "tp"),
-        count(fp, "fp"),
-        total("all_flagged", tp, fp),
-        height=26,
+        count("true_positives", "tp", "right"),
+        count("false_positives", "fp", "wrong"),
+        total("all_flagged", "true_positives", "false_positives"),
+        height=_MATRIX_ROW_HEIGHT,
     )
     page.add(
         Cell(page.word("not_flagged"), "label"),
-        count(fn, "fn"),
-        count(tn, "tn"),
-        total("all_cleared", fn, tn),
-        height=26,
+        count("false_negatives", "fn", "wrong"),
+        count("true_negatives", "tn", "right"),
+        total("all_cleared", "false_negatives", "true_negatives"),
+        height=_MATRIX_ROW_HEIGHT,
     )
     page.add(
         Cell(page.word("total"), "label"),
-        total("actual_positives", tp, fn),
-        total("actual_negatives", fp, tn),
+        total("actual_positives", "true_positives", "false_negatives"),
+        total("actual_negatives", "false_positives", "true_negatives"),
         total("all_cases", "all_flagged", "all_cleared"),
     )
     page.line(page.word("legend"), "note")

@@ -1,8 +1,7 @@
-"""The cases as given: one plain table of inputs for all models, without a formula."""
+"""The Data sheet: the cases as given, in one plain table of inputs without a formula."""
 
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import chain, count
 
 import numpy as np
 
@@ -10,173 +9,141 @@ from roc_workbook.arrays import Array, objects, padded
 from roc_workbook.cases.tally import COUNT_ROLES, WEIGHT_ROLES
 from roc_workbook.errors import listing
 from roc_workbook.layout.blocks import Cell, Column, Sheet, Validation
+from roc_workbook.limits import PAIRS
 from roc_workbook.record.envelope import column_name
-from roc_workbook.text import text_key
-from roc_workbook.workbook.page import Page
-from roc_workbook.workbook.predictor import Predictor, text_width
+from roc_workbook.workbook.helpers.data_row import data_name, headings_of, own_roles, owner_suffix
+from roc_workbook.workbook.helpers.order import order_of
+from roc_workbook.workbook.page import Page, Spans
+from roc_workbook.workbook.predictor import WIDEST_TEXT, Predictor, text_width
 
 _PRINTED_ROWS = 40
-# Room for the filter button beside a header.
-_BUTTON = 5
+_FILTER_BUTTON_WIDTH = 5
+# An empty last column makes the sheet at least this wide, so that its introduction takes few lines.
 _LEAST_WIDTH = 75
-
-
-def roles_of(predictor: Predictor) -> list[str]:
-    """The columns of Data that a model reads."""
-    table = predictor.table
-    return list(dict.fromkeys([*table.tally.roles, *table.entries, "score"]))
-
-
-def owner_suffix(predictor: Predictor, role: str) -> str:
-    """Models share every column but their scores, unless their rows are apart."""
-    return predictor.suffix if role == "score" or predictor.plan.study.design.rows_apart else ""
-
-
-def _own_roles(predictor: Predictor) -> list[str]:
-    return [role for role in roles_of(predictor) if owner_suffix(predictor, role) == predictor.suffix]
-
-
-def data_name(predictor: Predictor, role: str) -> str:
-    """The defined name of the whole column from which a model reads a role."""
-    return f"data_{column_name(role)}{owner_suffix(predictor, role)}"
-
-
-def headings_of(predictors: Sequence[Predictor]) -> dict[str, str]:
-    """The headings of No. and of the inputs, by the defined names of their columns.
-
-    No two are the same, since it is by its heading that a column is known to be in its place.
-    """
-    wanted = {
-        data_name(predictor, role): _header(predictor, role)
-        for predictor in predictors
-        for role in _own_roles(predictor)
-    }
-    # The first model's scores come first, since without their heading none of the others can be found.
-    wanted = {"data_scores": wanted["data_scores"]} | wanted
-    wanted["data_numbers"] = predictors[0].word("data.columns.number.label")
-    headings: dict[str, str] = {}
-    for name, text in wanted.items():
-        text = " ".join(text.split())
-        candidates = chain([text], (f"{text} ({number})" for number in count(2)))
-        taken = {*map(text_key, headings.values())}
-        headings[name] = next(heading for heading in candidates if text_key(heading) not in taken)
-    return headings
+# Excel would take an entry that starts so, such as 007 or 1-2, for a number, a date or a formula.
+_MISREAD_STARTS = "0123456789=+-#"
 
 
 def data_sheet(predictors: Sequence[Predictor]) -> Sheet:
-    first, rows = predictors[0], max(predictor.rows for predictor in predictors)
-    plan, table = first.plan, first.table
-    columns = [Column("number", np.arange(1, rows + 1), "line", 9, whole_name="data_numbers")]
+    first = predictors[0]
     headings = headings_of(predictors)
-    if table.ids is not None and (
-        table.id_name or not np.array_equal(table.ids, columns[0].values[: len(table)])
-    ):
-        ids = Column("id", padded(table.ids, rows, None), "line", whole_name="data_ids")
-        if table.id_name:
-            ids = replace(
-                ids,
-                style="word input",
-                width=text_width(table.ids),
-                number_format="@",
-                defined_name="input_ids",
-            )
-        columns.append(ids)
-    columns += [_input(predictor, role, rows) for predictor in predictors for role in _own_roles(predictor)]
-    headings["data_ids"] = table.id_name or first.word("data.columns.id.label")
-    headers = [headings[column.whole_name] for column in columns]
-    columns = [
-        replace(c, width=max(c.width, min(40, len(h) + _BUTTON)))
-        for c, h in zip(columns, headers, strict=True)
-    ]
+    headings["data_ids"] = first.table.id_name or first.word("data.columns.id.label")
+    columns = []
+    header_cells = []
+    for column in data_columns(predictors):
+        heading = headings[column.entire_name]
+        width = max(column.width, min(WIDEST_TEXT, len(heading) + _FILTER_BUTTON_WIDTH))
+        style = f"{column.style} input" if column.editable else column.style
+        columns.append(replace(column, width=width, style=style))
+        cell = Cell(heading, "header")
+        if column.name == "score":
+            # Helpers finds the row of headings by this name, wherever a reader moves it.
+            cell = replace(cell, name="data_header", documented=True)
+        header_cells.append(cell)
 
     widths = [column.width for column in columns]
     widths.append(max(2, _LEAST_WIDTH - sum(widths)))
-    page = Page(first, "data", widths, (len(widths), 0, 0))
-    kind = "folded" if plan.why_fixed == "folded" else "fixed" if plan.why_fixed else "live"
-    page.open(" ".join([page.word(f"edit_{kind}"), *_legend(page, predictors)]), status="")
-    printed = page.print_limit(len(table) or rows, _PRINTED_ROWS)
-    cells = [Cell(header, "header") for header in headers]
-    at = next(place for place, column in enumerate(columns) if column.name == "score")
-    cells[at] = replace(cells[at], name="data_header", documented=True)
-    page.add(*cells, heading=True, height=21)
-    page.table("data", columns, printed_rows=printed or min(rows, _PRINTED_ROWS))
+    page = Page(first, "data", widths, Spans.text_only(len(widths)))
+    page.open(_intro(page, predictors), with_notice=False)
+    rows = len(columns[0].values)
+    # A blank calculator has only spare rows, and prints those.
+    if (len(first.table) or rows) > _PRINTED_ROWS:
+        page.note_print_limit(_PRINTED_ROWS)
+    page.add(*header_cells, heading=True, height=21)
+    page.table("data", columns, printed_rows=min(rows, _PRINTED_ROWS))
     return page.sheet("lesson_tab", freeze_heading=True, sortable=True)
 
 
-def _legend(page: Page, predictors: Sequence[Predictor]) -> list[str]:
-    tally = predictors[0].table.tally
-    lines = []
-    if "label" in tally.roles and not page.predictor.plan.study.design.one_vs_rest:
-        lines.append(page.word("classes", positive=tally.positive_name, negative=tally.negative_name))
-    if graded := [predictor for predictor in predictors if predictor.scale.grades]:
-        grades = graded[0].scale.grades
-        lines.append(page.word("grades", grades=listing(grades[:: graded[0].scale.sign], 30)))
-    return lines
+def data_columns(predictors: Sequence[Predictor]) -> list[Column]:
+    """The rows' numbers, their identifiers if they have any, and then each predictor's inputs."""
+    rows = max(predictor.rows for predictor in predictors)
+    table = predictors[0].table
+    columns = [Column("number", np.arange(1, rows + 1), "line", 9, entire_name="data_numbers")]
+    if table.ids is not None:
+        ids = Column("id", padded(table.ids, rows, None), "line", entire_name="data_ids")
+        if table.id_name:
+            typed = replace(ids, style="word", width=text_width(table.ids), number_format="@", editable=True)
+            columns.append(replace(typed, defined_name="input_ids"))
+        elif not np.array_equal(table.ids, np.arange(1, len(table) + 1)):
+            # These are the lines of the input file. They are shown only if they differ from the numbers.
+            columns.append(ids)
+    for predictor in predictors:
+        columns += [_input(predictor, role, rows) for role in own_roles(predictor)]
+    return columns
 
 
-def _header(predictor: Predictor, role: str) -> str:
-    if role == "score":
-        return predictor.table.name
-    given = (
-        predictor.plan.source.columns.get(role)
-        if predictor.plan.why_fixed != "folded" or role == "group"
-        else None
-    )
-    header = given or predictor.word(f"data.columns.{role}.label")
-    return f"{header} ({predictor.name})" if predictor.plan.study.design.rows_apart else header
+def _intro(page: Page, predictors: Sequence[Predictor]) -> str:
+    """What a reader may edit, and what the labels and grades mean."""
+    first = page.predictor
+    tally = first.table.tally
+    sentences = [page.word(f"edit_{order_of(first).name}")]
+    if "label" in tally.roles and not first.plan.one_vs_rest:
+        sentences.append(page.word("classes", positive=tally.positive_name, negative=tally.negative_name))
+    scale = next((predictor.scale for predictor in predictors if predictor.scale.grades), None)
+    if scale:
+        least_positive_first = scale.grades[::-1] if scale.lower_is_positive else scale.grades
+        sentences.append(page.word("grades", grades=listing(least_positive_first, 30)))
+    return " ".join(sentences)
 
 
 def _input(predictor: Predictor, role: str, rows: int) -> Column:
-    table, suffix = predictor.table, owner_suffix(predictor, role)
-
-    def words(values: Array, message: str, choices: str) -> Column:
-        validation = (
-            Validation(predictor.word(f"validation.{message}"), "list", choices=choices) if choices else None
-        )
-        distinct = objects([*set(values.tolist())])
-        # Typing 007 or 1-2 into such a column must not give a number or a date.
-        as_text = any(isinstance(word, str) and word[:1] in "0123456789=+-#" for word in distinct)
-        return Column(
-            role, values, "word", text_width(distinct), validation=validation, number_format="@" * as_text
-        )
-
-    if role == "label":
-        column = words(table.entries[role], role, "[^labels.word]" * (len(table.tally.labels) > 1))
-    elif role == "group":
-        column = words(objects([None, *table.groups])[table.entries[role]], role, "[^group_names.word]")
-        if column.validation and predictor.plan.spare_groups:
-            question = predictor.word("validation.new_group")
-            column = replace(column, validation=replace(column.validation, message=question, only_warns=True))
-    elif role == "score" and predictor.scale.grades:
-        column = replace(
-            words(predictor.shown(table.scores), "grade", f"[^grades{suffix}.word]"), number_format="@"
-        )
-    elif role in COUNT_ROLES:
-        column = Column(
-            role,
-            table.entries[role],
-            validation=Validation(predictor.word("validation.count"), "whole", 0, 1e15),
-        )
-    elif role in WEIGHT_ROLES:
-        column = Column(
-            role,
-            table.entries[role],
-            "score",
-            validation=Validation(predictor.word("validation.weight"), low=0),
-        )
-    else:
-        values, number = (
-            table.entries.get(role, table.scores),
-            Validation(predictor.word("validation.number")),
-        )
-        column = Column(role, values, "score", max(12, predictor.score_width), validation=number)
-        column = replace(column, number_format=predictor.score_format if role == "score" else "")
-    editable = role in table.tally.roles or not predictor.plan.why_fixed
+    """The column from which a predictor reads a role, with its spare rows and its defined names."""
+    column = _input_cells(predictor, role)
+    suffix = owner_suffix(predictor, role)
     return replace(
         column,
         name=role + suffix,
         content=padded(column.values, rows, None),
-        style=column.style + " input" * editable,
+        editable=role in predictor.table.tally.roles or order_of(predictor).scores_editable,
         defined_name=f"input_{column_name(role)}{suffix}",
-        whole_name=data_name(predictor, role),
+        entire_name=data_name(predictor, role),
     )
+
+
+def _input_cells(predictor: Predictor, role: str) -> Column:
+    """A role's values, how they look, and what a reader may type in their place."""
+    table = predictor.table
+    if role == "label":
+        column = _words(role, table.entries[role])
+        if len(table.tally.labels) == 1:
+            # Every label but the positive one is negative, so there is no list to choose from.
+            return column
+        return replace(column, validation=_choice(predictor, "label", "[^labels.word]"))
+    if role == "group":
+        validation = _choice(predictor, "group", "[^group_names.word]")
+        if predictor.plan.spare_groups:
+            validation = replace(validation, message=predictor.word("validation.new_group"), only_warns=True)
+        return replace(_words(role, objects(table.groups)[table.entries[role] - 1]), validation=validation)
+    if role in COUNT_ROLES:
+        validation = Validation(predictor.word("validation.count"), "whole", low=0, high=PAIRS)
+        return Column(role, table.entries[role], validation=validation)
+    if role in WEIGHT_ROLES:
+        validation = Validation(predictor.word("validation.weight"), low=0)
+        return Column(role, table.entries[role], "score", validation=validation)
+    if role == "score":
+        return replace(_scores(predictor), number_format=predictor.typed_format)
+    # What is left are the further scores of a folded row, such as the other end of its band.
+    return _numbers(predictor, role, table.entries[role])
+
+
+def _scores(predictor: Predictor) -> Column:
+    scores = predictor.table.scores
+    if not predictor.scale.grades:
+        return _numbers(predictor, "score", scores)
+    validation = _choice(predictor, "grade", f"[^grades{predictor.suffix}.word]")
+    return replace(_words("score", predictor.scale.shown(scores)), validation=validation)
+
+
+def _numbers(predictor: Predictor, role: str, values: Array) -> Column:
+    validation = Validation(predictor.word("validation.number"))
+    return Column(role, values, "score", max(12, predictor.score_width), validation=validation)
+
+
+def _words(role: str, values: Array) -> Column:
+    distinct = objects(list(set(values.tolist())))
+    would_be_misread = any(isinstance(word, str) and word[:1] in _MISREAD_STARTS for word in distinct)
+    return Column(role, values, "word", text_width(distinct), number_format="@" if would_be_misread else "")
+
+
+def _choice(predictor: Predictor, message: str, choices: str) -> Validation:
+    return Validation(predictor.word(f"validation.{message}"), "list", choices=choices)

@@ -1,42 +1,73 @@
-"""A two-page handout that teaches ROC and AUC from the reader's own data."""
+"""The Lesson: a handout of two pages that teaches ROC and AUC from the reader's own data.
 
+It goes from the scores to one confusion matrix, to all of them, to one trapezoid, and to the pairs.
+"""
+
+from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
-from roc_workbook.arrays import Value
-from roc_workbook.layout.blocks import Axis, Cell, Chart, Formula, PageBreak, Series, Sheet, Term
+import numpy as np
+
+from roc_workbook.arrays import Array, padded
+from roc_workbook.layout.blocks import (
+    Axis,
+    Cell,
+    Chart,
+    Column,
+    Exact,
+    Formula,
+    PageBreak,
+    Series,
+    Sheet,
+    Term,
+)
 from roc_workbook.layout.terms import (
     NOTHING,
     Test,
+    as_decimal,
+    as_percent,
+    as_test,
     either,
-    fixed,
     joined,
     literal,
+    longest_text,
     numeric,
-    percent,
-    room_of,
-    whole,
 )
+from roc_workbook.workbook.helpers.amounts import amounts_of
 from roc_workbook.workbook.helpers.chart_points import chance_series, curve_series, roc_chart, square_chart
-from roc_workbook.workbook.helpers.lesson_points import declare_lesson_points, walk_columns
-from roc_workbook.workbook.page import Helpers, Page
-from roc_workbook.workbook.predictor import Predictor
-from roc_workbook.workbook.sheets.confusion import threshold_input
+from roc_workbook.workbook.helpers.lesson_points import (
+    CHART_BOTTOM,
+    CHART_TOP,
+    declare_lesson_points,
+    excerpt_points,
+    excerpt_rows,
+)
+from roc_workbook.workbook.helpers.threshold import threshold_input
+from roc_workbook.workbook.page import Helpers, Page, Spans
+from roc_workbook.workbook.predictor import Predictor, roc_at
 from roc_workbook.workbook.sheets.uncertainty import interval_ends
 
 _QUESTIONS = ("name", "range", "threshold", "class_mix", "higher", "cases", "gini", "independence")
-# Words stand in the first columns, and a chart in the rest.
-_COLUMNS, _BESIDE_CHART = 10, 6
+# The sheet has this many equal columns. Beside a small chart, the words take the first six.
+_COLUMNS = 10
+_BESIDE_CHART = 6
+# The side of a small chart's plot in pixels, and the height of a line of text in points.
 _CHART_SIDE = 200
-_LINE = 17.1
+_LINE_HEIGHT = 17.1
+# With more negatives than this, a trapezoid is so narrow that it needs more decimals.
+_MANY_NEGATIVES = 100
 
 
-def lesson_sheet(predictor: Predictor, helpers: Helpers) -> Sheet:
-    page = Page(predictor, "lesson", (10.8,) * _COLUMNS, (_COLUMNS, 0, 0))
+def lesson_sheet(predictors: Sequence[Predictor], helpers: Helpers) -> Sheet:
+    """The Lesson is about the first predictor alone."""
+    predictor = predictors[0]
+    tally = predictor.table.tally
     declare_lesson_points(helpers)
-    intro = page.word(
-        "classes", positive=predictor.table.tally.positive_name, negative=predictor.table.tally.negative_name
+    page = Page(predictor, "lesson", [10.8] * _COLUMNS, Spans.text_only(_COLUMNS))
+    page.open(
+        predictor.titled(page.word("classes", positive=tally.positive_name, negative=tally.negative_name))
     )
-    page.open(intro if predictor.alone else f"{intro} ({predictor.name})")
     _scores(page)
     _matrix(page)
     _walk(page)
@@ -47,26 +78,28 @@ def lesson_sheet(predictor: Predictor, helpers: Helpers) -> Sheet:
     return page.sheet("lesson_tab")
 
 
-def _beside_chart(page: Page, content: str | Term, lines: float, style: str = "text question") -> None:
-    page.add(Cell(content, style, _BESIDE_CHART), height=lines * _LINE)
+def _beside_chart(page: Page, content: str | Term, lines: float) -> None:
+    """Adds a paragraph with room for so many lines. Those beside a chart must add up to its height."""
+    page.add(Cell(content, "text question", _BESIDE_CHART), height=lines * _LINE_HEIGHT)
 
 
 def _small_chart(page: Page, chart: Chart) -> None:
-    """The words beside it stand in for a legend."""
+    """Adds a chart without a legend, since the words beside it say what its lines are."""
     series = tuple(replace(each, in_legend=False) for each in chart.series)
     page.chart(replace(chart, series=series, side=_CHART_SIDE))
 
 
 def _with_own(page: Page, key: str, test: Test, own: Term) -> Term:
-    """A general text, and then what it means for these cases."""
+    """A general text and then, if the test holds, what it means for these cases."""
     return joined(page.say(key), either(test, joined(literal(" "), own), NOTHING))
 
 
 def _amount(predictor: Predictor, name: str) -> Term:
-    return fixed(predictor[name], 2) if predictor.table.tally.weighted else whole(predictor[name])
+    return amounts_of(predictor).in_sentence(predictor[name])
 
 
 def _scores(page: Page) -> None:
+    """Adds the chart with a dot for each case, and a line at the threshold."""
     predictor = page.predictor
     page.section("scores")
     series = (
@@ -78,124 +111,162 @@ def _scores(page: Page) -> None:
         ),
         Series(predictor.word("chart.threshold"), "[cut.x]", "[cut.y]", "threshold_line", in_legend=False),
     )
-    scores = Axis(
-        predictor.word("chart.level" if predictor.scale.grades else "chart.score"),
-        None,
-        None,
-        None,
-        "General",
-    )
-    classes = Axis(page.word("class"), -1, 2, 1, '[=1]"+";[=0]"−";""')
-    page.chart(Chart(page.word("scores_chart"), scores, classes, series, 5, 98, width=300))
-    # Beyond the printed columns stands what is meant for the screen.
-    words, beyond = Cell(page.word("scores_text"), "text question", 5), Cell(None, span=5)
-    folded = predictor.plan.study.design.folded
-    page.add(
-        words,
-        beyond,
-        Cell(page.word("type_elsewhere" if folded else "type_here"), "screen", 3),
-        height=5.2 * _LINE,
-    )
-    entry = page.declare(
-        "lesson_threshold", None, "score key input", True, span=3, **threshold_input(predictor)
-    )
-    page.add(
-        Cell(page.word("dots_text"), "note question", 5), beyond, *[entry] * (not folded), height=3.4 * _LINE
-    )
+    scores = Axis(predictor.level_title(predictor.word("chart.score")), None, None, None, "General")
+    # The format shows + at 1 and − at 0, and hides the other numbers.
+    classes = Axis(page.word("class"), CHART_BOTTOM, CHART_TOP, 1, '[=1]"+";[=0]"−";""')
+    half = _COLUMNS // 2
+    page.chart(Chart(page.word("scores_chart"), scores, classes, series, column=half, side=98, width=300))
+
+    # To the right of the chart, beyond the printed columns, readers can type a threshold of their own.
+    if predictor.plan.folded:
+        prompt = page.word("type_elsewhere")
+        entry = []
+    else:
+        prompt = page.word("type_here")
+        typed = threshold_input(predictor)
+        entry = [page.declare("lesson_threshold", None, "score key input", documented=True, span=3, **typed)]
+    under_chart = Cell(None, span=half)
+    text = Cell(page.word("scores_text"), "text question", half)
+    page.add(text, under_chart, Cell(prompt, "screen", 3), height=5.2 * _LINE_HEIGHT)
+    note = Cell(page.word("dots_text"), "note question", half)
+    page.add(note, under_chart, *entry, height=3.4 * _LINE_HEIGHT)
 
 
 def _matrix(page: Page) -> None:
-    predictor, ok = page.predictor, Test("[lesson_ok]", bool(page.predictor["lesson_ok"].expected))
+    """Adds the confusion matrix at the threshold, and the two rates that make a point of the curve."""
+    predictor = page.predictor
+    is_ok = as_test(predictor["lesson_ok"])
     page.section("one_matrix")
-    shown = {name: _amount(predictor, f"lesson_{name}") for name in ("tp", "fp")}
-    shown |= {name: _amount(predictor, f"total_{name}") for name in ("positives", "negatives")}
-    text = _with_own(page, "one_matrix_text", ok, page.say("own_matrix", **shown))
-    page.line(text)
-
-    def count(name: str, style: str) -> Cell:
-        prefix = predictor.word(f"marks.{name}").replace('"', "")
-        digits = "#,##0.00" if predictor.table.tally.weighted else "#,##0"
-        return Cell(
-            predictor[f"lesson_{name}"], f"plain strong {style}", 2, number_format=f'"{prefix} = "{digits}'
-        )
-
-    def rate(name: str, count: str, total: str) -> Cell:
-        share = Formula(
-            f"[lesson_{count}]/[total_{total}]", _share(predictor, f"lesson_{count}", f"total_{total}")
-        )
-        worked = page.say(name, count=shown[count], total=shown[total], rate=fixed(share))
-        return Cell(either(ok, worked, NOTHING), "text beside", 4, room_for=room_of(worked))
-
-    sign = predictor.word("lesson.at_threshold").replace('"', "")
-    page.add(
-        Cell(
-            predictor["lesson_shown"],
-            "header",
-            2,
-            number_format=f'"{sign} "General;"{sign} "-General;"{sign} "0;"{sign} "@',
-        ),
-        *(Cell(page.word(side), "header", 2) for side in ("positives", "negatives")),
+    own = page.say(
+        "own_matrix",
+        tp=_amount(predictor, "lesson_tp"),
+        fp=_amount(predictor, "lesson_fp"),
+        positives=_amount(predictor, "total_positives"),
+        negatives=_amount(predictor, "total_negatives"),
     )
-    for key, cells in (
-        ("flagged", (count("tp", "right"), count("fp", "wrong"), rate("tpr", "tp", "positives"))),
-        ("not_flagged", (count("fn", "wrong"), count("tn", "right"), rate("fpr", "fp", "negatives"))),
-    ):
-        page.add(Cell(predictor.word(f"confusion.{key}"), "label", 2), *cells)
+    page.line(_with_own(page, "one_matrix_text", is_ok, own))
+
+    def count(mark: str, right_or_wrong: str) -> Cell:
+        number_format = amounts_of(predictor).format_after(mark)
+        return Cell(
+            predictor[f"lesson_{mark}"], f"plain strong {right_or_wrong}", 2, number_format=number_format
+        )
+
+    def rate(key: str, flagged: str, total: str) -> Cell:
+        share = Formula(f"[{flagged}]/[{total}]", predictor.value(flagged) / predictor.value(total))
+        worked = page.say(
+            key, count=_amount(predictor, flagged), total=_amount(predictor, total), rate=as_decimal(share)
+        )
+        return Cell(either(is_ok, worked, NOTHING), "text beside", 4, room_for=longest_text(worked))
+
+    # The format puts words before a positive number, a negative one, zero, and a grade.
+    words = page.word("at_threshold").replace('"', "")
+    with_words = f'"{words} "General;"{words} "-General;"{words} "0;"{words} "@'
+    corner = Cell(predictor["lesson_shown"], "header", 2, number_format=with_words)
+    page.add(corner, page.header("positives", 2), page.header("negatives", 2))
+    page.add(
+        Cell(predictor.word("confusion.flagged"), "label", 2),
+        count("tp", "right"),
+        count("fp", "wrong"),
+        rate("tpr", "lesson_tp", "total_positives"),
+    )
+    page.add(
+        Cell(predictor.word("confusion.not_flagged"), "label", 2),
+        count("fn", "wrong"),
+        count("tn", "right"),
+        rate("fpr", "lesson_fp", "total_negatives"),
+    )
     page.line(page.word("rates_text"))
 
 
-def _share(predictor: Predictor, part: str, total: str) -> Value:
-    return predictor.value(part) / predictor.value(total)
-
-
 def _walk(page: Page) -> None:
+    """Adds an excerpt of the ROC sheet, and says so if it is not all of it."""
     predictor = page.predictor
     page.section("all_thresholds")
     page.line(page.word("all_thresholds_text"))
-    columns = walk_columns(predictor)
-    for part, style in (("rule", "column_rule"), ("label", "header")):
-        page.add(
-            *(Cell(predictor.word(f"working.columns.{column.name}.{part}"), style) for column in columns)
-        )
+    columns = _walk_columns(predictor)
+    page.add(
+        *(Cell(predictor.word(f"working.columns.{column.name}.rule"), "column_rule") for column in columns)
+    )
+    page.add(*(Cell(predictor.word(f"working.columns.{column.name}.label"), "header") for column in columns))
     page.table("walk", columns, has_start_row=True)
-    whole_walk = Test(
+    nothing_left_out = Test(
         "OR(NOT([ready]),[walk_is_whole])",
-        not predictor.ready.holds or bool(predictor["walk_is_whole"].expected),
+        not predictor.ready.holds or as_test(predictor["walk_is_whole"]).holds,
     )
-    page.line(
-        either(whole_walk, NOTHING, page.say("excerpt", sheet=predictor.sheet_name("roc", own=True))), "note"
-    )
+    excerpt = page.say("excerpt", sheet=predictor.sheet_name("roc", own=True))
+    page.line(either(nothing_left_out, NOTHING, excerpt), "note")
+
+
+def _walk_columns(predictor: Predictor) -> list[Column]:
+    """The walk with one row for each distinct score, as in an exercise. Helpers chooses the steps."""
+    curve = predictor.curve
+    amounts = amounts_of(predictor)
+    points = excerpt_points(predictor)
+    step = "[excerpt.step:same]"
+
+    def column(name: str, formula: Formula[Array], style: str = "rate") -> Column:
+        expected = padded(formula.expected, excerpt_rows(predictor))
+        return Column(name, Formula(f'IF({step}="","",{formula.text})', expected, formula.tolerance), style)
+
+    def from_roc(
+        name: str, by_point: Array, style: str = "rate", kind: type[Formula[Any]] = Formula
+    ) -> Column:
+        values = by_point[points]
+        start = kind(roc_at(name, "[excerpt.step:0]"), values[0].item())
+        return replace(column(name, kind(roc_at(name, step), values[1:]), style), start=start)
+
+    def with_score(side: str, by_point: Array) -> Column:
+        return column(
+            f"{side}s", amounts.kind(amounts.in_tie(side, step), by_point[points[1:]]), amounts.style
+        )
+
+    scores = Exact(f"INDEX([roc.score],{step})", predictor.scale.shown(curve.cutoffs[points[1:]]))
+    tpr = curve.tpr[points]
+    widths = np.diff(curve.fpr[points])
+    heights = (tpr[1:] + tpr[:-1]) / 2
+    narrow = "tiny" if curve.total_negatives > _MANY_NEGATIVES else "rate"
+    return [
+        replace(column("score", scores, predictor.score_style), number_format=predictor.score_format),
+        with_score("positive", curve.positives),
+        with_score("negative", curve.negatives),
+        from_roc("tp", curve.tp, amounts.style, amounts.kind),
+        from_roc("fp", curve.fp, amounts.style, amounts.kind),
+        from_roc("tpr", curve.tpr),
+        from_roc("fpr", curve.fpr, narrow),
+        column("d_fpr", Formula("[fpr]-[fpr:above]", widths), narrow),
+        column("average_tpr", Formula("([tpr]+[tpr:above])/2", heights)),
+        column("area", Formula("[d_fpr]*[average_tpr]", widths * heights), narrow),
+    ]
 
 
 def _trapezoid(page: Page) -> None:
+    """Adds the curve with one trapezoid outlined, and beside it that trapezoid's arithmetic."""
     predictor = page.predictor
     page.line(page.word("trapezoid"), "section")
-    chart = roc_chart(predictor, _BESIDE_CHART, (), edges=True)
+    chart = roc_chart(predictor, _BESIDE_CHART, markers=(), edges=True)
     outline = Series(page.word("this_trapezoid"), "[outline.x]", "[outline.y]", "outline")
-    # Twice, since some programs draw the first series on top and others the last.
+    # The outline is given twice, since some programs draw the first series on top and others the last.
     _small_chart(page, replace(chart, series=(outline, *chart.series, outline)))
-    _beside_chart(page, page.word("trapezoid_text"), 3.2)
-    digits = 3 if predictor.curve.total_negatives <= 100 else 6
-    parts = {
-        name: fixed(predictor[f"worked_{name}"], digits)
-        for name in ("x0", "x1", "y0", "y1", "width", "height", "area")
-    }
+    _beside_chart(page, page.word("trapezoid_text"), lines=3.2)
     page.add(
         Cell(page.word("worked_at"), "label", 2),
         Cell(predictor["worked_score"], "score strong beside", 4, number_format=predictor.score_format),
     )
-    for name, fields in (("width", ("x0", "x1")), ("height", ("y0", "y1")), ("area", ("width", "height"))):
-        text = page.say(f"worked.{name}", **{field: parts[field] for field in (*fields, name)})
-        page.add(
-            Cell(page.word(name), "label", 2), Cell(either(predictor.ready, text, NOTHING), "plain beside", 4)
-        )
+    decimals = 6 if predictor.curve.total_negatives > _MANY_NEGATIVES else 3
+    worked_from = {"width": ("x0", "x1"), "height": ("y0", "y1"), "area": ("width", "height")}
+    for name, parts in worked_from.items():
+        figures = {part: as_decimal(predictor[f"worked_{part}"], decimals) for part in (*parts, name)}
+        worked = either(predictor.ready, page.say(f"worked.{name}", **figures), NOTHING)
+        page.add(Cell(page.word(name), "label", 2), Cell(worked, "plain beside", 4))
     page.gap()
-    _beside_chart(page, page.word("tie_text"), 3.2)
-    own = page.say("own_curve", auc=fixed(predictor["roc_auc"]), chance=percent(predictor["roc_auc"]))
-    _beside_chart(page, _with_own(page, "sum_text", predictor.ready, own), 2.6)
+    _beside_chart(page, page.word("tie_text"), lines=3.2)
+    own = page.say("own_curve", auc=as_decimal(predictor["roc_auc"]), chance=as_percent(predictor["roc_auc"]))
+    _beside_chart(page, _with_own(page, "sum_text", predictor.ready, own), lines=2.6)
 
 
 def _pairs_and_shapes(page: Page) -> None:
+    """Adds the AUC as a share of pairs, and the curve among those of perfect, random and inverted scores."""
     predictor = page.predictor
     page.section("pairs")
     series = [
@@ -205,13 +276,16 @@ def _pairs_and_shapes(page: Page) -> None:
         Series(page.word("inverted"), "[inverted.x]", "[inverted.y]", "inverted"),
     ]
     _small_chart(page, square_chart(predictor, page.word("shapes_chart"), series, _BESIDE_CHART))
-    counts = {name: _amount(predictor, f"pairs_{name}") for name in ("won", "tied")}
     own = page.say(
-        "own_pairs", **counts, pairs=_amount(predictor, "total_pairs"), auc=fixed(predictor["roc_auc"])
+        "own_pairs",
+        won=_amount(predictor, "pairs_won"),
+        tied=_amount(predictor, "pairs_tied"),
+        pairs=_amount(predictor, "total_pairs"),
+        auc=as_decimal(predictor["roc_auc"]),
     )
-    _beside_chart(page, _with_own(page, "pairs_text", predictor.ready, own), 4.2)
+    _beside_chart(page, _with_own(page, "pairs_text", predictor.ready, own), lines=4.2)
     page.line(page.word("shapes"), "section", _BESIDE_CHART)
-    _beside_chart(page, page.word("shapes_text"), 8)
+    _beside_chart(page, page.word("shapes_text"), lines=8)
 
 
 def _questions(page: Page) -> None:
@@ -220,9 +294,10 @@ def _questions(page: Page) -> None:
     for key in _QUESTIONS:
         answer: str | Term = page.word(f"faq.{key}.answer")
         if key == "cases":
+            # The answer to how many cases are enough ends with these cases' own interval.
             own = page.say("own_interval", **interval_ends(predictor))
             answer = _with_own(page, f"faq.{key}.answer", numeric(predictor["logit_lower"]), own)
         page.add(
             Cell(page.word(f"faq.{key}.question"), "fact strong question", 2),
-            Cell(answer, "fact question beside", _COLUMNS - 2, room_for=room_of(answer)),
+            Cell(answer, "fact question beside", _COLUMNS - 2, room_for=longest_text(answer)),
         )

@@ -1,163 +1,207 @@
-"""AUC as the share of pairs that the positive wins."""
+"""The Pairs sheet: AUC as the share of pairs, of a positive and a negative, that the positive wins."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
-from roc_workbook.arrays import Array, Ints, padded
-from roc_workbook.layout.blocks import Cell, Column, Formula, Highlight, Sheet
+from roc_workbook.arrays import Array, padded
+from roc_workbook.layout.blocks import Cell, Column, Count, Exact, Formula, Highlight, Sheet
 from roc_workbook.layout.terms import NOTHING, Test, either, first_of
-from roc_workbook.workbook.helpers.steps import tie_ends
-from roc_workbook.workbook.page import Helpers, Page
+from roc_workbook.workbook.helpers.amounts import ENDS_TIE, amounts_of
+from roc_workbook.workbook.helpers.order import order_key
+from roc_workbook.workbook.page import Helpers, Page, Spans
 from roc_workbook.workbook.predictor import Predictor
 
+# The grid of all pairs has room for at most this many cases of each class, and for at least this many more
+# than there are now.
 _GRID_SIDE = 30
-# Room for the figures, however small the grid.
+_LEAST_SPARE = 3
+# The figures need this many of the grid's narrow columns, however small the grid is.
 _LEAST_COLUMNS = 14
 
 
+class _GridSize(NamedTuple):
+    """For how many cases of each class a grid has room."""
+
+    positives: int
+    negatives: int
+
+
+class _GridCases(NamedTuple):
+    """The cases of one class, in their order along the grid. Each array has NaN in the spare places."""
+
+    steps: Array
+    scores: Array
+    # The numbers by which the sheet compares the cases, and the ranks by which Python does.
+    keys: Array
+    ranks: Array
+
+
 def pairs_sheet(predictors: Sequence[Predictor], helpers: Helpers) -> Sheet:
-    columns = max(_LEAST_COLUMNS, *(grid_size(predictor)[1] for predictor in predictors))
-    width = max(7, *(predictor.score_width - 1 if predictor.scale.grades else 0 for predictor in predictors))
-    whole = Page(predictors[0], "pairs", (6, 13, *[width] * columns), (3, 3, _LEAST_COLUMNS - 4))
-    whole.open()
-    for page in whole.each(predictors, new_pages=any(grid_size(predictors[0]))):
-        _figures(page)
-        if page.predictor.table.tally.weighted:
-            _share_lost(helpers.of(page.predictor).section("lost"))
-        if any(grid_size(page.predictor)):
-            _grid(page)
-    if not any(grid_size(predictors[0])):
-        whole.gap()
-        whole.line(whole.word("no_grid"), "note")
-    return whole.sheet("lesson_tab")
+    sizes = [_grid_size(predictor) for predictor in predictors]
+    columns = max([_LEAST_COLUMNS, *(size.negatives for size in sizes if size)])
+    width = max(7, *(predictor.grade_width - 1 for predictor in predictors))
+    sheet = Page(predictors[0], "pairs", (6, 13, *[width] * columns), Spans(3, 3, _LEAST_COLUMNS - 4))
+    sheet.open()
+    has_grid = sizes[0] is not None
+    for page, size in zip(sheet.each(predictors, new_pages=has_grid), sizes, strict=True):
+        declare_figures(page, helpers)
+        if size:
+            _grid(page, size)
+    if not has_grid:
+        sheet.gap()
+        sheet.line(sheet.word("no_grid"), "note")
+    return sheet.sheet("lesson_tab")
 
 
-def _figures(page: Page) -> None:
-    predictor, amount = page.predictor, page.predictor.amount_style
-    pairs = predictor.value("total_positives") * predictor.value("total_negatives")
-    page.figure(
-        "total_pairs", predictor.or_else("[total_positives]*[total_negatives]", pairs, "not_ready"), amount
-    )
+def declare_figures(page: Page, helpers: Helpers) -> None:
+    """Declares one predictor's counts of pairs, and the AUC and Gini that follow from them."""
+    predictor = page.predictor
+    amounts = amounts_of(predictor)
     if predictor.table.tally.weighted:
-        won = _weighted_pairs(predictor, "positives", "tn")
-        tied = _weighted_pairs(predictor, "positives", "negatives")
+        won = _weighted_pairs("positives", "tn")
+        tied = _weighted_pairs("positives", "negatives")
+        _declare_share_lost(helpers.of(predictor).section("lost"))
     else:
+        # Each step's negatives lose to the positives above them, and tie with those of the same step.
         won = "ROUND([total_pairs]*SUMPRODUCT([roc.d_fpr],[roc.tpr:before]),0)"
         tied = "ROUND([total_pairs]*SUMPRODUCT([roc.d_fpr],[roc.tpr]-[roc.tpr:before]),0)"
-    page.total("pairs_won", won, amount)
-    page.total("pairs_tied", tied, amount)
-    page.result("mann_whitney_u", "[pairs_won]+[pairs_tied]/2", "halves", "not_ready")
-    page.figure(
-        "pair_auc",
-        predictor.or_else("[mann_whitney_u]/[total_pairs]", predictor.result("roc_auc"), "not_ready"),
-        "rate key",
+
+    pairs = amounts.kind(
+        "[total_positives]*[total_negatives]",
+        predictor.value("total_positives") * predictor.value("total_negatives"),
     )
+    page.figure("total_pairs", predictor.or_else(pairs, "not_ready"), amounts.style)
+    page.result_when_ready("pairs_won", won, amounts.style, amounts.kind)
+    page.result_when_ready("pairs_tied", tied, amounts.style, amounts.kind)
+    page.result("mann_whitney_u", "[pairs_won]+[pairs_tied]/2", "halves", "not_ready")
+    auc = Formula("[mann_whitney_u]/[total_pairs]", predictor.result("roc_auc"))
+    page.figure("pair_auc", predictor.or_else(auc, "not_ready"), "rate key")
     page.repeat("roc_auc", "rate key", page.word("trapezoids"))
     page.result("gini", "2*[roc_auc]-1", otherwise="not_ready")
 
 
-def _weighted_pairs(predictor: Predictor, ones: str, others: str) -> str:
+def _weighted_pairs(ones: str, others: str) -> str:
     """A formula for the pairs that two columns of the table `ties` make at the end of each tie."""
-    return f"SUMPRODUCT(--{tie_ends(predictor)},[ties.{ones}],[ties.{others}])"
+    return f"SUMPRODUCT(--{ENDS_TIE},[ties.{ones}],[ties.{others}])"
 
 
-def _share_lost(page: Page) -> None:
+def _declare_share_lost(page: Page) -> None:
     """1 − AUC, from its own pairs. Subtracting an AUC of nearly 1 from 1 would leave only a few digits."""
     predictor = page.predictor
-    text = f"({_weighted_pairs(predictor, 'negatives', 'fn')}+[pairs_tied]/2)/[total_pairs]"
-    page.figure("share_lost", predictor.when_ready(text, predictor.curve.share_lost), "plain")
+    text = f"({_weighted_pairs('negatives', 'fn')}+[pairs_tied]/2)/[total_pairs]"
+    page.figure("share_lost", predictor.when_ready(Formula(text, predictor.curve.share_lost)), "plain")
 
 
-def grid_size(predictor: Predictor) -> tuple[int, int]:
-    """Room for the positives and for the negatives, with some to spare. (0, 0) where there is no grid."""
-    sizes = int(predictor.curve.total_positives), int(predictor.curve.total_negatives)
-    if predictor.plan.why_fixed == "folded" or predictor.table.tally.weighted or max(sizes) > _GRID_SIDE:
-        return 0, 0
-    more = max(predictor.plan.spare_rows, 3)
-    return min(_GRID_SIDE, sizes[0] + more), min(_GRID_SIDE, sizes[1] + more)
+# The grid
 
 
-def _grid(page: Page) -> None:
-    """The best positive is at the bottom and the best negative at the left, as on the ROC chart."""
-    predictor, (down, across) = page.predictor, grid_size(page.predictor)
-    (tp, fp), (key, beats) = predictor.running, predictor.order_key
-    own_key, style = key != "roc.score", "word" if predictor.scale.grades else "score"
-    fits = Test(f"AND([total_positives]<={down},[total_negatives]<={across})", predictor.ready.holds)
+def _grid_size(predictor: Predictor) -> _GridSize | None:
+    """None where there is no grid, because the cases are too many or do not each count for one."""
+    positives = int(predictor.curve.total_positives)
+    negatives = int(predictor.curve.total_negatives)
+    if predictor.plan.folded or predictor.table.tally.weighted or max(positives, negatives) > _GRID_SIDE:
+        return None
+    spare = max(predictor.plan.spare_rows, _LEAST_SPARE)
+    return _GridSize(min(_GRID_SIDE, positives + spare), min(_GRID_SIDE, negatives + spare))
+
+
+def _grid(page: Page, size: _GridSize) -> None:
+    """A cell for each pair: 1 if the positive wins, 0.5 for a tie, and 0 if it loses.
+
+    The best positive is at the bottom and the best negative at the left, so that the wins have the shape of
+    the area under the curve.
+    """
+    predictor = page.predictor
     page.section("grid")
-    page.line(
-        first_of(
-            (fits, page.say("grid_legend")), (predictor.ready, page.say("grid_too_small")), otherwise=NOTHING
-        ),
-        "note",
+    fits = f"AND([total_positives]<={size.positives},[total_negatives]<={size.negatives})"
+    note = first_of(
+        (Test(fits, predictor.ready.holds), page.say("grid_legend")),
+        (predictor.ready, page.say("grid_too_small")),
+        otherwise=NOTHING,
+    )
+    page.line(note, "note")
+
+    negatives = _grid_cases(predictor, "negative", size.negatives)
+    positives = _grid_cases(predictor, "positive", size.positives)
+    _negatives_across(page, negatives)
+    columns = [*_positives_down(predictor, positives), *_pair_columns(predictor, positives, negatives)]
+    cells = ("cell1", f"cell{size.negatives}")
+    shades = (
+        Highlight("[.]=1", "win", cells),
+        Highlight("[.]=0.5", "draw", cells),
+        Highlight("ISNUMBER([.])", "loss", cells),
+    )
+    page.table("grid", columns, highlights=shades)
+
+
+def _grid_cases(predictor: Predictor, side: str, room: int) -> _GridCases:
+    # The k-th case of a class is at the first step at which the class's running total is k.
+    so_far = predictor.running_total(side)
+    steps = np.searchsorted(so_far, np.arange(1, so_far[-1] + 1))
+    if side == "positive":
+        steps = steps[::-1]
+    rows = predictor.ranking.rows[steps - 1]
+    return _GridCases(
+        steps=padded(steps, room),
+        scores=padded(predictor.score_at(steps), room),
+        keys=padded(order_key(predictor).values[rows], room),
+        ranks=padded(predictor.ranking.ranks[rows], room),
     )
 
-    def found(running: Array, length: int, turned: bool) -> tuple[Array, Array, Array, Array]:
-        """For each case of a class: its step, its score, what it is compared by, and its rank."""
-        steps: Ints = np.searchsorted(running, np.arange(1, running[-1] + 1))[:: -1 if turned else 1]
-        rows = predictor.ranked.ranking.rows[steps - 1]
-        ranks = predictor.ranked.ranking.ranks[rows]
-        columns = (
-            steps,
-            predictor.score_at(steps),
-            ranks if predictor.plan.near_ties else predictor.table.scores[rows],
-            ranks,
-        )
-        one, two, three, four = (padded(column, length) for column in columns)
-        return one, two, three, four
 
-    steps, scores, keys, negative_ranks = (column.tolist() for column in found(fp, across, False))
-    lines: dict[str, list[Cell]] = {"step": [], "key": [], "score": []}
-    for number in range(1, across + 1):
-        exists = Test(f"AND([ready],{number}<=[total_negatives])", number <= fp[-1])
-        step = Formula(f'1+COUNTIF([roc.fp],"<{number}")', steps[number - 1])
-        lines["step"].append(
-            page.declare(f"across{number}", either(exists, step, NOTHING), "count grid_place")
-        )
-        for line, column, value, look in (
-            ("key", key, keys, "grid_place"),
-            ("score", "roc.score", scores, f"{style} grid_score"),
-        ):
-            term = either(
-                Test(f'[across{number}]=""', not exists.holds),
-                NOTHING,
-                Formula(f"INDEX([{column}],[across{number}])", value[number - 1]),
-            )
-            lines[line].append(
-                page.declare(
-                    f"across_{line}{number}",
-                    term,
-                    look,
-                    number_format=predictor.score_format * (line == "score"),
-                )
-            )
-    page.add(Cell(None), Cell(page.word("step"), "grid_place caption"), *lines["step"])
-    if own_key:
-        page.add(
-            Cell(None),
-            Cell(page.word("rank" if predictor.plan.near_ties else "level"), "grid_place caption"),
-            *lines["key"],
-        )
-    page.add(Cell(page.word("step"), "grid_place"), Cell(page.word("corner"), "grid_corner"), *lines["score"])
+def _negatives_across(page: Page, negatives: _GridCases) -> None:
+    """Adds the rows above the grid: each negative's step, its key if that is not its score, and its score."""
+    predictor = page.predictor
+    step_cells = []
+    key_cells = []
+    score_cells = []
+    cases = zip(negatives.steps.tolist(), negatives.keys.tolist(), negatives.scores.tolist(), strict=True)
+    for number, (step, key, score) in enumerate(cases, 1):
+        exists = Test(f"AND([ready],{number}<=[total_negatives])", not np.isnan(step))
+        step_term = either(exists, Count(f'1+COUNTIF([roc.fp],"<{number}")', step), NOTHING)
+        step_cells.append(page.declare(f"across{number}", step_term, "count grid_place"))
 
-    own_steps, own_scores, _, positive_ranks = found(tp, down, True)
+        is_spare = Test(f'[across{number}]=""', not exists.holds)
+        key_term = either(is_spare, NOTHING, Exact(f"INDEX([sorted.order_key],[across{number}])", key))
+        key_cells.append(page.declare(f"across_key{number}", key_term, "grid_place"))
+
+        score_term = either(is_spare, NOTHING, Exact(f"INDEX([roc.score],[across{number}])", score))
+        style = f"{predictor.score_style} grid_score"
+        score_cells.append(
+            page.declare(f"across_score{number}", score_term, style, number_format=predictor.score_format)
+        )
+
+    page.add(Cell(None), Cell(page.word("step"), "grid_place caption"), *step_cells)
+    key_name = order_key(predictor).name
+    if key_name != "score":
+        page.add(Cell(None), Cell(page.word(key_name), "grid_place caption"), *key_cells)
+    page.add(Cell(page.word("step"), "grid_place"), Cell(page.word("corner"), "grid_corner"), *score_cells)
+
+
+def _positives_down(predictor: Predictor, positives: _GridCases) -> list[Column]:
+    """The columns to the left of the grid: each positive's step, and its score."""
+    # The first row has the last positive, the second row the one before it, and so on.
     case = "[total_positives]-ROWS([step:so_far])+1"
-    meets = f'IF([ready],IF({case}>0,1+COUNTIF([roc.tp],"<"&{case}),""),"")'
-    score = Formula('IF([step]="","",INDEX([roc.score],[step]))', own_scores)
-    columns = [
-        Column("step", Formula(meets, own_steps), "count grid_place"),
-        Column("score", score, f"{style} grid_score", number_format=predictor.score_format),
+    step = Count(f'IF([ready],IF({case}>0,1+COUNTIF([roc.tp],"<"&{case}),""),"")', positives.steps)
+    score = Exact('IF([step]="","",INDEX([roc.score],[step]))', positives.scores)
+    return [
+        Column("step", step, "count grid_place"),
+        Column("score", score, f"{predictor.score_style} grid_score", number_format=predictor.score_format),
     ]
-    mine = f"INDEX([{key}],[step])" if own_key else "[score]"
-    for number, rank in enumerate(negative_ranks, 1):
-        other = f"[across_{'key' if own_key else 'score'}{number}:cell]"
-        text = f'IF(OR([score]="",{other}=""),"",IF({mine}{beats}{other},1,IF({mine}={other},0.5,0)))'
-        columns.append(
-            Column(f"cell{number}", Formula(text, (np.sign(rank - positive_ranks) + 1) / 2), "grid_cell")
-        )
-    shades = (("[.]=1", "win"), ("[.]=0.5", "draw"), ("ISNUMBER([.])", "loss"))
-    page.table(
-        "grid",
-        columns,
-        highlights=tuple(Highlight(test, look, ("cell1", f"cell{across}")) for test, look in shades),
-    )
+
+
+def _pair_columns(predictor: Predictor, positives: _GridCases, negatives: _GridCases) -> list[Column]:
+    key = order_key(predictor)
+    positive = "[score]" if key.name == "score" else "INDEX([sorted.order_key],[step])"
+    row_above = "across_score" if key.name == "score" else "across_key"
+    columns = []
+    for number, rank in enumerate(negatives.ranks.tolist(), 1):
+        negative = f"[{row_above}{number}:cell]"
+        outcome = f"IF({positive}{key.beats}{negative},1,IF({positive}={negative},0.5,0))"
+        # The sign is 1 where the positive ranks ahead, 0 for a tie, and −1 where it ranks behind.
+        expected = (np.sign(rank - positives.ranks) + 1) / 2
+        formula = Formula(f'IF(OR([score]="",{negative}=""),"",{outcome})', expected)
+        columns.append(Column(f"cell{number}", formula, "grid_cell"))
+    return columns

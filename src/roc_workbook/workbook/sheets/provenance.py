@@ -1,212 +1,276 @@
-"""Where the numbers came from, and how to get them again."""
+"""The lower part of Checks: where the cases came from, the methods, and code to get the AUC again."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
 
 import numpy as np
 from openpyxl.utils import get_column_letter
 
-from roc_workbook.arrays import Array, objects
+from roc_workbook.arrays import objects
 from roc_workbook.layout.blocks import Cell, Column, Formula, Sheet, Term
-from roc_workbook.layout.placement import place
-from roc_workbook.layout.terms import NOTHING, Test, either, fixed, joined, literal, numeric, whole
+from roc_workbook.layout.placement import PlacedTable, place
+from roc_workbook.layout.terms import (
+    NOTHING,
+    Test,
+    as_decimal,
+    as_whole_number,
+    either,
+    joined,
+    literal,
+    numeric,
+)
 from roc_workbook.options import as_typed
 from roc_workbook.text import printable
 from roc_workbook.version import VERSION
+from roc_workbook.workbook.helpers.amounts import amounts_of
+from roc_workbook.workbook.helpers.order import level_column
 from roc_workbook.workbook.page import Helpers, Page
 from roc_workbook.workbook.predictor import Predictor
-from roc_workbook.workbook.sheets.uncertainty import cases_of, confidence_level, interval_ends
+from roc_workbook.workbook.sheets.uncertainty import confidence_level
 from roc_workbook.xlsx.engine import engine_name
 
-_LISTED_LINES = 20
+# Up to this many lines that were left out are listed in a sentence. More get a table on Helpers, which is cut
+# at this many rows so that it fits under the working.
+_MOST_LISTED_LINES = 20
+_MOST_TABLE_ROWS = 200_000
 _LONGEST_OPTIONS = 4_000
-# What is left of a sheet's million rows.
-_MOST_DROPPED = 200_000
+_SMALLEST_P_VALUE = 0.0001
+_MOST_CLAIM_DECIMALS = 9
+
+# The input
 
 
 def declare_provenance(page: Page, helpers: Helpers) -> None:
+    """Adds the input's name and fingerprint, the options, and what became of its rows."""
     plan = page.predictor.plan
     source = plan.source
-    read, dropped = source.rows_read, source.rows_dropped
-    typed = [*([f"--example {plan.example}"] if plan.example else source.options), *as_typed(plan.options)]
-    columns = [*source.columns.values(), *(ranked.table.name for ranked in plan.ranked_tables)]
-    facts = [
-        ("input", source.name),
-        ("sha256", source.sha256),
-        ("columns", ", ".join(columns) if source.name else ""),
-        ("options", printable(" ".join(typed))[:_LONGEST_OPTIONS]),
-        (
-            "rows",
-            page.word("rows_text", read=f"{read:,}", dropped=f"{dropped:,}", used=f"{read - dropped:,}"),
-        ),
-    ]
-    for reason, lines in source.dropped.items():
-        key = "dropped_text" if len(lines) <= _LISTED_LINES else "many_lines_text"
-        facts.append(
-            (
-                f"dropped.{reason}",
-                page.word(key, count=f"{len(lines):,}", lines=", ".join(map(str, lines[:_LISTED_LINES]))),
-            )
-        )
-    facts += [("note", printable(note.text)) for note in source.notes]
-    facts += [("version", f"roc-workbook {VERSION}"), ("engine", engine_name())]
-    page.section("provenance")
-    for key, text in facts:
+
+    def fact(key: str, text: str) -> None:
+        span = page.spans.line - page.spans.label
         page.add(
-            Cell(page.word(key), "label", page.spans[0]),
-            Cell(text or page.word("none"), "fact", sum(page.spans[1:])),
+            Cell(page.word(key), "label", page.spans.label), Cell(text or page.word("none"), "fact", span)
         )
-    if long := {
-        reason: np.array(lines) for reason, lines in source.dropped.items() if len(lines) > _LISTED_LINES
-    }:
-        helpers.tables.working("dropped", _stretches(page, long))
+
+    columns = [*source.columns.values(), *(ranked.table.name for ranked in plan.ranked_tables)]
+    read_options = [f"--example {plan.example}"] if plan.example else source.options
+    used = source.rows_read - source.rows_dropped
+    page.section("provenance")
+    fact("input", source.name)
+    fact("sha256", source.sha256)
+    fact("columns", ", ".join(columns) if source.name else "")
+    fact("options", printable(" ".join([*read_options, *as_typed(plan.options)]))[:_LONGEST_OPTIONS])
+    fact(
+        "rows",
+        page.word(
+            "rows_text", read=f"{source.rows_read:,}", dropped=f"{source.rows_dropped:,}", used=f"{used:,}"
+        ),
+    )
+    too_many_to_list = {}
+    for reason, lines in source.dropped.items():
+        key = "dropped_text"
+        if len(lines) > _MOST_LISTED_LINES:
+            key = "many_lines_text"
+            too_many_to_list[reason] = lines
+        first_lines = ", ".join(str(line) for line in lines[:_MOST_LISTED_LINES])
+        fact(f"dropped.{reason}", page.word(key, count=f"{len(lines):,}", lines=first_lines))
+    for note in source.notes:
+        fact("note", printable(note.text))
+    fact("version", f"roc-workbook {VERSION}")
+    fact("engine", engine_name())
+    if too_many_to_list:
+        helpers.tables.working("dropped", _dropped_columns(page, too_many_to_list))
 
 
-def _stretches(page: Page, dropped: dict[str, Array]) -> list[Column]:
-    """Neighbouring lines as one row, from the first to the last."""
-    reasons, firsts, lasts = [], [], []
-    for reason, lines in dropped.items():
-        ends = np.flatnonzero(np.diff(lines) != 1)
-        firsts += lines[np.append(0, ends + 1)].tolist()
-        lasts += lines[np.append(ends, -1)].tolist()
-        reasons += [page.word(f"dropped.{reason}")] * (len(ends) + 1)
-    named = (("reason", reasons, "plain"), ("first", firsts, "line"), ("last", lasts, "line"))
-    return [Column(name, objects(values[:_MOST_DROPPED]), style) for name, values, style in named]
+def _dropped_columns(page: Page, dropped: Mapping[str, list[int]]) -> list[Column]:
+    """A row for each stretch of neighbouring lines that were left out for the same reason."""
+    reasons = []
+    firsts = []
+    lasts = []
+    for reason, listed in dropped.items():
+        lines = np.array(listed)
+        breaks = np.flatnonzero(np.diff(lines) != 1)
+        firsts += lines[np.append(0, breaks + 1)].tolist()
+        lasts += lines[np.append(breaks, -1)].tolist()
+        reasons += [page.word(f"dropped.{reason}")] * (len(breaks) + 1)
+    return [
+        Column("reason", objects(reasons[:_MOST_TABLE_ROWS]), "plain"),
+        Column("first", objects(firsts[:_MOST_TABLE_ROWS]), "line"),
+        Column("last", objects(lasts[:_MOST_TABLE_ROWS]), "line"),
+    ]
+
+
+# The methods
 
 
 def declare_methods(page: Page, predictors: Sequence[Predictor]) -> None:
+    """Adds sentences for a paper or a report, which quote the live figures."""
     page.section("methods")
-    for sentences in _methods(page, predictors):
-        page.line(either(page.predictor.ready, sentences, NOTHING))
+    sentences: list[Term] = []
+    for predictor in predictors:
+        sentences += _about_predictor(page, predictor)
+    for sentence in (*sentences, *_about_rows(page), *_about_extras(page)):
+        page.line(either(page.predictor.ready, sentence, NOTHING))
 
 
 def _if_known(figure: Term, sentence: Term) -> Term:
     return either(numeric(figure), sentence, NOTHING)
 
 
-def _methods(page: Page, predictors: Sequence[Predictor]) -> Iterator[Term]:
-    first, plan = page.predictor, page.predictor.plan
-    source = plan.source
-    for predictor in predictors:
-        own = page.of(predictor)
-        paragraph = own.say(
-            "methods_text" if predictor is first else "methods_other",
-            scores=predictor.table.name,
-            positives=whole(_outside(predictor, cases_of(predictor, "positive"))),
-            negatives=whole(_outside(predictor, cases_of(predictor, "negative"))),
-            positive=predictor.table.tally.positive_name,
-            auc=fixed(predictor.from_outside("roc_auc")),
-            version=VERSION,
-        )
-        ends = {key: _outside(predictor, end) for key, end in interval_ends(predictor).items()}
-        interval = own.say(
-            "methods_interval" if predictor is first else "methods_other_interval",
-            level=confidence_level(first),
-            **ends,
-        )
-        yield joined(
-            paragraph, _if_known(predictor.from_outside("logit_lower"), joined(literal(" "), interval))
-        )
-        if predictor.result("paired_se") is not None:
-            difference, p_value = (
-                predictor.from_outside("auc_difference"),
-                predictor.from_outside("paired_p_value"),
-            )
-            yield _if_known(
-                p_value,
-                page.say(
-                    "methods_paired",
-                    first=first.name,
-                    other=predictor.name,
-                    difference=fixed(difference),
-                    p=_p(p_value),
-                ),
-            )
-    if source.conditions:
-        yield page.say(
-            "methods_where",
-            conditions=printable("; ".join(source.conditions)),
-            rows=f"{len(source.dropped.get('where', ())):,}",
-        )
-    if missing := sum(len(lines) for reason, lines in source.dropped.items() if reason.startswith("missing")):
-        by_class = ", ".join(f"{name}: {count:,}" for name, count in source.dropped_by_class.items())
-        yield page.say("methods_missing", rows=f"{missing:,}", classes=by_class or page.word("none"))
-    if plan.options.round_scores is not None:
-        yield page.say("methods_rounded", digits=str(plan.options.round_scores))
-    if first.table.tally.weighted:
-        yield page.say("methods_weights", column=source.columns.get("weight", ""))
-    if "group_mean_auc" in first:
-        mean = first["group_mean_auc"]
-        yield _if_known(
-            mean, page.say("methods_groups", column=source.columns.get("group", ""), mean=fixed(mean))
-        )
-    if "partial_auc" in first:
-        area = first["partial_auc_standardized"]
-        yield _if_known(area, page.say("methods_partial", fpr=fixed(first["max_fpr"]), area=fixed(area)))
-    if "brier_score" in first:
-        figures = {"brier": fixed(first["brier_score"]), "ratio": fixed(first["observed_to_expected"])}
-        yield _if_known(first["observed_to_expected"], page.say("methods_calibration", **figures))
-    if "baseline_p_value" in first:
-        p_value = first["baseline_p_value"]
-        yield _if_known(
-            p_value, page.say("methods_baseline", baseline=fixed(first["baseline_auc"]), p=_p(p_value))
-        )
-    if claim := plan.study.claim:
-        figure = fixed(first[claim], max(1, min(9, int(first.inputs["claimed_digits"]))))
-        yield _if_known(
-            first["claim_gap"], page.say("methods_claim", claim=figure, verdict=first["claim_verdict"])
-        )
-
-
-def _outside(predictor: Predictor, term: Term) -> Term:
-    """A term of a model's own, for a block of the first model."""
-    return Formula(term.text.replace("[", "[^").replace("]", f"{predictor.suffix}]"), term.expected)
-
-
-def _p(p_value: Term) -> Term:
-    tiny = Test(f"{p_value.text}<0.0001", isinstance(p_value.expected, float) and p_value.expected < 0.0001)
+def _p_value_text(p_value: Term) -> Term:
+    """Such as "= 0.0312", or "< 0.0001"."""
+    is_tiny = isinstance(p_value.expected, float) and p_value.expected < _SMALLEST_P_VALUE
+    smallest = Formula(str(_SMALLEST_P_VALUE), _SMALLEST_P_VALUE)
     return either(
-        tiny,
-        joined(literal("< "), fixed(Formula("0.0001", 0.0001), 4)),
-        joined(literal("= "), fixed(p_value, 4)),
+        Test(f"{p_value.text}<{_SMALLEST_P_VALUE}", is_tiny),
+        joined(literal("< "), as_decimal(smallest, 4)),
+        joined(literal("= "), as_decimal(p_value, 4)),
     )
 
 
-def declare_code(page: Page, roc: Sheet, helpers: Sheet) -> None:
-    """Code that reads the workbook's own rows, so that it needs neither the input file nor its options."""
+def _about_predictor(page: Page, predictor: Predictor) -> Iterator[Term]:
+    """Its AUC with the interval, and its test against the first predictor."""
+    first = page.predictor
+    figure = predictor.from_outside
+    amounts = amounts_of(predictor)
+    say = page.of(predictor).say
+    auc = say(
+        "methods_text" if predictor.is_first else "methods_other",
+        scores=predictor.table.name,
+        positives=as_whole_number(figure(amounts.cases_name("positive"))),
+        negatives=as_whole_number(figure(amounts.cases_name("negative"))),
+        positive=predictor.table.tally.positive_name,
+        auc=as_decimal(figure("roc_auc")),
+        version=VERSION,
+    )
+    interval = say(
+        "methods_interval" if predictor.is_first else "methods_other_interval",
+        level=confidence_level(first),
+        low=as_decimal(figure("logit_lower")),
+        high=as_decimal(figure("logit_upper")),
+    )
+    yield joined(auc, _if_known(figure("logit_lower"), joined(literal(" "), interval)))
+    if predictor.has_result("paired_se"):
+        paired = page.say(
+            "methods_paired",
+            first=first.name,
+            other=predictor.name,
+            difference=as_decimal(figure("auc_difference")),
+            p=_p_value_text(figure("paired_p_value")),
+        )
+        yield _if_known(figure("paired_p_value"), paired)
+
+
+def _about_rows(page: Page) -> Iterator[Term]:
+    """Which rows were left out, and what was done to the others."""
+    plan = page.predictor.plan
+    source = plan.source
+    if source.conditions:
+        conditions = printable("; ".join(source.conditions))
+        yield page.say(
+            "methods_where", conditions=conditions, rows=f"{len(source.dropped.get('where', ())):,}"
+        )
+    if source.rows_with_gaps:
+        by_class = ", ".join(f"{name}: {count:,}" for name, count in source.dropped_by_class.items())
+        yield page.say(
+            "methods_missing", rows=f"{source.rows_with_gaps:,}", classes=by_class or page.word("none")
+        )
+    if plan.options.round_scores is not None:
+        yield page.say("methods_rounded", digits=str(plan.options.round_scores))
+    if page.predictor.table.tally.weighted:
+        yield page.say("methods_weights", column=source.columns.get("weight", ""))
+
+
+def _about_extras(page: Page) -> Iterator[Term]:
+    """A sentence for each further analysis that was asked for."""
+    first = page.predictor
+    if "group_mean_auc" in first:
+        mean = first["group_mean_auc"]
+        column = first.plan.source.columns.get("group", "")
+        yield _if_known(mean, page.say("methods_groups", column=column, mean=as_decimal(mean)))
+    if "partial_auc" in first:
+        area = first["partial_auc_standardized"]
+        yield _if_known(
+            area, page.say("methods_partial", fpr=as_decimal(first["max_fpr"]), area=as_decimal(area))
+        )
+    if "brier_score" in first:
+        ratio = first["observed_to_expected"]
+        brier = as_decimal(first["brier_score"])
+        yield _if_known(ratio, page.say("methods_calibration", brier=brier, ratio=as_decimal(ratio)))
+    if "baseline_p_value" in first:
+        p_value = first["baseline_p_value"]
+        baseline = as_decimal(first["baseline_auc"])
+        yield _if_known(p_value, page.say("methods_baseline", baseline=baseline, p=_p_value_text(p_value)))
+    if "claim_gap" in first:
+        decimals = max(1, min(_MOST_CLAIM_DECIMALS, int(first.inputs["claimed_digits"])))
+        claim = as_decimal(first[first.plan.study.claim], decimals)
+        yield _if_known(
+            first["claim_gap"], page.say("methods_claim", claim=claim, verdict=first["claim_verdict"])
+        )
+
+
+# The code
+
+
+class _Cases(NamedTuple):
+    """Where the code finds the cases in the workbook."""
+
+    table: PlacedTable
+    # The columns' numbers, from 1: the score's, and then the label's or those of the positives and negatives.
+    columns: list[int]
+    has_labels: bool
+
+
+def declare_code(page: Page, sheets: Sequence[Sheet]) -> None:
+    """Adds Python and R that read the workbook's own rows, and so need no input file and no options.
+
+    They read one of `sheets`: ROC has the sorted scores, but a grade is a number only on Helpers.
+    """
     predictor = page.predictor
-    # The ROC sheet has the sorted scores, but a grade is a number only on Helpers.
-    table_name, level = predictor.level.split(".")
-    source = helpers if predictor.scale.grades else roc
-    placed = next(table for table in place(source).tables if table.table.name == table_name)
-    names = [level, "label"] if predictor.table.tally.one_case_per_row else [level, "positives", "negatives"]
-    numbers = [
-        next(n for n, column in enumerate(placed.table.columns, 1) if column.name == name) for name in names
-    ]
-    sheet = '"' + source.name + '"'
-    cells = f"A{placed.first}:{get_column_letter(max(numbers))}{placed.last}"
-    sign, direction = ("-", ">") if predictor.scale.lower_is_positive else ("", "<")
-    labelled = len(names) == 2
-    python = [
+    table_name, level = level_column(predictor).split(".")
+    table = next(table for sheet in sheets for table in place(sheet).tables if table.table.name == table_name)
+    has_labels = predictor.table.tally.one_case_per_row
+    names = [level, "label"] if has_labels else [level, "positives", "negatives"]
+    cases = _Cases(table, [table.column_number(name) for name in names], has_labels)
+
+    code = {"python": _python_code(predictor, cases)}
+    # pROC takes no weights.
+    if not predictor.table.tally.weighted:
+        code["r"] = _r_code(predictor, cases)
+    page.section("reproduce")
+    for language, lines in code.items():
+        page.line(page.word(language), "note")
+        for line in lines:
+            page.line(line, "code")
+
+
+def _python_code(predictor: Predictor, cases: _Cases) -> list[str]:
+    scores = "-s" if predictor.scale.lower_is_positive else "s"
+    if cases.has_labels:
+        variables = "s, p"
+        auc = f"roc_auc_score(p, {scores})"
+    else:
+        variables = "s, p, n"
+        auc = f"roc_auc_score([1] * len(s) + [0] * len(s), [*{scores}, *{scores}], sample_weight=[*p, *n])"
+    table = cases.table
+    columns = [number - 1 for number in cases.columns]
+    return [
         "import pandas as pd; from sklearn.metrics import roc_auc_score",
-        f'd = pd.read_excel("book.xlsx", {sheet}, header=None, skiprows={placed.first - 1}, '
+        f'd = pd.read_excel("book.xlsx", "{table.sheet.name}", header=None, skiprows={table.first - 1}, '
         f"nrows={predictor.rows})",
-        f"{'s, p' if labelled else 's, p, n'} = d[{[n - 1 for n in numbers]}]"
-        '.apply(pd.to_numeric, errors="coerce").dropna().to_numpy().T',
-        f"print(roc_auc_score(p, {sign}s))"
-        if labelled
-        else f"print(roc_auc_score([1] * len(s) + [0] * len(s), [*{sign}s, *{sign}s], "
-        "sample_weight=[*p, *n]))",
+        f'{variables} = d[{columns}].apply(pd.to_numeric, errors="coerce").dropna().to_numpy().T',
+        f"print({auc})",
     ]
-    r = [
-        f'd <- readxl::read_excel("book.xlsx", {sheet}, range = "{cells}", col_names = FALSE, '
+
+
+def _r_code(predictor: Predictor, cases: _Cases) -> list[str]:
+    table = cases.table
+    cells = f"A{table.first}:{get_column_letter(max(cases.columns))}{table.last}"
+    columns = ", ".join(str(number) for number in cases.columns)
+    negatives = "1 - p" if cases.has_labels else "d[[3]]"
+    direction = ">" if predictor.scale.lower_is_positive else "<"
+    return [
+        f'd <- readxl::read_excel("book.xlsx", "{table.sheet.name}", range = "{cells}", col_names = FALSE, '
         'col_types = "numeric")',
-        f"d <- na.omit(d[c({', '.join(map(str, numbers))})]); s <- d[[1]]; "
-        f"p <- d[[2]]; n <- {'1 - p' if labelled else 'd[[3]]'}",
+        f"d <- na.omit(d[c({columns})]); s <- d[[1]]; p <- d[[2]]; n <- {negatives}",
         f'pROC::roc(cases = rep(s, p), controls = rep(s, n), direction = "{direction}", ci = TRUE)',
     ]
-    page.section("reproduce")
-    # pROC takes no weights.
-    for language, code in (("python", python), *([] if predictor.table.tally.weighted else [("r", r)])):
-        page.line(page.word(language), "note")
-        for line in code:
-            page.line(line, "code")

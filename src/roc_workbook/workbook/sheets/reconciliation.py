@@ -1,19 +1,21 @@
-"""A claimed figure against what each common convention would report."""
+"""The Reconciliation sheet: another tool's figure, against what each common convention would report."""
+
+from collections.abc import Sequence
 
 import numpy as np
 
-from roc_workbook.arrays import Array, objects
-from roc_workbook.layout.blocks import Cell, Column, Formula, Highlight, Sheet
-from roc_workbook.layout.terms import NOTHING, Test, either, numeric
+from roc_workbook.arrays import Array, Floats, Ints, objects
+from roc_workbook.layout.blocks import Cell, Column, Count, Formula, Highlight, Sheet
+from roc_workbook.layout.terms import NOTHING, Test, either, numeric, or_else
 from roc_workbook.stats import conventions
 from roc_workbook.stats.bands import DECILES, decile_points
 from roc_workbook.stats.curve import Curve
-from roc_workbook.workbook.helpers.data_row import SIDES
-from roc_workbook.workbook.helpers.steps import side_range
-from roc_workbook.workbook.page import Helpers, Page
-from roc_workbook.workbook.predictor import Predictor
+from roc_workbook.workbook.helpers.amounts import amounts_of
+from roc_workbook.workbook.page import Helpers, Page, Spans
+from roc_workbook.workbook.predictor import SIDES, Predictor, roc_at
 from roc_workbook.workbook.sheets.bands import decile_step
 
+# The AUC by each convention. `_auc_formulas` adds those that depend on the data.
 _AUCS = {
     "standard": "[roc_auc]",
     "reversed": "1-[roc_auc]",
@@ -24,132 +26,169 @@ _AUCS = {
     "mean_of_groups": "[group_mean_auc]",
     "unweighted": "SUM([unweighted.won])/([unweighted.tp:last]*[unweighted.fp:last])",
 }
+# The other tool may have reported a Gini and called it an AUC, or the reverse.
+_MIXED_UP = {"gini_reported": "[gini]", "auc_reported": "[roc_auc]"}
 
 
-def reconciliation_sheet(predictor: Predictor, helpers: Helpers) -> Sheet:
-    study = predictor.plan.study
-    page = Page(predictor, "reconciliation", (26, 14, 12, 14, 14, 14, 14), (1, 1, 5))
+def reconciliation_sheet(predictors: Sequence[Predictor], helpers: Helpers) -> Sheet:
+    """A claim is about the first predictor alone."""
+    page = Page(predictors[0], "reconciliation", (26, 14, 12, 14, 14, 14, 14), Spans(1, 1, 5))
     page.open()
     working = helpers.section("claim")
-    page.entry(study.claim, working, "number")
-    page.entry("claimed_digits", working, "digits", "count")
-    as_gini, claim = study.claim == "claimed_gini", f"[valid_{study.claim}]"
-    page.result("claim_gap", f"{claim}-[{'gini' if as_gini else 'roc_auc'}]", "signed")
-    trusted = conventions.TRUSTED_DECIMALS
-    reach = f"IF([valid_claimed_digits]+0>{trusted},10^-{trusted},10^-[valid_claimed_digits]/2)+0*{claim}"
-    working.figure(
-        "claim_reach",
-        predictor.or_else(reach, conventions.claim_reach(predictor.inputs["claimed_digits"]), "no_input"),
-        "plain",
-    )
+    _claim(page, working)
+    _verdict(page, helpers)
+    _conventions(page, helpers)
+    _deciles(page)
+    return page.sheet()
 
-    keys, matches = list(study.reported), study.claim_matches
-    texts = [*(page.word(f"conventions.{key}.verdict") for key in keys), page.word("none")]
-    helpers.tables.working("verdicts", [Column("word", objects(texts), "record")])
+
+def _claims_gini(predictor: Predictor) -> bool:
+    return "claimed_gini" in predictor.inputs
+
+
+def _claim(page: Page, working: Page) -> None:
+    """Adds the claim and its gap from our figure, and on Helpers how near a convention must be to match."""
+    predictor = page.predictor
+    claim = predictor.plan.study.claim
+    page.input(claim, working, "number")
+    page.input("claimed_digits", working, "digits", "count")
+    ours = "[gini]" if _claims_gini(predictor) else "[roc_auc]"
+    page.result("claim_gap", f"[valid_{claim}]-{ours}", "signed")
+
+    # The +0 and the 0* make the formula fail while either input shows words.
+    trusted = conventions.TRUSTED_DECIMALS
+    margin = Formula(
+        f"IF([valid_claimed_digits]+0>{trusted},10^-{trusted},10^-[valid_claimed_digits]/2)+0*[valid_{claim}]",
+        conventions.claim_reach(predictor.inputs["claimed_digits"]),
+    )
+    working.figure("claim_reach", predictor.or_else(margin, "no_input"), "plain")
+
+
+def _verdict(page: Page, helpers: Helpers) -> None:
+    """Adds the sentence for the first convention that matches. Helpers lists all the sentences."""
+    predictor = page.predictor
+    study = predictor.plan.study
+    keys = list(study.reported)
+    sentences = [*(page.word(f"conventions.{key}.verdict") for key in keys), page.word("none")]
+    helpers.tables.working("verdicts", [Column("word", objects(sentences), "record")])
+
+    index = keys.index(study.claim_matches[0]) if study.claim_matches else len(keys)
     found = f"MATCH({predictor.mark('match').text},[match_{keys[0]}:cell]:[match_{keys[-1]}:end],0)"
-    first = keys.index(matches[0]) if matches else len(keys)
-    working.figure("first_match", Formula(f"IFERROR({found},{len(texts)})", first + 1), "count")
+    helpers.cells.figure("first_match", Count(f"IFERROR({found},{len(sentences)})", index + 1), "count")
+    sentence = Formula("INDEX([verdicts.word],[first_match])", sentences[index])
     verdict = either(
-        numeric(predictor["claim_reach"]),
-        Formula("INDEX([verdicts.word],[first_match])", texts[first]),
-        page.say("no_claim"),
+        predictor.ready, either(numeric(predictor["claim_reach"]), sentence, page.say("no_claim")), NOTHING
     )
     page.gap()
+    longest = max(sentences, key=len)
     page.add(
         page.declare(
-            "claim_verdict",
-            either(predictor.ready, verdict, NOTHING),
-            "lead",
-            True,
-            span=7,
-            room_for=max(texts, key=len),
+            "claim_verdict", verdict, "lead", documented=True, span=page.spans.line, room_for=longest
         )
     )
 
+
+def _conventions(page: Page, helpers: Helpers) -> None:
+    """Adds a row for each convention, with its figure and whether that matches the claim."""
+    predictor = page.predictor
+    study = predictor.plan.study
+    formulas = _auc_formulas(predictor, helpers)
+    if _claims_gini(predictor):
+        formulas = {key: f"2*({auc})-1" for key, auc in formulas.items()}
+    formulas |= _MIXED_UP
+
     page.gap()
-    headers = ("convention", "gini" if as_gini else "auc", "matches")
-    page.add(*(Cell(page.word(key), "header") for key in headers), Cell(page.word("how"), "header", 4))
-    formulas = _formulas(predictor, helpers)
+    figure_header = page.header("gini" if _claims_gini(predictor) else "auc")
+    page.add(page.header("convention"), figure_header, page.header("matches"), page.header("how", 4))
+    matches = study.claim_matches
     for key, value in study.reported.items():
-        text = (
-            f"2*({formulas[key]})-1"
-            if as_gini and key in formulas
-            else formulas.get(key, "[roc_auc]" if as_gini else "[gini]")
-        )
-        figure = predictor.or_else(text, value)
-        near = Test(f"ABS([as_{key}]-{claim})<=[claim_reach]+{conventions.CLAIM_TOLERANCE:G}", key in matches)
-        match = either(near, predictor.mark("match"), NOTHING)
+        figure = predictor.when_ready(predictor.or_else(Formula(formulas[key], value)))
+        is_near = f"ABS([as_{key}]-[valid_{study.claim}])<=[claim_reach]+{conventions.CLAIM_TOLERANCE:G}"
+        match = either(Test(is_near, key in matches), predictor.mark("match"), NOTHING)
         page.add(
             Cell(page.word(f"conventions.{key}.label"), "label"),
-            page.declare(f"as_{key}", predictor.when_ready(figure.text, figure.expected), "tiny"),
+            page.declare(f"as_{key}", figure, "tiny"),
             page.declare(
                 f"match_{key}",
-                Formula(f'IFERROR({match.text},"")', match.expected),
+                or_else(match, NOTHING),
                 "word strong",
                 highlights=(Highlight('[.]<>""', "pass"),),
             ),
             Cell(page.word(f"conventions.{key}.rule"), "rule", 4),
         )
-    _deciles(page)
-    return page.sheet()
 
 
-def _formulas(predictor: Predictor, helpers: Helpers) -> dict[str, str]:
+def _auc_formulas(predictor: Predictor, helpers: Helpers) -> dict[str, str]:
+    """The AUC by each convention. Adds to Helpers the working that some of them need."""
     study = predictor.plan.study
-    formulas = _AUCS | {
-        "row_order": f"SUMPRODUCT({side_range(predictor, 'negative')},[roc.tp])/[total_pairs]"
-    }
+    # Taken row by row, each negative loses to the positives above it, even to those that it ties with.
+    negatives = amounts_of(predictor).at_each_step("negative")
+    formulas = _AUCS | {"row_order": f"SUMPRODUCT({negatives},[roc.tp])/[total_pairs]"}
     if "unweighted" in study.reported:
         helpers.tables.working("unweighted", _unweighted_walk(predictor), has_start_row=True)
     if "missing_as_lowest" in study.reported:
-        for side, amount in zip(SIDES, study.design.scoreless, strict=True):
-            helpers.cells.figure(f"scoreless_{side}s", amount, "plain")
-        tied = "[mann_whitney_u]+[scoreless_positives]*[scoreless_negatives]/2"
-        pairs = "([total_positives]+[scoreless_positives])*([total_negatives]+[scoreless_negatives])"
-        wins = ["[total_positives]*[scoreless_negatives]", "[scoreless_positives]*[total_negatives]"][
-            :: predictor.scale.sign
-        ]
-        formulas |= {
-            f"missing_as_{end}": f"({tied}+{won})/({pairs})"
-            for end, won in zip(("lowest", "highest"), wins, strict=True)
-        }
+        formulas |= _with_missing_scores(helpers.cells)
     return formulas
 
 
+def _with_missing_scores(working: Page) -> dict[str, str]:
+    """The AUC if the cases that were left out for want of a score had the lowest, or the highest, score."""
+    predictor = working.predictor
+    for side, amount in zip(SIDES, predictor.plan.study.design.scoreless, strict=True):
+        working.figure(f"scoreless_{side}s", amount, "plain")
+    # Either way, those cases tie with each other.
+    won = "[mann_whitney_u]+[scoreless_positives]*[scoreless_negatives]/2"
+    pairs = "([total_positives]+[scoreless_positives])*([total_negatives]+[scoreless_negatives])"
+    as_least_positive = f"({won}+[total_positives]*[scoreless_negatives])/({pairs})"
+    as_most_positive = f"({won}+[scoreless_positives]*[total_negatives])/({pairs})"
+    if predictor.scale.lower_is_positive:
+        return {"missing_as_lowest": as_most_positive, "missing_as_highest": as_least_positive}
+    return {"missing_as_lowest": as_least_positive, "missing_as_highest": as_most_positive}
+
+
 def _unweighted_walk(predictor: Predictor) -> list[Column]:
-    table, columns = predictor.table, []
-    curve = Curve.of(predictor.ranked.ranking, table.scores, table.positives, table.negatives)
-    key = predictor.order_key[0]
-    for side, name, cases in zip(SIDES, ("tp", "fp"), (table.positives, table.negatives), strict=True):
-        so_far = Formula(
+    """The ROC sheet's walk once more, with every case counting for one. Its trapezoids are pairs won."""
+    table = predictor.table
+    curve = Curve.of(predictor.ranking, table.scores, table.positives, table.negatives)
+    tp = predictor.by_step(curve.tp)
+    fp = predictor.by_step(curve.fp)
+
+    def running_total(name: str, side: str, cases: Ints, at_point: Ints) -> list[Column]:
+        so_far = Count(
             f"SUM([{name}:above],[sorted.unweighted_{side}s:same])", np.cumsum(predictor.in_order(cases, 0))
         )
-        waiting = f"IF([{key}:same]=[{key}:below],[{name}_point:above],[{name}])"
-        points = Formula(waiting, predictor.by_step(getattr(curve, name))[1:])
-        columns += [Column(name, so_far, start=0), Column(f"{name}_point", points, start=0)]
-    tp, fp = predictor.by_step(curve.tp), predictor.by_step(curve.fp)
-    won = Formula(
-        "([fp_point]-[fp_point:above])*([tp_point]+[tp_point:above])/2", np.diff(fp) * (tp[1:] + tp[:-1]) / 2
-    )
-    return [*columns, Column("won", won, "halves")]
+        # As on the ROC sheet, the point waits until a tie has ended.
+        point = Count(
+            f"IF([sorted.order_key:same]=[sorted.order_key:below],[{name}_point:above],[{name}])",
+            at_point[1:],
+        )
+        return [Column(name, so_far, start=0), Column(f"{name}_point", point, start=0)]
+
+    won = Formula("([fp_point]-[fp_point:above])*([tp_point]+[tp_point:above])/2", _trapezoids(fp, tp))
+    return [
+        *running_total("tp", "positive", table.positives, tp),
+        *running_total("fp", "negative", table.negatives, fp),
+        Column("won", won, "halves"),
+    ]
 
 
 def _deciles(page: Page) -> None:
+    """Adds the coarser curve that a tool gets from a decile table."""
     predictor = page.predictor
     ends = decile_points(predictor.curve)
-    tpr, fpr = predictor.curve.tpr[ends], predictor.curve.fpr[ends]
-
-    def rate(name: str, values: Array) -> Column:
-        return Column(name, Formula(f"INDEX([roc.{name}:with_start],[step]+1)", values[1:]), "rate", start=0)
-
-    area = Formula("([fpr]-[fpr:above])*([tpr]+[tpr:above])/2", np.diff(fpr) * (tpr[1:] + tpr[:-1]) / 2)
+    tpr = predictor.curve.tpr[ends]
+    fpr = predictor.curve.fpr[ends]
     columns = [
         Column("band", np.arange(1, DECILES + 1)),
         decile_step(predictor, ends),
-        rate("tpr", tpr),
-        rate("fpr", fpr),
-        Column("area", area, "fine"),
+        Column("tpr", Formula(roc_at("tpr", "[step]"), tpr[1:]), "rate", start=0),
+        Column("fpr", Formula(roc_at("fpr", "[step]"), fpr[1:]), "rate", start=0),
+        Column("area", Formula("([fpr]-[fpr:above])*([tpr]+[tpr:above])/2", _trapezoids(fpr, tpr)), "fine"),
     ]
     page.section("deciles")
     page.headers(columns)
     page.table("deciles", columns, has_start_row=True)
+
+
+def _trapezoids(x: Array, y: Array) -> Floats:
+    return np.asarray(np.diff(x) * (y[1:] + y[:-1]) / 2)

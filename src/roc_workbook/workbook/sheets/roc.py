@@ -1,38 +1,47 @@
-"""The walk down the sorted cases, from scores to the area under the curve."""
+"""The ROC sheet: the walk down the sorted cases, from the scores to the area under the curve.
 
-from dataclasses import replace
+Each row is a step. It adds its case to the positives or negatives passed so far (TP and FP), turns those into
+the rates that are a point of the curve, and works out the trapezoid between that point and the one before.
+"""
 
 import numpy as np
 
 from roc_workbook.arrays import Array, objects
-from roc_workbook.layout.blocks import Cell, Column, Formula, Highlight, Sheet
+from roc_workbook.layout.blocks import Cell, Column, Count, Exact, Formula, Highlight, Sheet
 from roc_workbook.layout.terms import NOTHING
+from roc_workbook.workbook.helpers.amounts import amounts_of
 from roc_workbook.workbook.helpers.chart_points import CHART_COLUMNS, roc_chart
-from roc_workbook.workbook.helpers.data_row import SIDES
-from roc_workbook.workbook.helpers.steps import first_measure, side_total
-from roc_workbook.workbook.page import Page
-from roc_workbook.workbook.predictor import Predictor, text_width
+from roc_workbook.workbook.helpers.order import order_of
+from roc_workbook.workbook.helpers.threshold import threshold_level, threshold_ok
+from roc_workbook.workbook.page import Page, Spans
+from roc_workbook.workbook.predictor import RUNNING_TOTALS, SIDES, Predictor, text_width
 
 _PRINTED_ROWS = 25
 
 
 def roc_sheet(predictor: Predictor) -> Sheet:
-    columns = [*_sorted_rows(predictor), *_walk(predictor), _outcome(predictor)]
-    page = Page(
-        predictor, "roc", [*(column.width for column in columns), *CHART_COLUMNS], (len(columns), 0, 0)
-    )
+    if predictor.table.tally.one_case_per_row:
+        columns = _columns_for_labels(predictor)
+        flagged_marks = ["tp", "fp"]
+    else:
+        columns = _columns_for_amounts(predictor)
+        flagged_marks = ["yes"]
+
+    widths = [*(column.width for column in columns), *CHART_COLUMNS]
+    page = Page(predictor, "roc", widths, Spans.text_only(len(columns)))
     page.chart(roc_chart(predictor, len(columns) + 1, edges=True))
-    title = page.word("title") + ("" if predictor.alone else f" ({predictor.name})")
-    page.open(title=title)
+    page.open(title=predictor.titled(page.word("title")))
     _totals(page)
-    printed = page.print_limit(len(predictor.table) or predictor.rows, _PRINTED_ROWS)
+    # A blank calculator has only spare rows, and prints those.
+    if (len(predictor.table) or predictor.rows) > _PRINTED_ROWS:
+        page.note_print_limit(_PRINTED_ROWS)
     page.headers(columns, names={"case": predictor.table.id_name})
     page.table(
         "roc",
         columns,
         has_start_row=True,
-        highlights=_highlights(predictor, columns),
-        printed_rows=printed or min(predictor.rows, _PRINTED_ROWS),
+        highlights=_highlights(predictor, columns, flagged_marks),
+        printed_rows=min(predictor.rows, _PRINTED_ROWS),
         named=True,
     )
     # An empty cell under the last score would equal a score of 0.
@@ -41,75 +50,114 @@ def roc_sheet(predictor: Predictor) -> Sheet:
 
 
 def _totals(page: Page) -> None:
-    predictor, cells = page.predictor, []
-    for side, count in zip(SIDES, ("tp", "fp"), strict=True):
+    """Adds the line above the table, with the positives, the negatives and the AUC."""
+    predictor = page.predictor
+    amounts = amounts_of(predictor)
+    cells = []
+    for side in SIDES:
         name = f"total_{side}s"
-        # Weights added in another order could leave the last rate a hair short of 1.
-        text = f"[roc.{count}:last]" if predictor.table.tally.weighted else side_total(predictor, side, "roc")
-        total = predictor.when_ready(text, predictor.result(name))
+        total = predictor.when_ready(amounts.kind(amounts.total_on_roc(side), predictor.result(name)))
         cells.append(Cell(page.word(f"{side}s"), "caption", 2))
-        cells.append(page.declare(name, total, f"{predictor.amount_style} strong unruled beside", span=2))
-    auc = page.declare(
-        "roc_auc",
-        predictor.when_ready("SUM([roc.area])", predictor.result("roc_auc")),
-        "rate key unruled beside",
-        span=2,
-    )
-    page.add(*cells, Cell(page.word("auc"), "caption key", sum(page.spans) - 10), auc)
+        cells.append(page.declare(name, total, f"{amounts.style} strong unruled beside", span=2))
+    auc = predictor.when_ready(Formula("SUM([roc.area])", predictor.result("roc_auc")))
+    cells.append(page.declare("roc_auc", auc, "rate key unruled beside", span=2))
+    # The AUC's caption takes the columns that are left.
+    room = page.spans.line - sum(cell.span for cell in cells)
+    page.add(*cells[:-1], Cell(page.word("auc"), "caption key", room), cells[-1])
 
 
-def _sorted_rows(predictor: Predictor) -> list[Column]:
-    table = predictor.table
-
-    def fetched(name: str, source: str, values: Array, style: str, width: float) -> Column:
-        formula = Formula(f'IF([ready],[sorted.{source}:same],"")', predictor.in_order(values))
-        return Column(name, formula, style, width, number_format=predictor.score_format * (name == "score"))
-
-    shown = ("grade", "word") if predictor.scale.grades else ("level", "score")
-    score = fetched("score", shown[0], predictor.shown(table.scores), shown[1], predictor.score_width)
-    if predictor.plan.why_fixed:
-        # Helpers compares these constants with the scores on Data, unless they are grades.
-        score = replace(score, content=score.values, repeats_input=not predictor.scale.grades)
-    if not table.tally.one_case_per_row:
-        width = max(9.5, predictor.amount_width)
-        sides = zip(SIDES, table.sides, strict=True)
-        return [
-            score,
-            *(
-                fetched(f"{name}s", f"{name}s", side.amount, predictor.amount_style, width)
-                for name, side in sides
-            ),
-        ]
-    places, width = np.arange(1, len(table) + 1), max(5, len(str(len(table))) + 2)
-    if table.id_name and table.ids is not None:
-        identifier = fetched("case", "id", table.ids, "word", min(16, text_width(table.ids, 8)))
-    elif predictor.plan.why_fixed:
-        identifier = Column("case", predictor.in_order(places), "line", width)
-    else:
-        identifier = fetched("case", "id", places, "line", width)
-    return [identifier, score, fetched("label", "label", table.positives, "count", 7.5)]
-
-
-def _walk(predictor: Predictor) -> list[Column]:
-    (tp, fp), tpr, fpr = (
-        predictor.running,
-        predictor.by_step(predictor.curve.tpr),
-        predictor.by_step(predictor.curve.fpr),
-    )
-    counts = ["[tp:above]+IF([label]=1,1,0)", "[fp:above]+IF([label]=0,1,0)"]
-    if not predictor.table.tally.one_case_per_row:
-        counts = ["SUM([tp:above],[positives])", "SUM([fp:above],[negatives])"]
-    tied = "[score]=[score:below]"
-    if predictor.plan.why_fixed:
-        # The scores stay while the data is not ready, and the point must then wait at the start.
-        key = predictor.order_key[0] if predictor.plan.near_ties else "score"
-        tied = f'OR([{key}:same]=[{key}:below],[{first_measure(predictor)}]="")'
-    widths, heights, width = np.diff(fpr), (tpr[1:] + tpr[:-1]) / 2, max(8.5, predictor.amount_width)
+def _columns_for_labels(predictor: Predictor) -> list[Column]:
+    """The table where each row is one case."""
+    label = Count(_from_sorted("label"), predictor.in_order(predictor.table.positives))
     return [
-        Column("tp", Formula(counts[0], tp[1:]), predictor.amount_style, width, start=0),
-        Column("fp", Formula(counts[1], fp[1:]), predictor.amount_style, width, start=0),
-        Column("tpr", Formula(f"IF({tied},[tpr:above],[tp]/[total_positives])", tpr[1:]), "rate", 7, start=0),
-        Column("fpr", Formula(f"IF({tied},[fpr:above],[fp]/[total_negatives])", fpr[1:]), "rate", 7, start=0),
+        _case(predictor),
+        _score(predictor),
+        Column("label", label, "count", 7.5),
+        _running_total(predictor, "positive", "[tp:above]+IF([label]=1,1,0)"),
+        _running_total(predictor, "negative", "[fp:above]+IF([label]=0,1,0)"),
+        *_curve_and_area(predictor),
+        _outcome(predictor),
+    ]
+
+
+def _columns_for_amounts(predictor: Predictor) -> list[Column]:
+    """The table where each row has a count, or a weight, for each class."""
+    return [
+        _score(predictor),
+        _amount(predictor, "positive"),
+        _amount(predictor, "negative"),
+        _running_total(predictor, "positive", "SUM([tp:above],[positives])"),
+        _running_total(predictor, "negative", "SUM([fp:above],[negatives])"),
+        *_curve_and_area(predictor),
+        _flagged(predictor),
+    ]
+
+
+# The sorted cases
+
+
+def _from_sorted(column: str) -> str:
+    """A formula that fetches the step's entry from the table `sorted` on Helpers."""
+    return f'IF([ready],[sorted.{column}:same],"")'
+
+
+def _case(predictor: Predictor) -> Column:
+    """Which case each step is: its identifier, or else its number on Data."""
+    table = predictor.table
+    if table.id_name and table.ids is not None:
+        ids = Formula(_from_sorted("id"), predictor.in_order(table.ids))
+        return Column("case", ids, "word", min(16, text_width(table.ids, least=8)))
+    numbers = Formula(_from_sorted("id"), predictor.in_order(np.arange(1, len(table) + 1)))
+    width = max(5, len(str(len(table))) + 2)
+    return Column("case", order_of(predictor).formula_or_constants(numbers), "line", width)
+
+
+def _score(predictor: Predictor) -> Column:
+    order = order_of(predictor)
+    scores = predictor.in_order(predictor.scale.shown(predictor.table.scores))
+    return Column(
+        "score",
+        order.formula_or_constants(Exact(_from_sorted("shown_score"), scores)),
+        predictor.score_style,
+        predictor.score_width,
+        number_format=predictor.score_format,
+        verbatim=True,
+        repeats_input=order.compares_roc_scores,
+    )
+
+
+def _amount(predictor: Predictor, side: str) -> Column:
+    amounts = amounts_of(predictor)
+    formula = amounts.kind(_from_sorted(f"{side}s"), predictor.in_order(predictor.sides[side].amount))
+    return Column(f"{side}s", formula, amounts.style, max(9.5, amounts.width))
+
+
+# The curve. Python's arrays start at step 0, which is the table's start row, so [1:] gives its other rows.
+
+
+def _running_total(predictor: Predictor, side: str, text: str) -> Column:
+    amounts = amounts_of(predictor)
+    formula = amounts.kind(text, predictor.running_total(side)[1:])
+    return Column(RUNNING_TOTALS[side], formula, amounts.style, max(8.5, amounts.width), start=0)
+
+
+def _curve_and_area(predictor: Predictor) -> list[Column]:
+    """The rates, each trapezoid's width, height and area, and Youden's J.
+
+    No threshold can separate tied cases, so the point waits for the last of them, then moves in one line.
+    """
+    tpr = predictor.by_step(predictor.curve.tpr)
+    fpr = predictor.by_step(predictor.curve.fpr)
+    widths = np.diff(fpr)
+    heights = (tpr[1:] + tpr[:-1]) / 2
+    waits = order_of(predictor).point_waits
+    return [
+        Column(
+            "tpr", Formula(f"IF({waits},[tpr:above],[tp]/[total_positives])", tpr[1:]), "rate", 7, start=0
+        ),
+        Column(
+            "fpr", Formula(f"IF({waits},[fpr:above],[fp]/[total_negatives])", fpr[1:]), "rate", 7, start=0
+        ),
         Column("d_fpr", Formula("[fpr]-[fpr:above]", widths), "rate", 7),
         Column("average_tpr", Formula("([tpr]+[tpr:above])/2", heights), "rate", 9),
         Column("area", Formula("[d_fpr]*[average_tpr]", widths * heights), _area_style(predictor), 10.5),
@@ -118,36 +166,63 @@ def _walk(predictor: Predictor) -> list[Column]:
 
 
 def _area_style(predictor: Predictor) -> str:
-    """Enough decimals that a single trapezoid is not shown as 0."""
-    return "rate" if len(predictor.table) <= 30 else "fine" if len(predictor.table) <= 1_000 else "tiny"
+    """A style with enough decimals that a single trapezoid is not shown as 0."""
+    if len(predictor.table) <= 30:
+        return "rate"
+    if len(predictor.table) <= 1_000:
+        return "fine"
+    return "tiny"
+
+
+# What the threshold makes of each row
 
 
 def _outcome(predictor: Predictor) -> Column:
-    table = predictor.table
-    flagged = predictor.scale.flags(table.scores, predictor.inputs["threshold"])
-    if table.tally.one_case_per_row:
-        marks = [predictor.mark(key) for key in ("tp", "fp", "fn", "tn")]
-        above, below = (f"IF([label]=1,{a.text},{b.text})" for a, b in (marks[:2], marks[2:]))
-        kinds = 2 * ~flagged + table.negatives
-    else:
-        marks = [predictor.mark("yes"), predictor.mark("no")]
-        (above, below), kinds = (mark.text for mark in marks), 1 * ~flagged
-    test = f"[{predictor.level}:same]{predictor.reaches}{predictor.threshold_level}"
-    text = f'IF(AND([threshold_ok],ISNUMBER([{first_measure(predictor)}])),IF({test},{above},{below}),"")'
-    outcomes = objects([mark.expected if predictor["threshold_ok"].expected else "" for mark in marks])[kinds]
-    name = "outcome" if table.tally.one_case_per_row else "flagged"
-    return Column(name, Formula(text, predictor.in_order(outcomes, "")), "word", 9.5)
+    """TP, FP, FN or TN."""
+    is_positive = predictor.table.positives == 1
+
+    def by_label(positive_mark: str, negative_mark: str) -> Formula[Array]:
+        positive, negative = predictor.mark(positive_mark), predictor.mark(negative_mark)
+        expected = np.where(is_positive, objects([positive.expected]), objects([negative.expected]))
+        return Formula(f"IF([label]=1,{positive.text},{negative.text})", expected)
+
+    return _by_threshold(predictor, "outcome", by_label("tp", "fp"), by_label("fn", "tn"))
 
 
-def _highlights(predictor: Predictor, columns: list[Column]) -> tuple[Highlight, ...]:
-    # Over separate ranges, since LibreOffice does not combine rules on ranges that overlap.
-    left, middle, last = (columns[0].name, columns[2].name), ("tp", "j"), columns[-1].name
-    flags = (predictor.mark(key).text for key in (("tp", "fp") if last == "outcome" else ("yes",)))
-    ties = Highlight(
-        'AND([score]<>"",OR([score]=[score:below],AND([score]=[score:above],[score:above]<>"")))', "tie", left
-    )
-    return (
-        *([] if predictor.plan.near_ties else [ties]),
-        Highlight(f'[{first_measure(predictor)}]=""', "unused", middle),
-        Highlight(f"OR({','.join(f'[.]={flag}' for flag in flags)})", "threshold_row", (last,)),
-    )
+def _flagged(predictor: Predictor) -> Column:
+    """Yes or no, since a row may hold both classes."""
+
+    def always(mark: str) -> Formula[Array]:
+        return Formula(predictor.mark(mark).text, objects([predictor.mark(mark).expected]))
+
+    return _by_threshold(predictor, "flagged", always("yes"), always("no"))
+
+
+def _by_threshold(
+    predictor: Predictor, name: str, if_flagged: Formula[Array], if_not: Formula[Array]
+) -> Column:
+    counts = f"AND([threshold_ok],ISNUMBER([{amounts_of(predictor).first_column}]))"
+    is_flagged = f"[sorted.score_level:same]{predictor.flags_if}{threshold_level(predictor)}"
+    text = f'IF({counts},IF({is_flagged},{if_flagged.text},{if_not.text}),"")'
+    flagged = predictor.scale.flags(predictor.table.scores, predictor.inputs["threshold"])
+    expected = np.where(flagged, if_flagged.expected, if_not.expected)
+    if not threshold_ok(predictor).holds:
+        expected[:] = ""
+    return Column(name, Formula(text, predictor.in_order(expected, "")), "word", 9.5)
+
+
+def _highlights(
+    predictor: Predictor, columns: list[Column], flagged_marks: list[str]
+) -> tuple[Highlight, ...]:
+    """Shades ties, greys the steps that hold nothing, and marks the rows that the threshold flags.
+
+    Each has columns of its own, since LibreOffice does not combine rules on ranges that overlap.
+    """
+    highlights = []
+    if order_of(predictor).ties_show:
+        is_tied = 'AND([score]<>"",OR([score]=[score:below],AND([score]=[score:above],[score:above]<>"")))'
+        highlights.append(Highlight(is_tied, "tie", (columns[0].name, columns[2].name)))
+    highlights.append(Highlight(f'[{amounts_of(predictor).first_column}]=""', "unused", ("tp", "j")))
+    is_flagged = ",".join(f"[.]={predictor.mark(mark).text}" for mark in flagged_marks)
+    highlights.append(Highlight(f"OR({is_flagged})", "threshold_row", (columns[-1].name,)))
+    return tuple(highlights)

@@ -1,266 +1,306 @@
-"""How sure the figures are: DeLong's standard error, the intervals, and the tests."""
+"""The Uncertainty sheet: DeLong's standard error, the intervals, and the tests.
 
-from collections.abc import Sequence
+DeLong gives each case its share of pairs that the positive wins: V10 for a positive, and V01 for a negative.
+The AUC is the mean of either, and its variance is the sum of the variances of these two means.
+"""
+
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from roc_workbook.layout.blocks import Cell, Column, Formula, Sheet, Term
-from roc_workbook.layout.terms import fixed
+from roc_workbook.layout.blocks import Cell, Column, Count, Formula, Sheet, Term
+from roc_workbook.layout.terms import as_decimal
 from roc_workbook.stats import uncertainty
-from roc_workbook.stats.uncertainty import LEAST_WEIGHTED_SE, NEGLIGIBLE, DeLong
-from roc_workbook.workbook.helpers.data_row import SIDES
-from roc_workbook.workbook.helpers.steps import side_range, squares_range, tie_ends
-from roc_workbook.workbook.page import Helpers, Page
-from roc_workbook.workbook.predictor import Predictor
+from roc_workbook.stats.curve import ratio
+from roc_workbook.stats.uncertainty import NEGLIGIBLE, DeLong
+from roc_workbook.workbook.helpers.amounts import ENDS_TIE, Weights, amounts_of
+from roc_workbook.workbook.helpers.order import order_of
+from roc_workbook.workbook.page import Helpers, Page, Spans
+from roc_workbook.workbook.predictor import SIDES, Predictor
 
+# The sentences that read a test call a p-value under this significant.
 SIGNIFICANT = 0.05
-_NOT = "not_estimable"
+
+# The two parts of the variance, for counts. A step stands for all the cases that it passes, and the middle
+# of its trapezoid gives their share of pairs won.
+_VARIANCES_BY_STEP = {
+    "positive": (
+        "SUMPRODUCT([roc.tpr]-[roc.tpr:before],(1-([roc.fpr]+[roc.fpr:before])/2-[roc_auc])^2)"
+        "/([total_positives]-1)"
+    ),
+    "negative": "SUMPRODUCT([roc.d_fpr],([roc.average_tpr]-[roc_auc])^2)/([total_negatives]-1)",
+}
 
 
 def uncertainty_sheet(predictors: Sequence[Predictor], helpers: Helpers) -> Sheet:
-    page = Page(predictors[0], "uncertainty", (31, 13, 13, 13, 38), (1, 1, 3))
-    page.open(page.word("about_delong") + (" " + page.word("weights")) * page.predictor.table.tally.weighted)
-    declare_uncertainty(page, predictors, helpers, in_full=True)
+    page = Page(predictors[0], "uncertainty", (31, 13, 13, 13, 38), Spans(1, 1, 3))
+    intro = page.word("about_delong")
+    if page.predictor.table.tally.weighted:
+        intro += " " + page.word("weights")
+    page.open(intro)
+    declare_figures(page, predictors, helpers, in_full=True)
     return page.sheet()
 
 
-def declare_uncertainty(
-    whole: Page, predictors: Sequence[Predictor], helpers: Helpers, in_full: bool
-) -> None:
-    """Less than `in_full` is what the first sheet shows."""
-    first = whole.predictor
-    whole.entry("confidence", helpers.cells, "confidence", "percent")
-    z = uncertainty.z_value(first.inputs["confidence"])
-    whole.figure("z_value", first.or_else("NORMSINV((1+[valid_confidence])/2)", z, "no_input"))
-    for page in whole.each(predictors):
-        predictor, tables = page.predictor, helpers.tables.of(page.predictor)
-        _sizes(page)
-        page.section("delong")
-        variances = _by_tie(predictor) if predictor.table.tally.weighted else _BY_STEP
-        _standard_error(page, "delong_se", variances, predictor.ranked.delong)
-        _intervals(page, in_full)
+def declare_figures(sheet: Page, predictors: Sequence[Predictor], helpers: Helpers, in_full: bool) -> None:
+    """With `in_full=False`, declares only the intervals and tests that the first sheet shows."""
+    first = sheet.predictor
+    sheet.input("confidence", helpers.cells, "confidence", "percent")
+    z = Formula("NORMSINV((1+[valid_confidence])/2)", uncertainty.z_value(first.inputs["confidence"]))
+    sheet.figure("z_value", first.or_else(z, "no_input"))
+    for page in sheet.each(predictors):
+        predictor = page.predictor
+        _delong(page)
+        if in_full:
+            _plain_interval(page)
+        _logit_interval(page)
         if in_full:
             _hanley_mcneil(page)
-        if in_full or not predictor.alone:
+        if in_full or not predictor.is_alone:
             _wilson(page)
         if "baseline_auc" in predictor.inputs:
             _baseline(page, helpers)
-        if predictor.result("paired_se") is not None:
-            _paired(page, tables, first)
+        if predictor.has_result("paired_se"):
+            _paired(page, helpers.tables.of(predictor), first)
 
 
-def _sizes(page: Page) -> None:
-    """With weights, the numbers of cases and the effective sizes are no longer the totals."""
-    predictor = page.predictor
-    if not predictor.table.tally.weighted:
-        return
-    page.section("sizes")
-    for name, side in zip(SIDES, predictor.table.sides, strict=True):
-        cases = f'COUNTIF([sorted.{name}s],">0")'
-        if predictor.table.tally.weighs_several_cases:
-            cases = f"SUM([sorted.{name}_cases])"
-        page.total(f"{name}_cases", cases, "count")
-        size = f"[total_{name}s]^2/SUMPRODUCT({squares_range(predictor, name)})"
-        page.figure(f"{name}_size", predictor.when_ready(size, side.effective_size), "amount")
+# Pieces that other sheets use too
 
 
-def cases_of(predictor: Predictor, side: str) -> Term:
-    return predictor[f"{side}_cases" if predictor.table.tally.weighted else f"total_{side}s"]
+def standard_error(predictor: Predictor, variance: str) -> str:
+    """A formula for the root of a variance, or for words if that is only the rounding noise on a zero."""
+    return f"IF(SQRT({variance})>{NEGLIGIBLE:G},SQRT({variance}),{predictor.mark('not_estimable').text})"
 
 
-def _size(predictor: Predictor, side: str) -> str:
-    return f"[{side}_size]" if predictor.table.tally.weighted else f"[total_{side}s]"
-
-
-# Each step stands for the cases that it passes, and the trapezoid's sides give their share of pairs won.
-_BY_STEP = (
-    "SUMPRODUCT([roc.tpr]-[roc.tpr:before],(1-([roc.fpr]+[roc.fpr:before])/2-[roc_auc])^2)/([total_positives]-1)",
-    "SUMPRODUCT([roc.d_fpr],([roc.average_tpr]-[roc_auc])^2)/([total_negatives]-1)",
-)
-
-
-def variance_of_mean(squares: str, total: str, cases: str) -> str:
-    return f"{squares}/{total}^2*{cases}/({cases}-1)"
-
-
-def _variances(predictor: Predictor, spreads: Sequence[str]) -> list[str]:
-    """From each class's sum of squared gaps."""
-    return [
-        variance_of_mean(spread, f"[total_{side}s]", cases_of(predictor, side).text)
-        for side, spread in zip(SIDES, spreads, strict=True)
-    ]
-
-
-def _by_tie(predictor: Predictor) -> list[str]:
-    """For weights. A share V less the AUC is written V·(1 − AUC) − (1 − V)·AUC, which loses no digits."""
-    won = ("([ties.tn]+[ties.negatives]/2)/[total_negatives]", "[roc.average_tpr]")
-    lost = ("([roc.fpr]+[roc.fpr:before])/2", "([ties.fn]+[ties.positives]/2)/[total_positives]")
-    spreads = [
-        f"SUMPRODUCT(--{tie_ends(predictor)},[ties.{side}_squares],({share}*[share_lost]-{rest}*[pair_auc])^2)"
-        for side, share, rest in zip(SIDES, won, lost, strict=True)
-    ]
-    return _variances(predictor, spreads)
-
-
-def _by_row(predictor: Predictor) -> list[str]:
-    """For the paired test, in which the cases of a tie may differ under the first model."""
-    spreads = [
-        f"SUMPRODUCT({squares_range(predictor, side)},([differences.{share}]-[auc_difference])^2)"
-        for side, share in zip(SIDES, ("v10", "v01"), strict=True)
-    ]
-    return _variances(predictor, spreads)
-
-
-def _differences(page: Page, first: Predictor) -> None:
-    """At each step of the page's model: its cases' shares of pairs under the first model, less its own."""
-    own, columns, v10, v01 = page.predictor, [], [], []
-    # A row's rank is the step at which its tie begins.
-    steps = {"first_reach": "INDEX([^rows.rank],[sorted.source:same])", "reach": "[sorted.step:same]"}
-    for predictor, (key, step) in zip((first, own), steps.items(), strict=True):
-        reaches = own.in_order(predictor.ranked.ranking.tie_end_positions, 1)
-        live = Formula(f"IFERROR(0+INDEX([^sorted{predictor.suffix}.reach],{step}),1)", reaches)
-        columns.append(Column(key, reaches.astype(np.int64) if own.plan.why_fixed else live))
-        roc = f"^roc{predictor.suffix}"
-        v10.append(f"(1-(INDEX([{roc}.fpr],[{key}])+INDEX([{roc}.fpr:before],[{key}]))/2)")
-        v01.append(f"INDEX([{roc}.average_tpr],[{key}])")
-    differences = np.subtract(first.ranked.placements, own.ranked.placements)
-    for key, parts, values in zip(("v10", "v01"), (v10, v01), differences, strict=True):
-        text = "-".join(parts) if own.plan.why_fixed else f'IF([sorted.source:same]="",0,{"-".join(parts)})'
-        columns.append(Column(key, Formula(text, own.in_order(values, 0)), "fine"))
-    page.working("differences", columns)
-
-
-def mean_difference(predictor: Predictor) -> str:
-    """A formula for the difference between two AUCs, from the differences of the positive cases."""
-    return f"SUMPRODUCT({side_range(predictor, 'positive')},[differences.v10])/[total_positives]"
-
-
-def z_score(predictor: Predictor, difference: str, se: str) -> str:
-    if predictor.table.tally.weighted:
-        return f"IF({se}>{LEAST_WEIGHTED_SE:G},{difference}/{se},{predictor.mark(_NOT).text})"
-    return f"{difference}/{se}"
-
-
-def standard_error(variance: str, predictor: Predictor) -> str:
-    return f"IF(SQRT({variance})>{NEGLIGIBLE:G},SQRT({variance}),{predictor.mark(_NOT).text})"
-
-
-def _standard_error(page: Page, name: str, texts: Sequence[str], delong: DeLong) -> None:
-    predictor, by_row = page.predictor, texts is not _BY_STEP
-    for side, text, variance in zip(SIDES, texts, delong.variances, strict=True):
-        cell = page.declare(f"{name}_{side}s", predictor.or_else(text, variance, _NOT), "tiny")
-        page.labelled(f"{side}_part", cell, page.word(f"{side}_part_{'by_row' if by_row else 'by_step'}"))
-    page.result(name, standard_error(f"[{name}_positives]+[{name}_negatives]", predictor), "fine key", _NOT)
+def logit_ends(auc: str, margin: str) -> tuple[str, str]:
+    """Formulas for the lower and upper end of an interval whose margin is on the scale of log odds."""
+    return f"{auc}/({auc}+(1-{auc})*EXP({margin}))", f"{auc}/({auc}+(1-{auc})*EXP(-{margin}))"
 
 
 def confidence_level(predictor: Predictor) -> Term:
-    """As a percentage, for a sentence."""
+    """The confidence as a percentage, for a sentence."""
     return Formula("ROUND(100*[confidence],3)", f"{round(100 * predictor.value('confidence'), 3):g}")
 
 
 def interval_ends(predictor: Predictor) -> dict[str, Term]:
-    """The logit interval, for a sentence."""
-    return {"low": fixed(predictor["logit_lower"]), "high": fixed(predictor["logit_upper"])}
+    """The ends of the logit interval, for a sentence."""
+    return {"low": as_decimal(predictor["logit_lower"]), "high": as_decimal(predictor["logit_upper"])}
 
 
-def _intervals(page: Page, in_full: bool) -> None:
+# The standard error
+
+
+def _estimate(page: Page, name: str, text: str, value: float) -> None:
+    """Adds a step of the working, which shows "not estimable" where Python has NaN."""
+    page.figure(name, page.predictor.or_else(Formula(text, value), "not_estimable"), "fine")
+
+
+def _estimated_result(page: Page, name: str, text: str, style: str = "fine") -> None:
+    page.result(name, text, style, otherwise="not_estimable")
+
+
+def _delong(page: Page) -> None:
     predictor = page.predictor
-    auc, margin = predictor.value("roc_auc"), predictor.value("z_value") * predictor.value("delong_se")
-    page.figure("delong_margin", predictor.or_else("[z_value]*[delong_se]", margin, _NOT), "fine")
-    if in_full:
-        page.section("plain")
-        page.result("delong_lower", "MAX(0,[roc_auc]-[delong_margin])", "fine", _NOT)
-        page.result("delong_upper", "MIN(1,[roc_auc]+[delong_margin])", "fine", _NOT)
-    page.section("logit")
-    # From the pairs, which are whole: near 1, the rounding in a sum of trapezoids would be magnified.
-    lost, share_lost = "(1-[pair_auc])", 1 - auc
-    if predictor.table.tally.weighted:
-        lost, share_lost = "[share_lost]", predictor.value("share_lost")
-    reach = margin / (auc * share_lost) if margin == margin else np.nan
-    page.figure(
-        "logit_margin", predictor.or_else(f"[delong_margin]/([pair_auc]*{lost})", reach, _NOT), "fine"
+    amounts = amounts_of(predictor)
+    if isinstance(amounts, Weights):
+        _sample_sizes(page, amounts)
+        variances = _weighted_variances(predictor)
+        rule = "by_row"
+    else:
+        variances = _VARIANCES_BY_STEP
+        rule = "by_step"
+    page.section("delong")
+    _standard_error(page, "delong_se", variances, rule, predictor.ranked.delong)
+    margin = predictor.value("z_value") * predictor.value("delong_se")
+    _estimate(page, "delong_margin", "[z_value]*[delong_se]", margin)
+
+
+def _standard_error(page: Page, name: str, variances: Mapping[str, str], rule: str, delong: DeLong) -> None:
+    """Adds each class's part of the variance, with the template's words for `rule`, and then their root."""
+    predictor = page.predictor
+    for side, variance in zip(SIDES, delong.variances, strict=True):
+        part = predictor.or_else(Formula(variances[side], variance), "not_estimable")
+        page.labelled(
+            f"{side}_part", page.declare(f"{name}_{side}s", part, "tiny"), page.word(f"{side}_part_{rule}")
+        )
+    _estimated_result(
+        page, name, standard_error(predictor, f"[{name}_positives]+[{name}_negatives]"), "fine key"
     )
-    page.result("logit_lower", "[pair_auc]/([pair_auc]+(1-[pair_auc])*EXP([logit_margin]))", "fine", _NOT)
-    page.result("logit_upper", "[pair_auc]/([pair_auc]+(1-[pair_auc])*EXP(-[logit_margin]))", "fine", _NOT)
+
+
+def _sample_sizes(page: Page, weights: Weights) -> None:
+    """With weights, a class's total says neither how many cases it has, nor how much they are worth."""
+    predictor = page.predictor
+    page.section("sizes")
+    for name, side in predictor.sides.items():
+        page.result_when_ready(f"{name}_cases", weights.count_cases(name), "count", Count)
+        text = f"[total_{name}s]^2/SUMPRODUCT({weights.squares_at_each_step(name)})"
+        page.figure(f"{name}_size", predictor.when_ready(Formula(text, side.effective_size)), "amount")
+
+
+def _variance_of_mean(predictor: Predictor, side: str, squares: str) -> str:
+    """A formula for a class's part of the variance, from its weighted sum of squared gaps from the mean."""
+    cases = amounts_of(predictor).cases(side).text
+    return f"{squares}/[total_{side}s]^2*{cases}/({cases}-1)"
+
+
+def _weighted_variances(predictor: Predictor) -> dict[str, str]:
+    """The two parts of the variance, for weights.
+
+    A share V less the AUC is written V·(1 − AUC) − (1 − V)·AUC, which keeps its digits where both are near 1.
+    """
+
+    def variance(side: str, won: str, lost: str) -> str:
+        gap = f"({won}*[share_lost]-{lost}*[pair_auc])"
+        return _variance_of_mean(predictor, side, f"SUMPRODUCT(--{ENDS_TIE},[ties.{side}_squares],{gap}^2)")
+
+    return {
+        "positive": variance(
+            "positive",
+            won="([ties.tn]+[ties.negatives]/2)/[total_negatives]",
+            lost="([roc.fpr]+[roc.fpr:before])/2",
+        ),
+        "negative": variance(
+            "negative", won="[roc.average_tpr]", lost="([ties.fn]+[ties.positives]/2)/[total_positives]"
+        ),
+    }
+
+
+# The intervals
+
+
+def _plain_interval(page: Page) -> None:
+    page.section("plain")
+    _estimated_result(page, "delong_lower", "MAX(0,[roc_auc]-[delong_margin])")
+    _estimated_result(page, "delong_upper", "MIN(1,[roc_auc]+[delong_margin])")
+
+
+def _logit_interval(page: Page) -> None:
+    """Uses the AUC from the pairs: near 1, the rounding in a sum of trapezoids would be magnified."""
+    predictor = page.predictor
+    page.section("logit")
+    share_lost = amounts_of(predictor).share_lost
+    margin = ratio(predictor.value("delong_margin"), predictor.value("roc_auc") * share_lost.expected)
+    _estimate(page, "logit_margin", f"[delong_margin]/([pair_auc]*{share_lost.text})", margin)
+    lower, upper = logit_ends("[pair_auc]", "[logit_margin]")
+    _estimated_result(page, "logit_lower", lower)
+    _estimated_result(page, "logit_upper", upper)
 
 
 def _hanley_mcneil(page: Page) -> None:
     predictor = page.predictor
+    auc = predictor.value("roc_auc")
     page.section("hanley_mcneil")
-    q1, q2 = uncertainty.hanley_mcneil_terms(predictor.value("roc_auc"))
-    page.figure("hanley_q1", predictor.or_else("[pair_auc]/(2-[pair_auc])", q1, _NOT), "fine")
-    page.figure("hanley_q2", predictor.or_else("2*[pair_auc]^2/(1+[pair_auc])", q2, _NOT), "fine")
-    p, n = (_size(predictor, side) for side in SIDES)
+    q1, q2 = uncertainty.hanley_mcneil_terms(auc)
+    _estimate(page, "hanley_q1", "[pair_auc]/(2-[pair_auc])", q1)
+    _estimate(page, "hanley_q2", "2*[pair_auc]^2/(1+[pair_auc])", q2)
+
+    positives = amounts_of(predictor).sample_size("positive")
+    negatives = amounts_of(predictor).sample_size("negative")
     spread = (
-        f"[pair_auc]*(1-[pair_auc])+({p}-1)*([hanley_q1]-[pair_auc]^2)+({n}-1)*([hanley_q2]-[pair_auc]^2)"
+        "[pair_auc]*(1-[pair_auc])"
+        f"+({positives}-1)*([hanley_q1]-[pair_auc]^2)"
+        f"+({negatives}-1)*([hanley_q2]-[pair_auc]^2)"
     )
-    applies = f"MIN({p}-1,{n}-1,[pair_auc],1-[pair_auc])>{NEGLIGIBLE:G}"
-    page.result(
-        "hanley_mcneil_se",
-        f"IF({applies},SQRT(({spread})/({p}*{n})),{predictor.mark(_NOT).text})",
-        "fine",
-        _NOT,
-    )
-    ends = uncertainty.plain_interval(
-        predictor.value("roc_auc"), predictor.value("z_value") * predictor.value("hanley_mcneil_se")
-    )
-    for (name, text), end in zip(
-        (("lower", "MAX(0,[pair_auc]-"), ("upper", "MIN(1,[pair_auc]+")), ends, strict=True
-    ):
-        page.figure(
-            f"hanley_mcneil_{name}",
-            predictor.or_else(f"{text}[z_value]*[hanley_mcneil_se])", end, _NOT),
-            "fine",
-        )
+    applies = f"MIN({positives}-1,{negatives}-1,[pair_auc],1-[pair_auc])>{NEGLIGIBLE:G}"
+    se = f"IF({applies},SQRT(({spread})/({positives}*{negatives})),{predictor.mark('not_estimable').text})"
+    _estimated_result(page, "hanley_mcneil_se", se)
+
+    margin = predictor.value("z_value") * predictor.value("hanley_mcneil_se")
+    lower, upper = uncertainty.plain_interval(auc, margin)
+    _estimate(page, "hanley_mcneil_lower", "MAX(0,[pair_auc]-[z_value]*[hanley_mcneil_se])", lower)
+    _estimate(page, "hanley_mcneil_upper", "MIN(1,[pair_auc]+[z_value]*[hanley_mcneil_se])", upper)
 
 
 def _wilson(page: Page) -> None:
-    predictor, label = page.predictor, page.spans[0]
+    """Wilson's intervals for the sensitivity and the specificity at the threshold."""
     page.section("wilson")
+    corner = Cell(None, "header", page.spans.label)
+    page.add(corner, page.header("estimate"), page.header("lower"), page.header("upper"))
+    _wilson_row(page, "sensitivity", "recall", "positive")
+    _wilson_row(page, "specificity", "specificity", "negative")
+
+
+def _wilson_row(page: Page, name: str, figure: str, side: str) -> None:
+    predictor = page.predictor
+    share = f"[{figure}]"
+    cases = amounts_of(predictor).sample_size(side)
+    weight = f"[z_value]^2/{cases}"
+    margin = f"[z_value]*SQRT({share}*(1-{share})/{cases}+([z_value]/{cases})^2/4)"
+
+    def end(result: str, sign: str) -> Cell:
+        formula = Formula(f"({share}+{weight}/2{sign}{margin})/(1+{weight})", predictor.result(result))
+        return page.declare(result, predictor.or_else(formula), "percent")
+
     page.add(
-        Cell(None, "header", label),
-        *(Cell(page.word(key), "header") for key in ("estimate", "lower", "upper")),
+        Cell(predictor.word(f"figures.{figure}.label"), "label", page.spans.label),
+        Cell(predictor[figure], "percent"),
+        end(f"{name}_lower", "-"),
+        end(f"{name}_upper", "+"),
     )
-    for name, figure, side in (
-        ("sensitivity", "recall", "positive"),
-        ("specificity", "specificity", "negative"),
-    ):
-        share, cases = f"[{figure}]", _size(predictor, side)
-        weight, reach = (
-            f"[z_value]^2/{cases}",
-            f"[z_value]*SQRT({share}*(1-{share})/{cases}+([z_value]/{cases})^2/4)",
-        )
-        ends = {
-            f"{name}_{end}": f"({share}+{weight}/2{sign}{reach})/(1+{weight})"
-            for end, sign in (("lower", "-"), ("upper", "+"))
-        }
-        page.add(
-            Cell(predictor.word(f"figures.{figure}.label"), "label", label),
-            Cell(predictor[figure], "percent"),
-            *(
-                page.declare(end, predictor.or_else(text, predictor.result(end)), "percent")
-                for end, text in ends.items()
-            ),
-        )
+
+
+# The tests
 
 
 def _baseline(page: Page, helpers: Helpers) -> None:
+    """The one-sided test of whether the AUC has fallen from a baseline."""
     page.section("baseline")
-    page.entry("baseline_auc", helpers.cells, "share")
-    statistic = z_score(page.predictor, "([valid_baseline_auc]-[pair_auc])", "[delong_se]")
-    page.result("baseline_statistic", statistic, otherwise=_NOT)
-    page.result("baseline_p_value", "NORMSDIST(-[baseline_statistic])", "p_value key", _NOT)
+    page.input("baseline_auc", helpers.cells, "share")
+    statistic = amounts_of(page.predictor).z_score("([valid_baseline_auc]-[pair_auc])", "[delong_se]")
+    _estimated_result(page, "baseline_statistic", statistic, "rate")
+    _estimated_result(page, "baseline_p_value", "NORMSDIST(-[baseline_statistic])", "p_value key")
 
 
 def _paired(page: Page, tables: Page, first: Predictor) -> None:
-    predictor, difference = page.predictor, first.ranked.delong.less(page.predictor.ranked.delong)
+    """DeLong's test of the difference between the first predictor's AUC and this one's, on the same cases."""
+    predictor = page.predictor
+    amounts = amounts_of(predictor)
     page.section("paired", first=first.name, other=predictor.name)
-    # With weights, much the same rounding is in both of a case's shares, and so drops out.
-    mean = mean_difference(predictor) if predictor.table.tally.weighted else "[^pair_auc]-[pair_auc]"
-    page.result("auc_difference", mean, "fine", "not_ready")
-    _differences(tables, first)
-    _standard_error(page, "paired_se", _by_row(predictor), difference)
-    page.result("auc_difference_lower", "[auc_difference]-[z_value]*[paired_se]", "fine", _NOT)
-    page.result("auc_difference_upper", "[auc_difference]+[z_value]*[paired_se]", "fine", _NOT)
-    page.result("paired_z", z_score(predictor, "[auc_difference]", "[paired_se]"), otherwise=_NOT)
-    page.result("paired_p_value", "2*NORMSDIST(-ABS([paired_z]))", "p_value key", _NOT)
+    page.result("auc_difference", amounts.auc_difference, "fine", "not_ready")
+    tables.working("differences", _differences(first, predictor))
+
+    # The sums run over rows and not over ties, since the cases of a tie may differ under the first predictor.
+    def variance(side: str, share: str) -> str:
+        squares = (
+            f"SUMPRODUCT({amounts.squares_at_each_step(side)},([differences.{share}]-[auc_difference])^2)"
+        )
+        return _variance_of_mean(predictor, side, squares)
+
+    variances = {"positive": variance("positive", "v10"), "negative": variance("negative", "v01")}
+    _standard_error(page, "paired_se", variances, "by_row", first.ranked.delong.less(predictor.ranked.delong))
+    _estimated_result(page, "auc_difference_lower", "[auc_difference]-[z_value]*[paired_se]")
+    _estimated_result(page, "auc_difference_upper", "[auc_difference]+[z_value]*[paired_se]")
+    _estimated_result(page, "paired_z", amounts.z_score("[auc_difference]", "[paired_se]"), "rate")
+    _estimated_result(page, "paired_p_value", "2*NORMSDIST(-ABS([paired_z]))", "p_value key")
+
+
+def _differences(first: Predictor, other: Predictor) -> list[Column]:
+    """For each step of the other predictor's walk: its cases' V10 and V01 under the first, less their own.
+
+    A case's shares are read on each predictor's ROC sheet, at the step at which its tie ends there.
+    """
+    order = order_of(other)
+
+    def reach(name: str, predictor: Predictor, step_in_tie: str) -> Column:
+        text = f"IFERROR(0+INDEX([^sorted{predictor.suffix}.reach],{step_in_tie}),1)"
+        steps = other.in_order(predictor.ranking.tie_end_positions, 1)
+        return Column(name, order.formula_or_constants(Count(text, steps)))
+
+    def v10(predictor: Predictor, step: str) -> str:
+        roc = f"^roc{predictor.suffix}"
+        return f"(1-(INDEX([{roc}.fpr],{step})+INDEX([{roc}.fpr:before],{step}))/2)"
+
+    def v01(predictor: Predictor, step: str) -> str:
+        return f"INDEX([^roc{predictor.suffix}.average_tpr],{step})"
+
+    v10_text = order.unless_spare(f"{v10(first, '[first_reach]')}-{v10(other, '[reach]')}", "0")
+    v01_text = order.unless_spare(f"{v01(first, '[first_reach]')}-{v01(other, '[reach]')}", "0")
+    v10_gaps, v01_gaps = np.subtract(first.ranked.placements, other.ranked.placements)
+    return [
+        # A row's rank is the step at which its tie begins.
+        reach("first_reach", first, "INDEX([^rows.rank],[sorted.source:same])"),
+        reach("reach", other, "[sorted.step:same]"),
+        Column("v10", Formula(v10_text, other.in_order(v10_gaps, 0)), "fine"),
+        Column("v01", Formula(v01_text, other.in_order(v01_gaps, 0)), "fine"),
+    ]

@@ -1,0 +1,96 @@
+"""Thresholds that a reader types, as a number or a grade, and whether the sheets can use them.
+
+A spreadsheet's >= sees about 15 digits. A threshold that differs from a score only beyond those could flag
+the wrong cases, so it gives a message in place of counts.
+"""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from roc_workbook.layout.blocks import Count, Formula, Term, Validation
+from roc_workbook.layout.terms import FALSE, Test, all_of, as_test, either
+from roc_workbook.stats.ranking import ABSOLUTE_GAP, RELATIVE_GAP, too_close
+from roc_workbook.workbook.helpers.data_row import word_number
+from roc_workbook.workbook.helpers.edits import as_generated
+from roc_workbook.workbook.helpers.order import order_of
+from roc_workbook.workbook.page import Page
+from roc_workbook.workbook.predictor import Predictor
+
+
+def declare_threshold_state(page: Page) -> None:
+    """Declares `threshold_ok`, and the line `threshold_status` that says why it is not."""
+    predictor = page.predictor
+    if predictor.scale.grades:
+        level = Count(level_or_nothing(predictor, "[threshold]"), predictor.inputs["threshold"])
+        page.figure("threshold_level", level, "count")
+    is_valid = Test(f"ISNUMBER({threshold_level(predictor)})", True)
+    is_clear: Term = Formula(clear_of_scores(predictor, "[threshold]"), True)
+    if predictor.threshold_too_close:
+        # Folding, or a save to 15 digits, can hide the close score. So the sheet remembers this threshold.
+        is_clear = either(as_generated(page, "threshold", predictor.result("threshold")), FALSE, is_clear)
+    page.figure("threshold_ok", either(all_of(predictor.ready, is_valid), is_clear, FALSE), "plain")
+
+    problem = either(
+        is_valid, predictor.say("status.threshold_too_close"), predictor.say("status.no_threshold")
+    )
+    # While the data is not ready the threshold is not to blame, and the line shows the data's own message.
+    blameless = Test("[threshold_ok]=[ready]", threshold_ok(predictor).holds == predictor.ready.holds)
+    page.named_line("threshold_status", either(blameless, predictor["data_notice"], problem), "alert")
+
+
+def threshold_ok(predictor: Predictor) -> Test:
+    """Whether the data is ready, and cases can be counted at the threshold."""
+    return as_test(predictor["threshold_ok"])
+
+
+def threshold_level(predictor: Predictor) -> str:
+    """A reference to the threshold as a number."""
+    return "[threshold_level]" if predictor.scale.grades else "[threshold]"
+
+
+def threshold_input(predictor: Predictor) -> dict[str, Any]:
+    """The fields of a cell or column in which readers type a threshold."""
+    if not predictor.scale.grades:
+        return {"editable": True, "validation": Validation(predictor.word("validation.number"))}
+    choices = Validation(predictor.word("validation.grade"), "list", choices="[grades.word]")
+    return {"editable": True, "validation": choices, "number_format": predictor.typed_format}
+
+
+def usable_examples(predictor: Predictor, examples: Sequence[float]) -> list[float | None]:
+    """Thresholds between 0 and 1 to start a reader off, with None for each that does not suit the scores."""
+    scores = predictor.unfolded.curve.cutoffs[1:]
+    if predictor.scale.grades or np.any((scores < 0) | (scores > 1)):
+        return [None] * len(examples)
+    return [None if too_close(scores, example) else example for example in examples]
+
+
+def level_of(predictor: Predictor, cell: str) -> str:
+    """A formula for a typed threshold as a level. It gives no number if the entry is not valid."""
+    return level_or_nothing(predictor, cell) if predictor.scale.grades else cell
+
+
+def level_or_nothing(predictor: Predictor, cell: str) -> str:
+    """A formula for a typed threshold as a level, or the empty text if the entry is not valid."""
+    if predictor.scale.grades:
+        level = word_number("grades", cell)
+        return f'IF({level}>0,{level},"")'
+    return f'IF(ISNUMBER({cell}),{cell},"")'
+
+
+def clear_of_scores(predictor: Predictor, cell: str) -> str:
+    """A formula for whether a threshold either equals each score, or lies far enough from it for >=."""
+    if predictor.scale.grades:
+        return "TRUE"
+    scores = order_of(predictor).numeric_scores
+    # This counts the scores that are close but not equal. Subtraction sees all digits, where = does not.
+    gap = f"(ABS({cell})*{RELATIVE_GAP:G}+{ABSOLUTE_GAP:G})"
+    close = f"SUMPRODUCT(({scores}>={cell}-{gap})*({scores}<={cell}+{gap})*({scores}-{cell}<>0))"
+    if predictor.plan.near_ties:
+        # A save to 15 digits can make different scores equal the threshold. Their ranks still differ.
+        close += f"+MAX(0,SUMPRODUCT(({scores}-{cell}=0)*([sorted.rank]=[sorted.step]))-1)"
+    # COUNTIFS is much quicker, and is tried first. It is blind to the last digits, so it takes a wider gap.
+    wide_gap = f"(ABS({cell})/10^9+{ABSOLUTE_GAP:G})"
+    nearby = f'COUNTIFS({scores},">="&({cell}-{wide_gap}),{scores},"<="&({cell}+{wide_gap}))'
+    return f"IF({nearby}=0,TRUE,{close}=0)"
