@@ -1,6 +1,10 @@
-"""Native charts with a square plot, straight segments and stored points."""
+"""Described charts as Excel's own, with a plot of an exact size, straight segments and stored points.
 
-from typing import Any
+`native` names an object of openpyxl's, whose attributes have the short names of the file format: `spPr` is
+how a shape looks, `ln` its line, `tx` a text, and `txPr` and `rPr` how a text looks.
+"""
+
+from typing import Any, Literal
 
 from openpyxl.chart import LineChart, ScatterChart
 from openpyxl.chart.axis import ChartLines
@@ -29,148 +33,217 @@ from roc_workbook.layout.template import Template
 from roc_workbook.text import cell_text
 from roc_workbook.xlsx import sizing
 
+# The file format has lengths in English Metric Units, type sizes in hundredths of a point, and opacity in
+# thousandths of a percent.
 _EMU_PER_POINT = 12_700
 _EMU_PER_PIXEL = 9_525
-_LETTERING = 10
+_TYPE_UNITS_PER_POINT = 100
+_FULL_OPACITY = 100_000
 
-
-class _Points(NumData):
-    """Stored points, without the object for each that makes openpyxl slow."""
-
-    def __init__(self, values: list[Value]) -> None:
-        self._values = values
-
-    def to_tree(self, *_: Any, **__: Any) -> Any:
-        filled = ((index, value) for index, value in enumerate(self._values) if value is not None)
-        points = "".join(f'<pt idx="{index}"><v>{value}</v></pt>' for index, value in filled)
-        count = f'<ptCount val="{len(self._values)}"/>'
-        return fromstring(f"<numCache><formatCode>General</formatCode>{count}{points}</numCache>")
-
-
-class _Translucent(ColorChoice):
-    """openpyxl has opacity only for the colours of a theme."""
-
-    def __init__(self, colour: str, opacity: float) -> None:
-        self._xml = f'<a:srgbClr val="{colour}"><a:alpha val="{opacity * 100_000:.0f}"/></a:srgbClr>'
-
-    def to_tree(self, *_: Any, **__: Any) -> Any:
-        return fromstring(f'<a:solidFill xmlns:a="{DRAWING_NS}">{self._xml}</a:solidFill>')
-
-
-class _Intervals(ErrorBars):
-    """openpyxl writes minus before plus, which the schema forbids."""
-
-    __elements__ = ("errDir", "errBarType", "errValType", "noEndCap", "plus", "minus", "spPr")
-    __nested__ = ErrorBars.__nested__
+_TITLE_POINTS = 12
+_LABEL_POINTS = 10
+_MARKER_OUTLINE_POINTS = 1.5
+_WHITE = "FFFFFF"
+_BOTTOM: Literal["b"] = "b"
+_LEFT = "l"
 
 
 def native_chart(chart: Chart, row: int, placement: Placement, template: Template) -> Any:
-    width, height = sizing.chart_size(chart)
+    """The chart as openpyxl can add it to a sheet, with its top in the given row."""
     native: Any = LineChart() if chart.by_category else ScatterChart(scatterStyle="lineMarker")
-    native.varyColors = native.roundedCorners = False
-    native.title = _title(chart.title, 12)
-    unlisted = [LegendEntry(number, delete=True) for number, s in enumerate(chart.series) if not s.in_legend]
-    native.legend = Legend(legendPos="b", legendEntry=unlisted, overlay=False, txPr=_lettering(_LETTERING))
-    native.graphical_properties = GraphicalProperties(solidFill="FFFFFF", ln=LineProperties(noFill=True))
-    native.layout = Layout(
+    native.varyColors = False
+    native.roundedCorners = False
+    native.graphical_properties = GraphicalProperties(solidFill=_WHITE, ln=LineProperties(noFill=True))
+    native.anchor = _anchor(chart, row)
+    native.layout = _plot_layout(chart)
+    native.title = _title(chart.title, _TITLE_POINTS, bold=True)
+    native.legend = _legend(chart)
+    _set_axis(native.x_axis, chart.x_axis, _BOTTOM, template, numeric=not chart.by_category)
+    _set_axis(native.y_axis, chart.y_axis, _LEFT, template, numeric=True)
+    native.series = [_series(chart, number, placement, template) for number in range(len(chart.series))]
+    return native
+
+
+# The frame around the data
+
+
+def _anchor(chart: Chart, row: int) -> OneCellAnchor:
+    """The chart's place and size on the sheet. It starts a point below the top of its row."""
+    width, height = sizing.chart_size(chart)
+    # An anchor counts rows from 0.
+    corner = AnchorMarker(col=chart.column, row=row - 1, rowOff=_EMU_PER_POINT)
+    return OneCellAnchor(corner, XDRPositiveSize2D(width * _EMU_PER_PIXEL, height * _EMU_PER_PIXEL))
+
+
+def _plot_layout(chart: Chart) -> Layout:
+    """The plot's place and size as shares of the chart. Left to the program, it would not be square."""
+    width, height = sizing.chart_size(chart)
+    return Layout(
         ManualLayout(
             layoutTarget="inner",
             xMode="edge",
             yMode="edge",
-            x=sizing.LEFT / width,
-            y=sizing.TOP / height,
-            w=1 - (sizing.LEFT + sizing.RIGHT) / width,
+            x=sizing.PLOT_MARGIN_LEFT / width,
+            y=sizing.PLOT_MARGIN_TOP / height,
+            w=1 - (sizing.PLOT_MARGIN_LEFT + sizing.PLOT_MARGIN_RIGHT) / width,
             h=chart.side / height,
         )
     )
-    _set_axis(native.x_axis, chart.x_axis, "b", template, not chart.by_category)
-    _set_axis(native.y_axis, chart.y_axis, "l", template, True)
-    native.series = [_series(chart, number, placement, template) for number in range(len(chart.series))]
-    native.anchor = OneCellAnchor(
-        AnchorMarker(col=chart.column, row=row - 1, rowOff=_EMU_PER_POINT),
-        XDRPositiveSize2D(width * _EMU_PER_PIXEL, height * _EMU_PER_PIXEL),
-    )
-    return native
 
 
-def _title(text: str, points: int) -> Title:
-    look = CharacterProperties(sz=points * 100, b=points > 10)
-    run = RegularTextRun(rPr=look, t=text)
-    paragraph = Paragraph(pPr=ParagraphProperties(defRPr=look), r=[run])
+def _title(text: str, points: int, bold: bool) -> Title:
+    look = CharacterProperties(sz=points * _TYPE_UNITS_PER_POINT, b=bold)
+    paragraph = Paragraph(pPr=ParagraphProperties(defRPr=look), r=[RegularTextRun(rPr=look, t=text)])
     return Title(tx=Text(rich=RichText(p=[paragraph])), overlay=False)
 
 
-def _lettering(points: int) -> RichText:
-    look = CharacterProperties(sz=points * 100)
+def _label_look() -> RichText:
+    """The type of the legend and of the axes' numbers, which the format takes as a paragraph with no text."""
+    look = CharacterProperties(sz=_LABEL_POINTS * _TYPE_UNITS_PER_POINT)
     paragraph = Paragraph(pPr=ParagraphProperties(defRPr=look), endParaRPr=look)
+    # openpyxl gives a new paragraph an empty run of text.
     paragraph.r = []
     return RichText(p=[paragraph])
 
 
-def _set_axis(native: Any, axis: Axis, side: str, template: Template, numeric: bool) -> None:
-    native.title = _title(axis.title, _LETTERING)
-    native.axPos = side
+def _legend(chart: Chart) -> Legend:
+    left_out = [
+        LegendEntry(number, delete=True) for number, series in enumerate(chart.series) if not series.in_legend
+    ]
+    return Legend(legendPos=_BOTTOM, legendEntry=left_out, overlay=False, txPr=_label_look())
+
+
+def _set_axis(native: Any, axis: Axis, edge: str, template: Template, numeric: bool) -> None:
+    native.title = _title(axis.title, _LABEL_POINTS, bold=False)
+    native.axPos = edge
+    # Unless told otherwise, Excel hides the axis.
     native.delete = False
-    native.txPr = _lettering(_LETTERING)
+    native.txPr = _label_look()
     native.majorTickMark = "out"
+    # The axis and its numbers stay at the plot's edge, even if the other axis has negative values.
     native.tickLblPos = "low"
     native.crosses = "min"
-    native.spPr = GraphicalProperties(ln=_line(template.style("axis", "series")))
+    native.spPr = _line_look(template.style("axis", "series"))
     if numeric:
-        native.scaling.min, native.scaling.max, native.majorUnit = axis.low, axis.high, axis.step
+        native.scaling.min, native.scaling.max = axis.low, axis.high
+        native.majorUnit = axis.step
         native.number_format = axis.number_format
-        native.majorGridlines = ChartLines(GraphicalProperties(ln=_line(template.style("grid", "series"))))
+        native.majorGridlines = ChartLines(_line_look(template.style("grid", "series")))
 
 
-def _line(style: dict[str, Any]) -> LineProperties:
+# The data
+
+
+def _series(chart: Chart, number: int, placement: Placement, template: Template) -> Any:
+    series = chart.series[number]
+    style = template.style(series.style, "series")
+    label_cell = _texts(series.label, chart, placement)
+    series_class = NativeSeries if chart.by_category else XYSeries
+    native: Any = series_class(
+        idx=number,
+        order=number,
+        tx=SeriesLabel(strRef=label_cell) if label_cell else SeriesLabel(v=series.label),
+        spPr=_line_look(style),
+        marker=_marker(style),
+        smooth=False,
+    )
+    y_values = NumDataSource(_numbers(series.y, chart, placement))
+    if chart.by_category:
+        native.cat = AxDataSource(strRef=_texts(series.x, chart, placement))
+        native.val = y_values
+    else:
+        native.xVal = AxDataSource(numRef=_numbers(series.x, chart, placement))
+        native.yVal = y_values
+    if series.bars:
+        native.errBars = _bars(series, chart, placement, template)
+    return native
+
+
+def _bars(series: Series, chart: Chart, placement: Placement, template: Template) -> ErrorBars:
+    """The upright lines through a series' points, which are drawn as error bars."""
+    look = _line_look(template.style(series.bars, "series"))
+    if not series.bar_lengths:
+        # An error of minus 100 percent goes down to the axis.
+        return ErrorBars("y", "minus", "percentage", noEndCap=True, val=100, spPr=look)
+    lengths_down, lengths_up = series.bar_lengths
+    down = NumDataSource(_numbers(lengths_down, chart, placement))
+    up = NumDataSource(_numbers(lengths_up, chart, placement))
+    return _TwoSidedBars("y", "both", "cust", noEndCap=False, plus=up, minus=down, spPr=look)
+
+
+def _numbers(reference: str, chart: Chart, placement: Placement) -> NumRef:
+    """The cells that a reference such as `[roc.fpr]` names, with their values stored for previews."""
+    found = placement.series(reference, chart.scope)
+    assert found, reference
+    address, values = found
+    return NumRef(f=address, numCache=_StoredPoints(values))
+
+
+def _texts(reference: str, chart: Chart, placement: Placement) -> StrRef | None:
+    """Like `_numbers`, for cells that are shown as text. None if `reference` is only words."""
+    found = placement.series(reference, chart.scope)
+    if not found:
+        return None
+    address, values = found
+    stored = [StrVal(index, cell_text(value)) for index, value in enumerate(values)]
+    return StrRef(address, StrData(len(stored), stored))
+
+
+# Lines and markers
+
+
+def _line_look(style: dict[str, Any]) -> GraphicalProperties:
     if not style["width"]:
-        return LineProperties(noFill=True)
-    colour = _Translucent(style["color"], style["opacity"]) if style["opacity"] < 1 else style["color"]
+        return GraphicalProperties(ln=LineProperties(noFill=True))
+    colour = _TranslucentColour(style["color"], style["opacity"]) if style["opacity"] < 1 else style["color"]
     width = int(style["width"] * _EMU_PER_POINT)
-    return LineProperties(w=width, cap="flat", solidFill=colour, prstDash=style["dash"])
+    line = LineProperties(w=width, cap="flat", solidFill=colour, prstDash=style["dash"])
+    return GraphicalProperties(ln=line)
 
 
 def _marker(style: dict[str, Any]) -> Marker:
     if style["marker"] == "none":
         return Marker(symbol="none")
-    outline = LineProperties(w=int(1.5 * _EMU_PER_POINT), solidFill=style["color"])
-    look = GraphicalProperties(solidFill=style.get("fill", style["color"]), ln=outline)
+    outline = LineProperties(w=int(_MARKER_OUTLINE_POINTS * _EMU_PER_POINT), solidFill=style["color"])
     if style["marker"] in ("x", "plus"):
         # Excel would fill the square behind the cross.
         look = GraphicalProperties(noFill=True, ln=outline)
+    else:
+        look = GraphicalProperties(solidFill=style.get("fill", style["color"]), ln=outline)
     return Marker(style["marker"], int(style["marker_size"]), look)
 
 
-def _series(chart: Chart, number: int, placement: Placement, template: Template) -> Any:
-    def numbers(reference: str) -> NumRef:
-        found = placement.series(reference, chart.scope)
-        assert found, reference
-        return NumRef(f=found[0], numCache=_Points(found[1]))
+# Stand-ins for openpyxl's classes. It writes an object as the XML that its `to_tree` gives.
 
-    def texts(reference: str) -> StrRef | None:
-        if not (found := placement.series(reference, chart.scope)):
-            return None
-        stored = [StrVal(index, cell_text(value)) for index, value in enumerate(found[1])]
-        return StrRef(found[0], StrData(len(stored), stored))
 
-    series: Series = chart.series[number]
-    style, label = template.style(series.style, "series"), texts(series.label)
-    native: Any = (NativeSeries if chart.by_category else XYSeries)(
-        idx=number,
-        order=number,
-        tx=SeriesLabel(strRef=label) if label else SeriesLabel(v=series.label),
-        spPr=GraphicalProperties(ln=_line(style)),
-        marker=_marker(style),
-        smooth=False,
-    )
-    if chart.by_category:
-        native.cat, native.val = AxDataSource(strRef=texts(series.x)), NumDataSource(numbers(series.y))
-    else:
-        native.xVal, native.yVal = AxDataSource(numRef=numbers(series.x)), NumDataSource(numbers(series.y))
-    if series.bars:
-        look = GraphicalProperties(ln=_line(template.style(series.bars, "series")))
-        native.errBars = ErrorBars("y", "minus", "percentage", noEndCap=True, val=100, spPr=look)
-        if series.bar_lengths:
-            down, up = (NumDataSource(numbers(lengths)) for lengths in series.bar_lengths)
-            native.errBars = _Intervals("y", "both", "cust", noEndCap=False, plus=up, minus=down, spPr=look)
-    return native
+class _StoredPoints(NumData):
+    """A series' values, without the object for each that makes openpyxl slow."""
+
+    def __init__(self, values: list[Value]) -> None:
+        self._values = values
+
+    def to_tree(self, *_: Any, **__: Any) -> Any:
+        points = "".join(
+            f'<pt idx="{index}"><v>{value}</v></pt>'
+            for index, value in enumerate(self._values)
+            if value is not None
+        )
+        count = f'<ptCount val="{len(self._values)}"/>'
+        return fromstring(f"<numCache><formatCode>General</formatCode>{count}{points}</numCache>")
+
+
+class _TranslucentColour(ColorChoice):
+    """A colour with an opacity from 0 to 1, which openpyxl offers only for the colours of a theme."""
+
+    def __init__(self, colour: str, opacity: float) -> None:
+        self._xml = f'<a:srgbClr val="{colour}"><a:alpha val="{opacity * _FULL_OPACITY:.0f}"/></a:srgbClr>'
+
+    def to_tree(self, *_: Any, **__: Any) -> Any:
+        return fromstring(f'<a:solidFill xmlns:a="{DRAWING_NS}">{self._xml}</a:solidFill>')
+
+
+class _TwoSidedBars(ErrorBars):
+    """Error bars that write `plus` before `minus`. The schema forbids openpyxl's order."""
+
+    __elements__ = ("errDir", "errBarType", "errValType", "noEndCap", "plus", "minus", "spPr")
+    __nested__ = ErrorBars.__nested__

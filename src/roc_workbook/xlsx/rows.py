@@ -1,10 +1,25 @@
-"""The cells of a sheet as XML: each formula with its result stored beside it, and every digit kept."""
+"""The cells of a sheet as XML: each formula with its result stored beside it, and every digit kept.
+
+A row with a shared text, a number and a formula looks like this:
+
+    <row r="7">
+        <c r="A7" s="3" t="s"><v>12</v></c>
+        <c r="B7" s="4"><v>0.25</v></c>
+        <c r="C7" s="4"><f>2*B7</f><v>0.5</v></c>
+    </row>
+
+`r` is the address, `s` the id of the style, and `t` the type of a value that is no number. What follows the
+style is called the cell's ending here.
+
+A table can have millions of cells, so its XML is made a column at a time, with no step in Python for each
+number. Time a large input before and after changing that code.
+"""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain, count, groupby, islice, repeat
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import orjson
@@ -16,12 +31,20 @@ from roc_workbook.layout.placement import PlacedCell, PlacedSheet, PlacedTable, 
 from roc_workbook.xlsx.strings import SharedStrings, cell_string, escape
 from roc_workbook.xlsx.styles import Styles
 
-# A table up to this long spells out its formulas, for tools that cannot read shared ones. A longer one
-# does so in its first rows, and then shares one formula a column, which keeps a large file small and quick.
-_SPELLED_ROWS, _FIRST_ROWS = 1_100, 100
-_BLOCK_ROWS = 500
-# A part of some rows of XML: one text for all of them, or a text for each.
-_Piece = str | list[str]
+# A shared formula is written once and filled down its column, which keeps a large file small and quick.
+# Some tools cannot read one, so only tables longer than this share, and only after their first rows.
+_LONGEST_UNSHARED_TABLE = 1_100
+_ROWS_BEFORE_SHARING = 100
+# A table is written this many rows at a time, so that its XML is never all in memory.
+_BATCH_ROWS = 500
+# Below this, a float holds every whole number exactly.
+_EXACT_WHOLE_NUMBERS = 2**53
+# The name in 'ROC pd2'!A1. An apostrophe within a name is doubled.
+_QUOTED_SHEET_NAME = re.compile(r"'((?:[^']|'')*)'!")
+_LIKE_A_CELL_ADDRESS = re.compile(r"[A-Za-z]\$?\d")
+
+# A stretch of the XML of a batch of rows: one text that is the same in all of them, or a text for each.
+_Piece: TypeAlias = str | list[str]
 
 
 @dataclass(frozen=True)
@@ -31,25 +54,31 @@ class RowWriter:
     placement: Placement
     styles: Styles
     strings: SharedStrings
-    # Whether each formula has its result beside it. Nothing else depends on this.
+    # Whether each formula has its result beside it. Nothing else in the file depends on this.
     with_results: bool
 
     def rows(self, placed: PlacedSheet, heights: Mapping[int, float]) -> Iterator[str]:
-        shared_ids = count()
-        tables = iter(placed.tables)
-        table = next(tables, None)
-        by_row = {row: list(cells) for row, cells in groupby(placed.cells, lambda cell: cell.row)}
-        row = 1
-        while row <= placed.last_row:
-            if table and row == table.first:
-                yield from self._table_rows(table, shared_ids)
-                row = table.last + 1
-                table = next(tables, None)
-                continue
-            height = f' ht="{heights[row]}" customHeight="1"' if row in heights else ""
-            cells = "".join(map(self._single_cell, by_row.get(row, ())))
-            yield f'<row r="{row}"{height}>{cells}</row>'
-            row += 1
+        """The XML of a sheet's rows from the top down, one row or one batch of rows at a time."""
+        cells_by_row = {row: list(cells) for row, cells in groupby(placed.cells, lambda cell: cell.row)}
+
+        def single_rows(start: int, stop: int) -> Iterator[str]:
+            for row in range(start, stop):
+                yield self._single_row(row, cells_by_row.get(row, ()), heights.get(row))
+
+        shared_formula_ids = count()
+        next_row = 1
+        for table in placed.tables:
+            yield from single_rows(next_row, table.first)
+            yield from self._table_rows(table, shared_formula_ids)
+            next_row = table.last + 1
+        yield from single_rows(next_row, placed.last_row + 1)
+
+    # Rows outside tables
+
+    def _single_row(self, row: int, cells: Sequence[PlacedCell], height: float | None) -> str:
+        own_height = "" if height is None else f' ht="{height}" customHeight="1"'
+        content = "".join(self._single_cell(cell) for cell in cells)
+        return f'<row r="{row}"{own_height}>{content}</row>'
 
     def _single_cell(self, placed: PlacedCell) -> str:
         cell = placed.cell
@@ -57,59 +86,17 @@ class RowWriter:
         formula = ""
         if isinstance(cell.content, Formula):
             formula = f"<f>{escape(self.placement.formula(cell.content.text, placed))}</f>"
-        # A merged cell's borders and fill come from every cell under it.
-        covered = range(placed.column + 1, placed.column + cell.span)
-        return f'<c r="{placed.address}" s="{style}"{self._content(cell.value, formula)}' + "".join(
-            f'<c r="{get_column_letter(column)}{placed.row}" s="{style}"/>' for column in covered
-        )
+        xml = f'<c r="{placed.address}" s="{style}"{self._ending(cell.value, formula)}'
+        # A merged cell takes its borders and fill from the cells that it covers, so those need the style too.
+        for column in range(placed.column + 1, placed.column + cell.span):
+            xml += f'<c r="{get_column_letter(column)}{placed.row}" s="{style}"/>'
+        return xml
 
-    def _table_rows(self, table: PlacedTable, shared_ids: Iterator[int]) -> Iterator[str]:
-        columns = table.table.columns
-        letters = [get_column_letter(number) for number in range(1, len(columns) + 1)]
-        formulas = [
-            self._formulas(column, table, letter, shared_ids)
-            for column, letter in zip(columns, letters, strict=True)
-        ]
-        for start in range(0, len(table.table), _BLOCK_ROWS):
-            rows = [*map(str, range(table.first, table.last + 1)[start : start + _BLOCK_ROWS])]
-            pieces: list[_Piece] = ['<row r="', rows, '">']
-            for column, letter, own in zip(columns, letters, formulas, strict=True):
-                style = self.styles.id_of(column.style, column.number_format)
-                pieces += [f'<c r="{letter}', rows, f'" s="{style}"']
-                pieces += self._contents(column, column.values[start : start + _BLOCK_ROWS], own)
-            yield _joined([*pieces, "</row>"])
+    def _ending(self, value: Value, formula: str) -> str:
+        """The XML of a cell after its style. `formula` is an <f> element, or empty for a constant.
 
-    def _formulas(
-        self, column: Column, table: PlacedTable, letter: str, shared_ids: Iterator[int]
-    ) -> Iterator[str]:
-        """For each row in turn."""
-        if not isinstance(column.content, Formula):
-            return repeat("")
-        formula = self.placement.row_formula(column.content.text, table)
-        can_share = len(table.table) > _SPELLED_ROWS and not _names_a_sheet_like_a_cell(formula.pattern)
-        rest = table.first + _FIRST_ROWS if can_share else table.last + 1
-        spelled = RowFormula(f"<f>{escape(formula.pattern)}</f>").down(range(table.first, rest))
-        if rest > table.last:
-            return iter(spelled)
-        number = next(shared_ids)
-        cells = f"{letter}{rest}:{letter}{table.last}"
-        first = f'<f t="shared" ref="{cells}" si="{number}">{escape(formula.at(rest))}</f>'
-        return chain(spelled, [first], repeat(f'<f t="shared" si="{number}"/>'))
-
-    def _contents(self, column: Column, values: Array, formulas: Iterator[str]) -> list[_Piece]:
-        """What `_content` gives for each of some cells of a column, the quick way where there is one."""
-        own = [*islice(formulas, len(values))]
-        formula = own[0] if own.count(own[0]) == len(own) else own
-        has_formulas = isinstance(column.content, Formula)
-        if has_formulas and not self.with_results:
-            return [">", formula, "</c>"]
-        entries = cell_values(values, "" if has_formulas else None)
-        if {*map(type, entries)} <= {int, float}:
-            return [">", formula, "<v>", _digits(entries), "</v></c>"]
-        return [[*map(self._content, entries, own)]]
-
-    def _content(self, value: Value, formula: str) -> str:
-        """A cell from its type on. Text is typed as text, so it cannot become a formula or an error."""
+        A text is always given the type of a text, so that it cannot become a formula or an error.
+        """
         if formula and not self.with_results:
             return f">{formula}</c>"
         if value is None:
@@ -122,44 +109,106 @@ class RowWriter:
             return f' t="b">{formula}<v>{value:d}</v></c>'
         return f">{formula}<v>{value}</v></c>"
 
+    # Tables
+
+    def _table_rows(self, placed: PlacedTable, shared_formula_ids: Iterator[int]) -> Iterator[str]:
+        """The XML of each batch of a table's rows."""
+        columns = {get_column_letter(number): column for number, column in enumerate(placed.table.columns, 1)}
+        formulas = {
+            letter: self._formulas(column, letter, placed, shared_formula_ids)
+            for letter, column in columns.items()
+        }
+        rows = range(placed.first, placed.last + 1)
+        for start in range(0, len(rows), _BATCH_ROWS):
+            batch = slice(start, start + _BATCH_ROWS)
+            row_numbers = list(map(str, rows[batch]))
+            pieces: list[_Piece] = ['<row r="', row_numbers, '">']
+            for letter, column in columns.items():
+                style = self.styles.id_of(column.style, column.number_format)
+                batch_formulas = list(islice(formulas[letter], len(row_numbers)))
+                pieces += [f'<c r="{letter}', row_numbers, f'" s="{style}"']
+                pieces += self._endings(column, column.values[batch], batch_formulas)
+            pieces.append("</row>")
+            yield _joined(pieces)
+
+    def _formulas(
+        self, column: Column, letter: str, placed: PlacedTable, shared_formula_ids: Iterator[int]
+    ) -> Iterator[str]:
+        """The <f> element of each cell down a column, or empty texts for constants. It may never end."""
+        if not isinstance(column.content, Formula):
+            return repeat("")
+        formula = self.placement.row_formula(column.content.text, placed)
+        element = RowFormula(f"<f>{escape(formula.pattern)}</f>")
+        if len(placed.table) <= _LONGEST_UNSHARED_TABLE or _names_a_sheet_like_a_cell(formula.pattern):
+            return iter(element.down(range(placed.first, placed.last + 1)))
+
+        first_shared = placed.first + _ROWS_BEFORE_SHARING
+        shared_id = next(shared_formula_ids)
+        cells = f"{letter}{first_shared}:{letter}{placed.last}"
+        definition = f'<f t="shared" ref="{cells}" si="{shared_id}">{escape(formula.at(first_shared))}</f>'
+        reference = f'<f t="shared" si="{shared_id}"/>'
+        return chain(element.down(range(placed.first, first_shared)), [definition], repeat(reference))
+
+    def _endings(self, column: Column, values: Array, formulas: list[str]) -> list[_Piece]:
+        """What `_ending` gives for each cell in one batch of a column, by a quick way where there is one."""
+        all_the_same = formulas.count(formulas[0]) == len(formulas)
+        formula_piece = formulas[0] if all_the_same else formulas
+        has_formulas = isinstance(column.content, Formula)
+        if has_formulas and not self.with_results:
+            return [">", formula_piece, "</c>"]
+        # A formula cannot give an empty cell, only an empty text.
+        plain_values = cell_values(values, empty="" if has_formulas else None)
+        if set(map(type, plain_values)) <= {int, float}:
+            return [">", formula_piece, "<v>", _digits(plain_values), "</v></c>"]
+        return [list(map(self._ending, plain_values, formulas))]
+
 
 def _names_a_sheet_like_a_cell(formula: str) -> bool:
     """In filling down a shared formula, the engine would turn the sheet 'ROC pd2' into 'ROC pd3'."""
-    return any(re.search(r"[A-Za-z]\$?\d", name) for name in re.findall(r"'((?:[^']|'')*)'!", formula))
+    return any(_LIKE_A_CELL_ADDRESS.search(name) for name in _QUOTED_SHEET_NAME.findall(formula))
 
 
 def cell_values(values: Array, empty: Value) -> list[Any]:
-    """Plain Python values, with `empty` for NaN."""
+    """Plain Python values, with `empty` for NaN and None. Floats that are all whole become integers.
+
+    >>> cell_values(np.array([2.0, np.nan]), empty="")
+    [2, '']
+    """
+    if values.dtype == object:
+        # Only NaN differs from itself.
+        return [empty if value is None or value != value else value for value in values]
     if values.dtype.kind == "f":
         gaps = np.isnan(values)
-        filled = np.where(gaps, 0, values)
-        if np.all((filled == np.rint(filled)) & (np.abs(filled) < 2**53)):
-            values = filled.astype(np.int64)
+        numbers = np.where(gaps, 0, values)
+        if np.all((numbers == np.rint(numbers)) & (np.abs(numbers) < _EXACT_WHOLE_NUMBERS)):
+            values = numbers.astype(np.int64)
         if gaps.any():
             values = values.astype(object)
             values[gaps] = empty
-    elif values.dtype == object:
-        return [empty if value is None or value != value else value for value in values]
     return list(values.tolist())
 
 
 def _digits(numbers: list[float]) -> list[str]:
     """The shortest digits that give each number back. Python's own repr takes ten times as long."""
-    return orjson.dumps(numbers)[1:-1].decode().split(",")
+    within_brackets = orjson.dumps(numbers)[1:-1]
+    return within_brackets.decode().split(",")
 
 
 def _joined(pieces: list[_Piece]) -> str:
-    """Row after row, with no step in Python for each cell.
+    """The text of row after row, each made of all the pieces. At least one piece must be a list.
 
     >>> _joined(["<", ["a", "b"], "/", ">"])
     '<a/><b/>'
     """
-    by_row: list[Iterable[str]] = []
-    same = ""
+    streams: list[Iterable[str]] = []
+    # Neighbouring texts that are the same in every row are joined once, ahead of the rows.
+    constant = ""
     for piece in pieces:
         if isinstance(piece, str):
-            same += piece
+            constant += piece
         else:
-            by_row += [repeat(same), piece]
-            same = ""
-    return "".join(chain.from_iterable(zip(*by_row, repeat(same), strict=False)))
+            streams += [repeat(constant), piece]
+            constant = ""
+    streams.append(repeat(constant))
+    rows = zip(*streams, strict=False)
+    return "".join(chain.from_iterable(rows))

@@ -1,62 +1,110 @@
-"""Row heights and page sizes. No spreadsheet program fits a row to merged or calculated text."""
+"""The sizes of rows, sheets and charts.
+
+No spreadsheet program fits a row's height to merged or calculated text, so the heights are estimated here.
+Heights and type sizes are in points, and charts in pixels. A column's width is in Excel's own unit: the
+number of digits of 11 point type that fit into it.
+"""
 
 import unicodedata
 from functools import lru_cache
+from math import ceil
 from textwrap import wrap
+from typing import Any
 
 from roc_workbook.layout.blocks import Chart, Row, Sheet
 from roc_workbook.layout.template import Template
 
 POINTS_PER_PIXEL = 0.75
+
+# A line's height as a multiple of its type size, and the points that a row has beyond its lines.
 _LINE_SPACING = 1.28
-_PADDING = 3.0
+_ROW_PADDING = 3.0
+# Excel allows no more.
 _TALLEST_ROW = 409.0
-# Column widths count digits of 11 point type; running text is narrower than digits.
-_LETTERS_PER_WIDTH = 1.13 * 11
-# Pixels around a chart's square plot.
-LEFT, TOP, RIGHT, AXIS_ROOM, LEGEND_LINE = 56, 50, 14, 44, 17
+
+_DIGIT_TYPE_SIZE = 11
+_PIXELS_PER_DIGIT = 7
+# Running text is narrower than digits, and bold text is wider than plain.
+_LETTERS_PER_DIGIT = 1.13
+_BOLD_LETTERS_PER_PLAIN_LETTER = 0.95
+# The width that a cell loses to its margins, and to each level of indent.
+_CELL_MARGIN_DIGITS = 1
+_INDENT_DIGITS = 1.5
+
+# The pixels around a chart's plot. The title is above it, and the axes are to its left and under it.
+PLOT_MARGIN_LEFT = 56
+PLOT_MARGIN_TOP = 50
+PLOT_MARGIN_RIGHT = 14
+_X_AXIS_HEIGHT = 44
+_LEGEND_LINE_HEIGHT = 17
+_MARGIN_UNDER_LEGEND = 6
+_LEGEND_ENTRIES_PER_LINE = 2
+# A plot of categories is this many times as wide as high, to leave room for their names.
+_CATEGORY_PLOT_ASPECT = 2
 
 
 def plain_height(template: Template) -> float:
-    return round(float(template.style("")["size"]) * _LINE_SPACING + _PADDING, 1)
+    """The height of a row with one line of text in the base style."""
+    return round(_text_height(1, template.style("")["size"]), 1)
 
 
 def row_height(row: Row, sheet: Sheet, template: Template) -> float:
+    """The row's own height if it has one, and otherwise enough for the text of its tallest cell."""
     if row.height is not None:
         return row.height
-    height, column = plain_height(template), 0
+    height = plain_height(template)
+    column = 0
     for cell in row.cells:
         style = template.style(cell.style)
-        width = sum(sheet.widths[column : column + cell.span]) - 1 - 1.5 * style.get("indent", 0)
-        column += cell.span
         lines = 1
         if style.get("wrap"):
-            letters = max(
-                1, int(width * _LETTERS_PER_WIDTH / style["size"] * (0.95 if style.get("bold") else 1))
-            )
-            lines = max(
-                _lines(text, letters) for text in (cell.value, cell.room_for) if isinstance(text, str)
-            )
-        height = max(height, lines * style["size"] * _LINE_SPACING + _PADDING)
+            letters = _letters_per_line(sum(sheet.widths[column : column + cell.span]), style)
+            texts = [text for text in (cell.value, cell.room_for) if isinstance(text, str)]
+            lines = max(_count_lines(text, letters) for text in texts)
+        height = max(height, _text_height(lines, style["size"]))
+        column += cell.span
     return round(min(height, _TALLEST_ROW), 1)
 
 
+def _text_height(lines: int, type_size: float) -> float:
+    return lines * type_size * _LINE_SPACING + _ROW_PADDING
+
+
+def _letters_per_line(cell_width: float, style: dict[str, Any]) -> int:
+    text_width = cell_width - _CELL_MARGIN_DIGITS - _INDENT_DIGITS * style.get("indent", 0)
+    letters = text_width * (_LETTERS_PER_DIGIT * _DIGIT_TYPE_SIZE) / style["size"]
+    if style.get("bold"):
+        letters *= _BOLD_LETTERS_PER_PLAIN_LETTER
+    return max(1, int(letters))
+
+
 @lru_cache(maxsize=4_096)
-def _lines(text: str, letters: int) -> int:
-    if 2 * len(text) <= letters and "\n" not in text:
+def _count_lines(text: str, letters_per_line: int) -> int:
+    """How many lines the text takes when it is wrapped. A Chinese character, say, counts as two letters."""
+    surely_fits = 2 * len(text) <= letters_per_line and "\n" not in text
+    if surely_fits:
         return 1
     if not text.isascii():
-        text = "".join(c * 2 if unicodedata.east_asian_width(c) in "WF" else c for c in text)
-    return sum(max(1, len(wrap(paragraph, letters))) for paragraph in text.split("\n"))
+        text = "".join(letter + letter if _is_double_width(letter) else letter for letter in text)
+    return sum(max(1, len(wrap(paragraph, letters_per_line))) for paragraph in text.split("\n"))
+
+
+def _is_double_width(letter: str) -> bool:
+    # Unicode calls these classes Wide and Fullwidth.
+    return unicodedata.east_asian_width(letter) in ("W", "F")
 
 
 def sheet_width(sheet: Sheet) -> float:
-    """In points."""
-    return sum(sheet.widths) * 7 * POINTS_PER_PIXEL
+    """The width of all the sheet's columns, in points."""
+    return sum(sheet.widths) * _PIXELS_PER_DIGIT * POINTS_PER_PIXEL
 
 
 def chart_size(chart: Chart) -> tuple[int, int]:
-    """Width and height in pixels, with room for a legend of two entries a line."""
-    legend_lines = (sum(series.in_legend for series in chart.series) + 1) // 2
-    width = chart.width or chart.side * (2 if chart.by_category else 1)
-    return LEFT + width + RIGHT, TOP + chart.side + AXIS_ROOM + LEGEND_LINE * legend_lines + 6
+    """The width and height in pixels of a chart with its title, axes and legend."""
+    usual_plot_width = chart.side * _CATEGORY_PLOT_ASPECT if chart.by_category else chart.side
+    width = PLOT_MARGIN_LEFT + (chart.width or usual_plot_width) + PLOT_MARGIN_RIGHT
+
+    legend_entries = sum(series.in_legend for series in chart.series)
+    legend_height = _LEGEND_LINE_HEIGHT * ceil(legend_entries / _LEGEND_ENTRIES_PER_LINE)
+    height = PLOT_MARGIN_TOP + chart.side + _X_AXIS_HEIGHT + legend_height + _MARGIN_UNDER_LEGEND
+    return width, height

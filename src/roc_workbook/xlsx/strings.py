@@ -1,53 +1,41 @@
-"""Text as a workbook holds it."""
+"""Text as a workbook holds it: escaped for XML, and kept in one table that all sheets share."""
 
 import re
 from functools import lru_cache
 
-from openpyxl.xml.constants import (
-    ARC_CONTENT_TYPES,
-    ARC_SHARED_STRINGS,
-    ARC_WORKBOOK_RELS,
-    REL_NS,
-    SHARED_STRINGS,
-    SHEET_MAIN_NS,
-)
+from openpyxl.xml.constants import SHEET_MAIN_NS
 
-_LOOKS_ESCAPED = re.compile("_(?=x[0-9A-Fa-f]{4}_)")
-_ENTRIES = {
-    ARC_CONTENT_TYPES: f'<Override PartName="/{ARC_SHARED_STRINGS}" ContentType="{SHARED_STRINGS}"/>',
-    ARC_WORKBOOK_RELS: (
-        f'<Relationship Id="strings" Type="{REL_NS}/sharedStrings" Target="sharedStrings.xml"/>'
-    ),
-}
-
-
-def with_strings(name: str, part: bytes) -> bytes:
-    """Enters the table of strings in the two parts that list a package's contents."""
-    if name not in _ENTRIES or b"sharedStrings" in part:
-        return part
-    start, mark, end = part.rpartition(b"</")
-    return start + _ENTRIES[name].encode() + mark + end
+# The first underscore of a text such as _x0041_, which Excel would read as the letter A (U+0041).
+_START_OF_CHARACTER_CODE = re.compile("_(?=x[0-9A-Fa-f]{4}_)")
+_CODED_UNDERSCORE = "_x005F_"
 
 
 def escape(text: str) -> str:
+    """The text as the content of an XML element."""
     return text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
 
 
 @lru_cache(maxsize=256)
 def cell_string(text: str) -> str:
-    """Excel would read _x0041_ as the letter A."""
-    return escape(_LOOKS_ESCAPED.sub("_x005F_", text))
+    """The XML that makes a cell show exactly this text.
+
+    >>> cell_string("a<b _x0041_")
+    'a&lt;b _x005F_x0041_'
+    """
+    return escape(_START_OF_CHARACTER_CODE.sub(_CODED_UNDERSCORE, text))
 
 
 class SharedStrings:
-    """Each constant text once. Complete only after all rows have been written."""
+    """The table that holds each constant text once. A cell holds only the number of its text."""
 
     def __init__(self) -> None:
         self._numbers: dict[str, int] = {}
 
     def number_of(self, text: str) -> int:
+        """The text's place in the table, from 0. A new text is added."""
         return self._numbers.setdefault(text, len(self._numbers))
 
     def xml(self) -> bytes:
+        """The table as a part of the file. It is complete only after all rows have been written."""
         items = "".join(f'<si><t xml:space="preserve">{cell_string(text)}</t></si>' for text in self._numbers)
         return f'<sst xmlns="{SHEET_MAIN_NS}" uniqueCount="{len(self._numbers)}">{items}</sst>'.encode()
