@@ -4,7 +4,7 @@
 how a shape looks, `ln` its line, `tx` a text, and `txPr` and `rPr` how a text looks.
 """
 
-from typing import Any, Literal
+from typing import Any, Final
 
 from openpyxl.chart import LineChart, ScatterChart
 from openpyxl.chart.axis import ChartLines
@@ -44,8 +44,9 @@ _TITLE_POINTS = 12
 _LABEL_POINTS = 10
 _MARKER_OUTLINE_POINTS = 1.5
 _WHITE = "FFFFFF"
-_BOTTOM: Literal["b"] = "b"
-_LEFT = "l"
+# The edges at which an axis or a legend can stand.
+_BOTTOM: Final = "b"
+_LEFT: Final = "l"
 
 
 def native_chart(chart: Chart, row: int, placement: Placement, template: Template) -> Any:

@@ -51,7 +51,7 @@ def set_up_page(
 ) -> None:
     """Sets all that concerns printing. A row that is not in `heights` has the plain height."""
     last_row = _last_printed_row(placed, heights, plain_height)
-    # The last row of each section but the last. Each section starts on a new page.
+    # Page breaks divide the sheet into sections. A break is given by the row above it.
     breaks = [row - 1 for row, block in placed.blocks if isinstance(block, PageBreak) and row <= last_row]
     section_heights = [
         sum(heights.get(row, plain_height) for row in range(above + 1, end + 1))
