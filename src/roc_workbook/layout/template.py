@@ -1,4 +1,17 @@
-"""The words and styles of the sheets, and a user's changes to them."""
+"""The words and styles of the sheets, and a user's changes to them.
+
+The defaults are TOML files in `templates/`. A user's template is a TOML file that sets some of the same keys.
+Nested tables are flattened into dotted keys, and a key's spelling says what it holds:
+
+| Key | Holds |
+| --- | --- |
+| `styles.ROLE.PROPERTY` | One property of a cell style, such as `styles.input.fill` |
+| `series.ROLE.PROPERTY` | One property of a line or marker in a chart |
+| `marks.NAME` | A word that formulas show or look for |
+| `NAME.sheet` | The name of a sheet |
+| `page.header` | The text at the top of each printed page |
+| any other | A text, which may have {placeholders} |
+"""
 
 import re
 import tomllib
@@ -14,13 +27,34 @@ from roc_workbook.arrays import is_number
 from roc_workbook.errors import InputError, listing, nearest_hint, quoted
 from roc_workbook.text import printable, text_key
 
-_FILES = ("workbook.toml", "helpers.toml", "teaching.toml", "auditing.toml", "styles.toml")
-# Any text may use these, beside the placeholders that it has by default.
+_DEFAULT_FILES = ("workbook.toml", "helpers.toml", "teaching.toml", "auditing.toml", "styles.toml")
+
+# Any text may use these placeholders, beside those that its default has.
 COMMON_FIELDS = frozenset({"sign", "higher", "lower", "highest", "lowest"})
 _LONGEST_TEXT = 1_500
-_LONGEST_HEADER = 255
-# Leaves room for a model's number after the name.
-_SHEET_NAME = re.compile(r"(?![' ])(?!.* \d+$)[^][:*?/\\\"{}\x00-\x1f]{1,28}(?<![' ])")
+_LONGEST_MARK = 60
+_LONGEST_PAGE_HEADER = 255
+# Sheets that would share a name are told apart by a space and a number after it.
+_SHEET_NAME = re.compile(
+    r"""
+    (?![' ])                        # It does not start with an apostrophe or a space,
+    (?!.*[ ]\d+$)                   # and does not look as if it were numbered.
+    [^][:*?/\\"{}\x00-\x1f]{1,28}   # Of Excel's 31 characters, three are left for the number.
+    (?<![' ])                       # It does not end in an apostrophe or a space.
+    """,
+    re.VERBOSE,
+)
+# Excel keeps this name for itself.
+_RESERVED_SHEET_NAME = "history"
+
+# The properties that a role can have.
+_CELL_PROPERTIES = (
+    *("font", "size", "bold", "italic", "underline", "color", "fill", "align", "valign", "indent"),
+    *("wrap", "shrink", "border", "border_bottom", "border_color", "number_format"),
+)
+_SERIES_PROPERTIES = ("color", "width", "dash", "marker", "marker_size", "fill", "opacity")
+# The values that they take. A property that is in none of these four groups is true or false.
+_COLOURS = ("color", "fill", "border_color")
 _BORDERS = ("none", "hair", "thin", "medium", "thick", "dashed", "dotted")
 _CHOICES: Mapping[str, tuple[str, ...]] = {
     "align": ("left", "center", "right"),
@@ -30,47 +64,73 @@ _CHOICES: Mapping[str, tuple[str, ...]] = {
     "dash": ("solid", "dash", "sysDash", "sysDot", "dashDot", "lgDash", "lgDashDotDot"),
     "marker": ("none", "circle", "diamond", "square", "triangle", "x", "plus"),
 }
-_COLOURS = ("color", "fill", "border_color")
 _RANGES = {"size": (4, 72), "width": (0, 10), "marker_size": (2, 72), "indent": (0, 10), "opacity": (0, 1)}
-_CELL_PROPERTIES = (
-    *("font", "size", "bold", "italic", "underline", "color", "fill", "align", "valign", "indent"),
-    *("wrap", "shrink", "border", "border_bottom", "border_color", "number_format"),
-)
-_SERIES_PROPERTIES = ("color", "width", "dash", "marker", "marker_size", "fill", "opacity")
+_TEXT_LENGTHS = {"font": 31, "number_format": 200}
 
 
 @dataclass(frozen=True)
 class Template:
-    """Values by dotted key, such as `summary.intro` or `styles.input.fill`."""
+    """The texts and styles for one run: the defaults, with a user's changes laid over them.
 
+    Asking for a key that does not exist is a slip in the code, and so raises LookupError, not InputError.
+    """
+
+    # The user's values, by dotted key.
     overrides: Mapping[str, Any] = field(default_factory=dict)
-    # The keys given for texts that the sheets no longer have.
+    # The keys that the user set, but that only earlier releases use.
     retired: tuple[str, ...] = ()
 
-    @cached_property
-    def _values(self) -> dict[str, Any]:
-        return {**defaults(), **self.overrides}
+    @property
+    def notes(self) -> list[str]:
+        """What the user should be told about their template."""
+        if not self.retired:
+            return []
+        return [f"The template sets keys that are no longer used: {listing(self.retired)}."]
 
     def text(self, key: str) -> str:
+        """The text as the template has it, with its placeholders still in braces."""
+        if key not in self._values:
+            hint = nearest_hint(key, [known for known in self._values if is_text_key(known)])
+            raise LookupError(f"The template has no text {key!r}.{hint}")
         return str(self._values[key])
 
+    def filled(self, key: str, fields: Mapping[str, object]) -> str:
+        """The text with its placeholders filled. Fields that it does not use are ignored.
+
+        >>> Template().filled("chart.area_legend", {"auc": "0.96"})
+        'Area: AUC = 0.96'
+        """
+        text = self.text(key)
+        try:
+            return text.format_map(fields)
+        except KeyError as error:
+            placeholder = "{" + error.args[0] + "}"
+            raise LookupError(f"The template's text {key!r} was given no value for {placeholder}.") from None
+
     def style(self, roles: str, kind: str = "styles") -> dict[str, Any]:
-        """The properties of the base style and then of each role."""
+        """The properties of the base style with those of each role laid over them, as in "rate input".
+
+        `kind` is "styles" for a cell, and "series" for a line or marker in a chart.
+        """
         merged: dict[str, Any] = {}
         for role in ("base", *roles.split()):
             merged |= self.role(role, kind)
         return merged
 
-    @property
-    def notes(self) -> list[str]:
-        unused = f"The template sets keys that are no longer used: {listing(self.retired)}."
-        return [unused] if self.retired else []
-
     def role(self, role: str, kind: str = "styles") -> dict[str, Any]:
-        return self._roles[f"{kind}.{role}"]
+        """The properties that one role sets itself, without those of the base style."""
+        key = f"{kind}.{role}"
+        if key not in self._roles:
+            raise LookupError(f"The template has no style {key!r}.{nearest_hint(key, self._roles)}")
+        return self._roles[key]
+
+    @cached_property
+    def _values(self) -> dict[str, Any]:
+        return {**defaults(), **self.overrides}
 
     @cached_property
     def _roles(self) -> dict[str, dict[str, Any]]:
+        """The properties of each role, by a key such as `styles.input`."""
         roles: dict[str, dict[str, Any]] = {}
         for key, value in self._values.items():
             if not is_text_key(key):
@@ -80,24 +140,29 @@ class Template:
 
 
 def is_text_key(key: str) -> bool:
+    """Whether a key holds words, and not the property of a style."""
     return not key.startswith(("styles.", "series."))
 
 
-@cache
-def _shipped(name: str) -> dict[str, Any]:
-    return tomllib.loads((files("roc_workbook.templates") / name).read_text("utf-8"))
+def _is_mark_key(key: str) -> bool:
+    return key.startswith("marks.")
+
+
+# Loading
 
 
 @cache
 def defaults() -> dict[str, Any]:
-    return {key: value for name in _FILES for key, value in _flatten(_shipped(name))}
+    """Every value of the default template, by dotted key."""
+    return {key: value for name in _DEFAULT_FILES for key, value in _flatten(_shipped_file(name))}
 
 
 def load_template(path: str | Path | None) -> Template:
+    """The template in a user's file, or the default one if there is no path."""
     if path is None:
         return Template()
     try:
-        return template_from(tomllib.loads(Path(path).read_text("utf-8-sig")))
+        return _checked_template(tomllib.loads(Path(path).read_text("utf-8-sig")))
     except OSError as error:
         raise InputError(f"{path}: cannot read the template: {error.strerror}.") from None
     except (UnicodeDecodeError, tomllib.TOMLDecodeError) as error:
@@ -106,98 +171,152 @@ def load_template(path: str | Path | None) -> Template:
         raise InputError(f"{path}: {error}") from None
 
 
-def template_from(values: Mapping[str, Any]) -> Template:
-    former, overrides, retired = _shipped("former-keys.toml"), {}, []
-    for given, value in _flatten(values):
-        key = former["renamed"].get(given, given)
-        # A retired style takes all its properties with it.
-        if key in former["retired"] or key.rpartition(".")[0] in former["retired"]:
-            retired.append(given)
-        else:
-            overrides[key] = _checked(key, value)
-    template = Template(overrides, tuple(retired))
-    first_with: dict[str, str] = {}
-    for key in (key for key in defaults() if key.startswith("marks.")):
-        if (other := first_with.setdefault(text_key(template.text(key)), key)) != key:
-            raise InputError(f"{other} and {key} must differ: both are {quoted(template.text(key))}.")
-    return template
+@cache
+def _shipped_file(name: str) -> dict[str, Any]:
+    return tomllib.loads((files("roc_workbook.templates") / name).read_text("utf-8"))
 
 
-def _flatten(values: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
-    for key, value in values.items():
+def _flatten(table: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    """Each value in nested tables, with its dotted key.
+
+    >>> list(_flatten({"roc": {"sheet": "ROC"}}))
+    [('roc.sheet', 'ROC')]
+    """
+    for key, value in table.items():
         if isinstance(value, dict):
             yield from _flatten(value, f"{prefix}{key}.")
         else:
             yield prefix + key, value
 
 
-@cache
-def _known_keys() -> frozenset[str]:
-    roles = {key.rpartition(".")[0] for key in defaults() if not is_text_key(key)}
-    return frozenset(defaults()) | {
-        f"{role}.{name}"
-        for role in roles
-        for name in (_SERIES_PROPERTIES if role.startswith("series.") else _CELL_PROPERTIES)
-    }
+# Checking a user's template
 
 
-def _checked(key: str, value: Any) -> Any:
+def _checked_template(table: Mapping[str, Any]) -> Template:
+    """The template that a user's TOML describes, which may use the keys of any earlier release."""
+    former_keys = _shipped_file("former-keys.toml")
+    overrides = {}
+    retired = []
+    for given_key, value in _flatten(table):
+        key = former_keys["renamed"].get(given_key, given_key)
+        # A retired style is listed once, and takes all its properties with it.
+        parent = key.rpartition(".")[0]
+        if key in former_keys["retired"] or parent in former_keys["retired"]:
+            retired.append(given_key)
+        else:
+            overrides[key] = _checked_value(key, value)
+    template = Template(overrides, tuple(retired))
+    _check_marks_differ(template)
+    return template
+
+
+def _check_marks_differ(template: Template) -> None:
+    """Formulas tell marks apart by their words alone, and ignore letter case."""
+    keys_by_word: dict[str, str] = {}
+    for key in filter(_is_mark_key, defaults()):
+        mark = template.text(key)
+        word = text_key(mark)
+        if word in keys_by_word:
+            raise InputError(f"{keys_by_word[word]} and {key} must differ: both are {quoted(mark)}.")
+        keys_by_word[word] = key
+
+
+def _checked_value(key: str, value: Any) -> Any:
+    """The value in the form in which the workbook takes it. Raises InputError if it cannot be used."""
     if key not in _known_keys():
         raise InputError(f"there is no template key {quoted(key)}.{nearest_hint(key, sorted(_known_keys()))}")
     return _checked_text(key, value) if is_text_key(key) else _checked_property(key, value)
 
 
+@cache
+def _known_keys() -> frozenset[str]:
+    """The keys of the defaults, and every further property that one of their roles can be given."""
+    keys = set(defaults())
+    roles = {key.rpartition(".")[0] for key in defaults() if not is_text_key(key)}
+    for role in roles:
+        properties = _SERIES_PROPERTIES if role.startswith("series.") else _CELL_PROPERTIES
+        keys.update(f"{role}.{name}" for name in properties)
+    return frozenset(keys)
+
+
 def _checked_text(key: str, value: Any) -> str:
     if not isinstance(value, str) or len(value) > _LONGEST_TEXT:
         raise InputError(f"{key} must be a text in quotes, of at most {_LONGEST_TEXT:,} characters.")
-    # Excel counts the codes too: two for the place, and two for each &.
-    if key == "page.header" and len(value) + value.count("&") + 2 > _LONGEST_HEADER:
-        raise InputError(f"{key} is too long: Excel allows {_LONGEST_HEADER} characters in a page header.")
-    if not value.strip() and key.startswith("marks."):
-        raise InputError(f"{key} cannot be empty: formulas tell it from an empty cell.")
-    if key.startswith("marks.") and (len(value) > 60 or re.search(r"[~*?{}]", value)):
+    if key == "page.header":
+        _check_page_header(key, value)
+    elif _is_mark_key(key):
+        _check_mark(key, value)
+    elif key.endswith(".sheet"):
+        _check_sheet_name(key, value)
+    _check_placeholders(key, value)
+    return printable(value)
+
+
+def _check_page_header(key: str, text: str) -> None:
+    # Excel counts the header as it is stored: after the code for "on the right", and with each & doubled.
+    stored = "&R" + text.replace("&", "&&")
+    if len(stored) > _LONGEST_PAGE_HEADER:
         raise InputError(
-            f"{key} must be at most 60 characters, without ~ * ? or braces: formulas search for it."
+            f"{key} is too long: Excel allows {_LONGEST_PAGE_HEADER} characters in a page header."
         )
-    if key.endswith(".sheet") and (not _SHEET_NAME.fullmatch(value) or value.casefold() == "history"):
+
+
+def _check_mark(key: str, text: str) -> None:
+    if not text.strip():
+        raise InputError(f"{key} cannot be empty: formulas tell it from an empty cell.")
+    # A search reads ~ * and ? as wildcards, and braces would make a placeholder.
+    if len(text) > _LONGEST_MARK or re.search(r"[~*?{}]", text):
+        raise InputError(
+            f"{key} must be at most {_LONGEST_MARK} characters, without ~ * ? or braces: "
+            "formulas search for it."
+        )
+
+
+def _check_sheet_name(key: str, text: str) -> None:
+    if not _SHEET_NAME.fullmatch(text) or text.casefold() == _RESERVED_SHEET_NAME:
         raise InputError(
             f'{key} must be a sheet name: 1 to 28 characters, without [ ] : * ? / \\ " or braces, '
             "and not ending in a space and a number."
         )
+
+
+def _check_placeholders(key: str, text: str) -> None:
+    """A text may use only the placeholders that the code fills, and only bare: not {auc:.2f} or {auc!r}."""
     allowed = COMMON_FIELDS | {name for _, name, _, _ in Formatter().parse(defaults()[key]) if name}
     try:
-        fields = [(name, spec or how) for _, name, spec, how in Formatter().parse(value) if name is not None]
+        pieces = list(Formatter().parse(text))
     except ValueError:
         raise InputError(f"{key} has a lone brace. Write {{{{ or }}}} to show one.") from None
-    if any(name not in allowed or extra for name, extra in fields):
-        raise InputError(
-            f"{key} can use only these placeholders: {listing([f'{{{n}}}' for n in sorted(allowed)], 30)}."
-        )
-    return printable(value)
+    for _, name, format_spec, conversion in pieces:
+        if name is not None and (name not in allowed or format_spec or conversion):
+            in_braces = ["{" + placeholder + "}" for placeholder in sorted(allowed)]
+            raise InputError(f"{key} can use only these placeholders: {listing(in_braces, most=30)}.")
 
 
 def _checked_property(key: str, value: Any) -> Any:
     name = key.rpartition(".")[2]
+
+    def refusal(wanted: str) -> InputError:
+        return InputError(f"{key} must be {wanted}, not {quoted(value)}.")
+
     if name in _COLOURS:
-        if isinstance(value, str) and re.fullmatch("#?[0-9A-Fa-f]{6}", value):
-            return value.lstrip("#").upper()
-        wanted = 'a colour such as "1F4E79"'
-    elif name in _CHOICES:
-        if value in _CHOICES[name]:
-            return value
-        wanted = f"one of {listing(_CHOICES[name])}"
-    elif name in _RANGES:
-        low, high = _RANGES[name]
-        if is_number(value) and low <= value <= high:
-            return value
-        wanted = f"a number from {low} to {high}"
-    elif name in ("font", "number_format"):
-        longest = 31 if name == "font" else 200
-        if isinstance(value, str) and 0 < len(value) <= longest and value.count('"') % 2 == 0:
-            return printable(value)
-        wanted = f"a text of at most {longest} characters, with its quotation marks in pairs"
-    elif isinstance(value, bool):
+        if not (isinstance(value, str) and re.fullmatch("#?[0-9A-Fa-f]{6}", value)):
+            raise refusal('a colour such as "1F4E79"')
+        return value.removeprefix("#").upper()
+    if name in _CHOICES:
+        if value not in _CHOICES[name]:
+            raise refusal(f"one of {listing(_CHOICES[name])}")
         return value
-    else:
-        wanted = "true or false"
-    raise InputError(f"{key} must be {wanted}, not {quoted(value)}.")
+    if name in _RANGES:
+        low, high = _RANGES[name]
+        if not (is_number(value) and low <= value <= high):
+            raise refusal(f"a number from {low} to {high}")
+        return value
+    if name in _TEXT_LENGTHS:
+        longest = _TEXT_LENGTHS[name]
+        if not (isinstance(value, str) and 0 < len(value) <= longest and value.count('"') % 2 == 0):
+            raise refusal(f"a text of at most {longest} characters, with its quotation marks in pairs")
+        return printable(value)
+    if not isinstance(value, bool):
+        raise refusal("true or false")
+    return value
