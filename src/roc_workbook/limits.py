@@ -1,51 +1,97 @@
 """The sizes at which the workbook changes its ways, and those past which input is refused."""
 
-# The live sort is quadratic. Above this the order is fixed, unless --spare-rows asks for a live one.
+_MEGABYTE = 1 << 20
+_GIGABYTE = 1 << 30
+
+# --- The workbook ---
+
+# The most rows that get a live sort, which is quadratic. More get a fixed order, except with --spare-rows.
 LIVE_ROWS = 2_000
+# The most rows, spare ones included, that --spare-rows can ask a live sort for.
 MOST_LIVE_ROWS = 20_000
-# Above this, a live sort makes a reader wait, and the workbook says so.
+# Above this many rows, a live sort makes a reader wait, and the workbook says so.
 SLOW_ROWS = 3_000
+# Above this many rows, the cases are folded without being asked.
 FOLD_ABOVE = 100_000
+# The most rows of cases in a workbook, summed over its predictors.
 SHEET_ROWS = 250_000
 # Spare rows in a live workbook: up to this many cases, and above.
 SMALL_ROWS, SPARE_ROWS = 30, (5, 20)
 # Lines for new groups in a live workbook: by default, and with --spare-rows.
 SPARE_GROUPS = (2, 6)
-# Groups, weights and bands add working for each row. These bound the memory, and the rows of Helpers.
-FORMULAS, WORKING_ROWS = 6_000_000, 1_000_000
+# The most formulas in a workbook, which bounds the memory. Groups, weights and bands add some for each row.
+FORMULAS = 6_000_000
+# The most rows of the Helpers sheet, a little under the 1,048,576 that a sheet can have.
+WORKING_ROWS = 1_000_000
+# The rows of a --blank calculator, unless --spare-rows gives another number.
 BLANK_ROWS = 1_000
+# The most predictors in a comparison.
 COMPARED_MODELS = 6
+# The most classes for --one-vs-rest, and the most different labels that a workbook lists as valid.
 CLASSES = 20
+# The most groups that --group-column may hold.
 GROUPS = 50
 
+# --- The files that are read ---
+
+# The most rows of an input.
 ROWS_READ = 10_000_000
+# The most columns of an input.
 COLUMNS = 1_000
+# The longest entry of an input, which is the most that a cell of Excel holds.
 CELL_CHARACTERS = 32_767
-TEXT_BYTES = 1 << 30
-UNPACKED_BYTES = 1 << 29
-CHECKED_UNPACKED_BYTES = 1 << 31
-# Gnumeric saves a whole column as this many rows, at the least.
-LEAST_WHOLE_COLUMN = 65_536
+# The largest input file, also after it is decompressed.
+TEXT_BYTES = _GIGABYTE
+# The most that an input workbook, or the manifest in one of ours, may unpack to.
+UNPACKED_BYTES = 512 * _MEGABYTE
+# The most that a workbook of ours may unpack to when it is calculated or checked.
+CHECKED_UNPACKED_BYTES = 2 * _GIGABYTE
+# The fewest rows, from the top, that count as an entire column. Gnumeric saves one as this many or more.
+LEAST_ENTIRE_COLUMN = 65_536
+# The most cells, empty ones included, that one sheet of a workbook may span.
 WORKBOOK_CELLS = 25_000_000
 
-# A count of pairs must survive a save to 15 digits.
+# --- The numbers in the data and the options ---
+
+# The most pairs of a positive and a negative case. Their count must survive a save to 15 digits.
 PAIRS = 10**15
-# Leaves room for sums and differences of scores.
+# The largest size of a score, which leaves room for sums and differences of scores.
 LARGEST_SCORE = 1e290
 # Leaves room for squares and products of sums of weights.
 WEIGHTS = 1e-50, 1e50
 
+# The lowest confidence level of the intervals.
+LEAST_CONFIDENCE = 0.5
+# The highest confidence level of the intervals.
+MOST_CONFIDENCE = 0.99999
+# The most decimals to which a claimed AUC or Gini is compared.
+CLAIM_DIGITS = 15
+# The most decimals for --round-scores.
+ROUNDING_DIGITS = 15
+
+# --- Homework ---
+
+# The most variants in a set, and so the most students on a class list.
+VARIANTS = 1_000
+# The fewest cases in a variant.
+LEAST_VARIANT_CASES = 4
+# The most cases in a variant.
+MOST_VARIANT_CASES = 200
+# The most files that --mark takes at once.
+RETURNED_FILES = 5_000
+# The most that those files may hold together.
+RETURNED_BYTES = _GIGABYTE
+# The largest returned file.
+RETURNED_FILE_BYTES = 20 * _MEGABYTE
+# The most that one returned file may unpack to.
+RETURNED_UNPACKED_BYTES = 100 * _MEGABYTE
+# The most cells that a sheet of a returned file may span. A larger sheet is not read.
+RETURNED_CELLS = 1_000_000
+
+# What a refusal advises where there are too many cases.
 COUNTS_REMEDY = (
     "Have your database count the cases per score:\n"
     "  SELECT ROUND(score, 4) AS score, SUM(label) AS positives, COUNT(*) AS total\n"
     "  FROM cases GROUP BY ROUND(score, 4)\n"
     'and read the result with --positives-column "positives" and --total-column "total".'
 )
-
-LEAST_CONFIDENCE, MOST_CONFIDENCE = 0.5, 0.99999
-CLAIM_DIGITS = 15
-VARIANTS = 1_000
-LEAST_VARIANT_CASES, MOST_VARIANT_CASES = 4, 200
-# What --mark takes: in all, and in each file.
-RETURNED_FILES, RETURNED_BYTES = 5_000, 1 << 30
-RETURNED_FILE_BYTES, RETURNED_UNPACKED_BYTES, RETURNED_CELLS = 20 << 20, 100 << 20, 1_000_000

@@ -2,41 +2,48 @@
 
 from collections.abc import Iterator
 
-from roc_workbook.check.data import OpenBook
 from roc_workbook.check.format3 import Format3
 from roc_workbook.check.report import Finding
+from roc_workbook.check.saved import EngineBook
 from roc_workbook.text import trimmed
 
 
 class Format2(Format3):
-    still_counted = (
+    hidden_rows_problem = (
         "a workbook of release 0.2 counts rows that are hidden by hand. Show them, or use a filter."
     )
 
-    def misplaced_columns(self, book: OpenBook) -> Iterator[Finding]:
-        """Its headings are not on record. But the range of a column follows a cut, as its heading does."""
-        names, predictors = self.saved.names, self.record.predictors
+    def misplaced_columns(self, book: EngineBook) -> list[Finding]:
+        """The formulas of this format do not watch the headings, so the check looks for two other signs."""
+        return [*self._columns_cut_away(), *self._swapped_score_columns(book)]
+
+    def _columns_cut_away(self) -> Iterator[Finding]:
+        """When cases are cut and pasted, the range input_scores follows them and data_scores stays behind.
+
+        The same goes for the other columns, and data_header follows the scores too.
+        """
+        names = self.saved.names
         for name in self._counted_columns():
-            followers = [
-                name.replace("data_", "input_", 1),
-                *(["data_header"] if name == "data_scores" else []),
-            ]
+            followers = [name.replace("data_", "input_", 1)]
+            if name == "data_scores":
+                followers.append("data_header")
             if any(names[other].column != names[name].column for other in followers if other in names):
                 yield Finding(self._heading_address(name), "the column that the formulas read here was moved")
-        for predictor in predictors:
+
+    def _swapped_score_columns(self, book: EngineBook) -> Iterator[Finding]:
+        """Finds each score column whose heading is the name of another predictor."""
+        predictor_names = {trimmed(predictor.name) for predictor in self.record.predictors}
+        for predictor in self.record.predictors:
             name = predictor.columns["score"]
-            heading = book.calculation.value(
-                names[name].sheet, names["data_header"].first, names[name].column
-            )
-            others = {trimmed(other.name) for other in predictors} - {trimmed(predictor.name)}
-            if trimmed(heading) in others:
+            scores = self.saved.names[name]
+            heading = book.calculation.value(scores.sheet, self._header.first, scores.column)
+            if trimmed(heading) in predictor_names - {trimmed(predictor.name)}:
                 problem = f"the formulas read {predictor.name!r} here, and the heading is {heading!r}"
                 yield Finding(self._heading_address(name), problem)
 
     def _heading_address(self, name: str) -> str:
-        return self.saved.names[name].address(self.saved.names["data_header"].first)
+        return self.saved.names[name].address(self._header.first)
 
-    def _empty_hidden_rows(self, book: OpenBook, hidden: int) -> None:
-        """In fixed order it asks for the filter to be cleared, and so the rows must stay."""
-        if not self.record.why_fixed:
-            super()._empty_hidden_rows(book, hidden)
+    def _skips_hidden_rows(self) -> bool:
+        """In fixed order the sheets give no figures, and ask for the filter to be cleared."""
+        return not self.record.why_fixed

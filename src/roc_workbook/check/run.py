@@ -1,94 +1,126 @@
-"""The steps of `--check`. None of them knows where a sheet has its cells."""
+"""The steps of `--check`.
+
+1. Open the file, calculate it in the engine, and read its record, which gives its format.
+2. Is everything in its place: the columns of data, the sheets, the named cells?
+3. Are the formulas, and the constants that they read, those that were written?
+4. Calculate again with the data as a spreadsheet program sees it, for example without hidden rows.
+5. Read that data, tell whether it is the generated data, and compute every result in Python.
+6. Do the stored values agree with the engine's, and the engine's results with Python's?
+"""
 
 import zlib
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from roc_workbook.check.data import OpenBook, ranks_fit, read_data, read_inputs, with_new_groups
+from roc_workbook.check.data import ranked_tables, read_data, read_inputs, with_new_groups
+from roc_workbook.check.format import Format, Working
 from roc_workbook.check.format1 import Format1
 from roc_workbook.check.format2 import Format2
 from roc_workbook.check.format3 import Format3
 from roc_workbook.check.report import CheckReport, Finding
-from roc_workbook.check.saved import SavedWorkbook
+from roc_workbook.check.saved import EngineBook, SavedWorkbook, StoredRecord
 from roc_workbook.check.spelling import respell_dates, respell_letters, respell_truth_values
-from roc_workbook.check.values import stale_values, wrong_results
+from roc_workbook.check.values import threshold_became_a_score, wrong_results, wrong_values
 from roc_workbook.progress import CHECKING, Progress, silently
-from roc_workbook.stats.ranked_table import RankedTable
+from roc_workbook.record.envelope import Record
 from roc_workbook.stats.study import Study, suffix_of
 from roc_workbook.xlsx.engine import EngineError, calculated
 
-_FORMATS: dict[int, type[Format1 | Format3]] = {1: Format1, 2: Format2, 3: Format3}
+_FORMATS: dict[int, type[Format]] = {1: Format1, 2: Format2, 3: Format3}
 
 
 def check_saved(path: str | Path, progress: Progress = silently) -> CheckReport:
+    """Raises InputError for a file that cannot be checked at all. Any other damage is a finding."""
+    # Step 1: open the file. Python reads the stored values while the engine calculates in another thread.
     progress("Reading")
     saved = SavedWorkbook(path)
     saved.refuse_without_record()
     progress(CHECKING)
-    # The engine lets go of the interpreter, so the stored values are read meanwhile.
     with ThreadPoolExecutor(1) as engine:
         calculating = engine.submit(calculated, saved.data)
-        version, stored = saved.record
-        for sheet in saved.sheets:
-            saved.rows(sheet)
-            saved.filled_down(sheet)
+        stored_record = saved.record
+        saved.read_ahead()
+    form = _format_of(saved, stored_record)
+
+    # Step 2: is everything in its place?
+    if missing := form.missing_data():
+        return CheckReport(missing, notes=form.notes)
+    moved = form.moved_parts()
+
     try:
-        form = _FORMATS[version](saved, stored)
+        book = EngineBook(saved, calculating.result())
+        progress("Comparing every cell")
+        return _check_cells(book, form, moved)
+    except EngineError as error:
+        failure = Finding("The workbook", f"cannot be calculated: {error}")
+        return CheckReport([*moved, failure], notes=form.notes)
+
+
+def _check_cells(book: EngineBook, form: Format, moved: list[Finding]) -> CheckReport:
+    """Steps 3 to 6. If parts have `moved`, no cell is compared, since all that follow them would differ."""
+    # Step 3: are the formulas intact, and do they read the right columns?
+    working = Working(altered=[], formula_cells=[]) if moved else form.inspect_working(book)
+    findings = [*moved, *working.altered]
+    if misplaced := form.misplaced_columns(book):
+        # No AUC is given, since it would be that of the wrong columns.
+        return CheckReport([*findings, *misplaced], notes=form.notes)
+
+    # Step 4: calculate again, with the data as a spreadsheet program sees it.
+    hidden_but_counted = form.leave_out_hidden_rows(book)
+    findings += hidden_but_counted
+    record = _respell_entries(book, form)
+    book.calculation.calculate()
+
+    # Step 5: read the data, and compute every result in Python.
+    data = read_data(book, record, form.case_cells)
+    findings += data.flaws
+    stored_ranks = form.stored_ranks(book, data)
+    unchanged = form.data_unchanged(book, data, stored_ranks)
+    complaints = _own_complaints(book, record)
+    tables = ranked_tables(data, stored_ranks, trust_ranks=unchanged or not complaints)
+    study = Study(tables, read_inputs(book, record, form.threshold_test), record.design)
+    # An untouched blank calculator complains that it has no cases, but nothing is wrong with it.
+    is_blank = unchanged and not study.ready
+    if not is_blank:
+        findings += complaints
+
+    # Step 6: compare the values. A cell that already has a finding does not get a second one.
+    if not moved:
+        stored_apply = not (hidden_but_counted or threshold_became_a_score(book, study, form.threshold_test))
+        effects = wrong_values(book, working.formula_cells, compare_stored=stored_apply)
+        if not complaints and not data.flaws:
+            effects += wrong_results(book, study)
+        reported = {finding.cell for finding in findings}
+        findings += [effect for effect in effects if effect.cell not in reported]
+
+    return CheckReport(
+        findings=list(dict.fromkeys(findings)),
+        data_unchanged=unchanged,
+        roc_auc=study.results["roc_auc"] if study.ready and not data.flaws else None,
+        formulas_checked=sum(span.height for span in working.formula_cells),
+        notes=form.notes,
+    )
+
+
+def _format_of(saved: SavedWorkbook, stored: StoredRecord) -> Format:
+    try:
+        return _FORMATS[stored.version](saved, stored.content)
     except (KeyError, TypeError, ValueError, zlib.error):
         raise saved.damaged_record() from None
-    if findings := list(form.missing_data()):
-        return CheckReport(findings, notes=form.notes)
-    moved = list(form.moved_parts())
-    try:
-        book = OpenBook(saved, calculating.result())
-        progress("Comparing every cell")
-        altered, formulas = ([], []) if moved else form.altered_cells(book)
-        if misplaced := list(form.misplaced_columns(book)):
-            # No AUC is given, since it would be that of the wrong columns.
-            return CheckReport([*moved, *altered, *misplaced], notes=form.notes)
-        still_counted = list(form.leave_out_hidden_rows(book))
-        form.notes += respell_truth_values(book, form.record, form.span_of)
-        respell_dates(book, form.record, form.span_of)
-        record = with_new_groups(book, form.record, form.span_of)
-        respell_letters(book, record)
-        book.calculation.calculate()
-    except EngineError as error:
-        return CheckReport(
-            [*moved, Finding("The workbook", f"cannot be calculated: {error}")], notes=form.notes
-        )
-
-    data = read_data(book, record, form.span_of)
-    ranks = form.stored_ranks(book, data)
-    unchanged = form.unchanged(book, data, ranks)
-    suffixes = [suffix_of(number) for number in range(1, len(ranks) + 1)]
-    complaints = dict.fromkeys(filter(None, (book.value(f"data_status{suffix}") for suffix in suffixes)))
-    ranked_tables = [
-        RankedTable(
-            table,
-            own if own is not None and (unchanged or not complaints) and ranks_fit(table, own) else None,
-        )
-        for table, own in zip(data.tables, ranks, strict=True)
-    ]
-    study = Study(ranked_tables, list(read_inputs(book, record, form.threshold_usable)), record.design)
-    findings = [*moved, *altered, *still_counted, *data.flaws]
-    # An empty calculator has nothing to confirm, and nothing wrong.
-    if not (unchanged and not study.ready):
-        findings += [Finding("data_status", str(complaint)) for complaint in complaints]
-    if not moved:
-        named = {finding.cell for finding in findings}
-        stored_apply = not still_counted and _stored_values_apply(book, study, form.threshold_usable)
-        effects = [*stale_values(book, formulas, stored_apply)]
-        effects += [] if complaints or data.flaws else wrong_results(book, study)
-        findings += [effect for effect in effects if effect.cell not in named]
-    auc = study.results["roc_auc"] if study.ready and not data.flaws else None
-    checked = sum(span.last - span.first + 1 for span in formulas)
-    return CheckReport(list(dict.fromkeys(findings)), unchanged, auc, checked, form.notes)
 
 
-def _stored_values_apply(book: OpenBook, study: Study, usable: str) -> bool:
-    """Not if they were calculated before the save cut a close score to the threshold itself."""
-    for number, (ranked, inputs) in enumerate(zip(study.ranked_tables, study.inputs, strict=True), 1):
-        span = book.saved.names.get(usable + suffix_of(number))
-        if span and book.saved.stored(span) == [0] and inputs["threshold"] in ranked.table.scores:
-            return False
-    return True
+def _respell_entries(book: EngineBook, form: Format) -> Record:
+    """Retypes in the engine what it would misread. Gives the record, with any groups that a reader added."""
+    form.notes += respell_truth_values(book, form.record, form.case_cells)
+    respell_dates(book, form.record, form.case_cells)
+    # The order matters: a date counts as a new group by its text, and a new group may need its letters.
+    record = with_new_groups(book, form.record, form.case_cells)
+    respell_letters(book, record)
+    return record
+
+
+def _own_complaints(book: EngineBook, record: Record) -> list[Finding]:
+    """What the workbook's own formulas say is wrong with its data."""
+    numbers = range(1, len(record.predictors) + 1)
+    statuses = [book.value("data_status" + suffix_of(number)) for number in numbers]
+    return [Finding("data_status", str(status)) for status in statuses if status]
