@@ -3,10 +3,10 @@
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import fields, replace
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypeAlias, TypeVar
 
 from roc_workbook.build import deliver
 from roc_workbook.cases.table import Cases
@@ -16,7 +16,7 @@ from roc_workbook.errors import InputError, nearest_hint, quoted, system_failure
 from roc_workbook.homework.marking import write_marks
 from roc_workbook.homework.variants import write_variants
 from roc_workbook.keywords import with_keywords
-from roc_workbook.options import Homework, Options, ReadOptions, refuse_wrong_type
+from roc_workbook.options import Homework, Options, ReadOptions, names_of, refuse_wrong_type
 from roc_workbook.reading.files import read_file, read_frame
 from roc_workbook.reading.formats import FILE_OPTIONS
 from roc_workbook.reading.frames import is_frame
@@ -36,7 +36,9 @@ __all__ = [
 ]
 
 _Kind = TypeVar("_Kind", Options, ReadOptions)
-# What make_workbook takes in place of the columns of a file.
+# Turns the options that a message names into keywords.
+_Respell: TypeAlias = Callable[[str], str]
+# The argument that make_workbook takes in place of each column of a file.
 _IN_PLACE_OF = {
     "label_column": "labels",
     "score_column": "scores",
@@ -64,37 +66,37 @@ def make_workbook(
     To compare models, give `scores` as a mapping or DataFrame of them. What `predict_proba` gives is
     one model. Raises InputError for bad input.
     """
-    for keyword in options.keys() & _IN_PLACE_OF.keys():
-        raise InputError(
-            f"`{keyword}` is for read_cases. Here, pass the values as `{_IN_PLACE_OF[keyword]}`."
-        )
-    with _in_python([path, options.get("template")], _IN_PLACE_OF) as respell:
-        reading = _taken(options, (each.name for each in fields(ReadOptions)))
-        wanted = _options(Options, options)
+    for keyword in options:
+        if keyword in _IN_PLACE_OF:
+            raise InputError(
+                f"`{keyword}` is for read_cases. Here, pass the values as `{_IN_PLACE_OF[keyword]}`."
+            )
+    with _python_messages([path, options.get("template")], _IN_PLACE_OF) as respell:
+        reading = _pop_all(options, names_of(ReadOptions))
+        writing = _declared(Options, options)
         extras = {"id": ids, "count": counts, "weight": sample_weight, "group": groups}
-        return _write(
-            read_sequences(labels, scores, extras, ReadOptions(**reading)), path, wanted, force, respell
-        )
+        cases = read_sequences(labels, scores, extras, ReadOptions(**reading))
+        return _write(cases, path, writing, force, respell)
 
 
 def read_cases(path: object, **options: Any) -> Cases:
     """Read a file as the command does, or a pandas, polars or Arrow table in the same way."""
-    with _in_python([path]):
-        wanted = _options(ReadOptions, options)
-        return read_frame(path, wanted) if is_frame(path) else read_file(_path(path), wanted)
+    with _python_messages([path]):
+        reading = _declared(ReadOptions, options)
+        return read_frame(path, reading) if is_frame(path) else read_file(_path(path), reading)
 
 
 def write_workbook(cases: Cases, path: str | Path, *, force: bool = False, **options: Any) -> Result:
     """Write a checked workbook from what `read_cases` gave."""
     if not isinstance(cases, Cases):
         raise InputError(f"`cases` must be what read_cases gave, not {type(cases).__name__}.")
-    with _in_python([path, cases.source.path, options.get("template")]) as respell:
-        return _write(cases, path, _options(Options, options), force, respell)
+    with _python_messages([path, cases.source.path, options.get("template")]) as respell:
+        return _write(cases, path, _declared(Options, options), force, respell)
 
 
 def check_workbook(path: str | Path) -> CheckReport:
     """Recalculate a workbook of ours and compare it with Python. The file is not changed."""
-    with _in_python([path]):
+    with _python_messages([path]):
         return check_saved(_path(path))
 
 
@@ -107,12 +109,13 @@ def make_homework(
     """
     if not isinstance(data, Cases | None):
         raise InputError(f"`data` must be what read_cases gave, not {type(data).__name__}.")
-    with _in_python([roster, path, options.get("template")]) as respell:
+    with _python_messages([roster, path, options.get("template")]) as respell:
         refuse_wrong_type("force", force, [bool])
-        homework = Homework(roster=_path(roster), **_taken(options, ["seed", "cases"]))
-        reading = ReadOptions(**_taken(options, FILE_OPTIONS))
-        values = write_variants(data, homework, Path(_path(path)), _options(Options, options), force, reading)
-        return values | {"notes": [*map(respell, values["notes"])]}
+        homework = Homework(roster=_path(roster), **_pop_all(options, ["seed", "cases"]))
+        reading = ReadOptions(**_pop_all(options, FILE_OPTIONS))
+        folder = Path(_path(path))
+        values = write_variants(data, homework, folder, _declared(Options, options), force, reading)
+        return values | {"notes": [respell(note) for note in values["notes"]]}
 
 
 def mark_homework(
@@ -125,32 +128,28 @@ def mark_homework(
     paper: str = "a4",
 ) -> dict[str, Any]:
     """Mark a folder or zip of returned files, and write the marks into a folder. Gives what --json prints."""
-    with _in_python([returned, keys, path, template]):
+    with _python_messages([returned, keys, path, template]):
         refuse_wrong_type("force", force, [bool])
         options = Options(template=template, paper=paper)
         return write_marks(Path(_path(returned)), Path(_path(keys)), Path(_path(path)), options, force)
 
 
-def _taken(options: dict[str, Any], names: Iterable[str]) -> dict[str, Any]:
-    return {name: options.pop(name) for name in names if name in options}
-
-
-def _write(
-    cases: Cases, path: object, options: Options, force: bool, respell: Callable[[str], str]
-) -> Result:
+def _write(cases: Cases, path: object, options: Options, force: bool, respell: _Respell) -> Result:
     refuse_wrong_type("force", force, [bool])
     result = deliver(cases, _path(path), options, force)
-    return replace(result, values={**result.values, "notes": [*map(respell, result.notes)]})
+    notes = [respell(note) for note in result.notes]
+    return replace(result, values={**result.values, "notes": notes})
 
 
 @contextmanager
-def _in_python(
-    paths: list[object], renamed: Mapping[str, str] | None = None
-) -> Iterator[Callable[[str], str]]:
-    """Refusals name keywords. So do the notes that pass through the function given."""
+def _python_messages(paths: list[object], renamed: Mapping[str, str] | None = None) -> Iterator[_Respell]:
+    """Makes each refusal in the block name keywords, not options. Yields a function that does so for notes.
+
+    The names in `paths` are left as they are, even if they look like options.
+    """
     files = [Path(path) for path in paths if isinstance(path, str | Path)]
-    names = [name for file in files for name in (*file.parts, file.stem)]
-    respell = partial(with_keywords, names=names, renamed=renamed)
+    file_names = [name for file in files for name in (*file.parts, file.stem)]
+    respell = partial(with_keywords, file_names=file_names, renamed=renamed)
     try:
         yield respell
     except InputError as error:
@@ -160,6 +159,7 @@ def _in_python(
 
 
 def _path(path: object) -> str:
+    """A path as a text. Refuses whatever cannot be one."""
     text = os.fspath(path) if isinstance(path, str | os.PathLike) else None
     if not isinstance(text, str) or not text or "\0" in text:
         found = quoted(text) if isinstance(text, str) else type(path).__name__
@@ -167,8 +167,14 @@ def _path(path: object) -> str:
     return text
 
 
-def _options(kind: type[_Kind], keywords: dict[str, Any]) -> _Kind:
-    known = [field.name for field in fields(kind)]
+def _pop_all(options: dict[str, Any], names: Iterable[str]) -> dict[str, Any]:
+    """Removes the options with these names, as far as they were given, and gives them."""
+    return {name: options.pop(name) for name in names if name in options}
+
+
+def _declared(kind: type[_Kind], keywords: dict[str, Any]) -> _Kind:
+    """One of the dataclasses of options, filled with the keywords. Refuses any keyword that it lacks."""
+    known = names_of(kind)
     for keyword in keywords:
         if keyword not in known:
             raise InputError(f"There is no option {quoted(keyword)} here.{nearest_hint(keyword, known)}")

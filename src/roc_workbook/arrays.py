@@ -1,4 +1,4 @@
-"""Names for the kinds of value and array that pass between the parts."""
+"""Names for the kinds of value and array that pass between the parts, and small tools for them."""
 
 from collections.abc import Iterable, Sequence
 from typing import Any, TypeAlias, TypeGuard
@@ -6,6 +6,7 @@ from typing import Any, TypeAlias, TypeGuard
 import numpy as np
 from numpy.typing import NDArray
 
+# What a cell can hold. None is an empty cell.
 Value: TypeAlias = str | int | float | bool | None
 Array: TypeAlias = NDArray[Any]
 Floats: TypeAlias = NDArray[np.float64]
@@ -14,7 +15,7 @@ Flags: TypeAlias = NDArray[np.bool_]
 
 
 def is_number(value: object) -> TypeGuard[float]:
-    """What ISNUMBER says of a cell that holds the value."""
+    """What ISNUMBER says of a cell that holds the value. True and NaN are no numbers."""
     return isinstance(value, int | float) and not isinstance(value, bool) and value == value
 
 
@@ -23,7 +24,7 @@ def number_or_nan(value: object) -> float:
 
 
 def numbers_or_nan(values: Iterable[object]) -> Floats:
-    return np.array([*map(number_or_nan, values)], dtype=float)
+    return np.array(list(map(number_or_nan, values)), dtype=float)
 
 
 def objects(values: Sequence[object]) -> Array:
@@ -32,19 +33,24 @@ def objects(values: Sequence[object]) -> Array:
 
 
 def sum_of_products(ones: Array, others: Array) -> float:
-    """numpy's @ shares a long sum among the cores, so that its last digit depends on the machine."""
+    """The same on every machine. numpy's @ shares a long sum among the cores, which moves its last digit."""
     total: float = (ones * others).sum().item()
     return total
 
 
 def padded(values: Array, length: int, fill: Value = np.nan) -> Array:
+    """Lengthened with `fill`. That turns whole numbers into floats, and a `fill` of words needs `objects`.
+
+    >>> padded(np.array([1, 2]), 3).tolist()
+    [1.0, 2.0, nan]
+    """
     missing = length - len(values)
-    return np.concatenate([values, np.full(missing, fill, dtype=_holder(values))]) if missing else values
+    if not missing:
+        return values
+    filling = np.full(missing, fill, dtype=object if values.dtype == object else float)
+    return np.concatenate([values, filling])
 
 
 def repeat_last(values: Array, length: int) -> Array:
+    """Lengthened with copies of the last value."""
     return np.pad(values, (0, length - len(values)), mode="edge")
-
-
-def _holder(values: Array) -> type:
-    return object if values.dtype == object else float

@@ -4,6 +4,7 @@ from roc_workbook.errors import InputError, listing, nearest_hint, quoted
 from roc_workbook.options import ReadOptions
 
 _PLAIN = ReadOptions()
+# How to read each example's file, which has the example's name and ends in .csv.
 EXAMPLES = {
     "basic": _PLAIN,
     "pairs": _PLAIN,
@@ -21,9 +22,11 @@ EXAMPLES = {
 
 
 def example_name(typed: str) -> str:
-    if (name := typed.strip().lower().replace("_", "-")) not in EXAMPLES:
+    """The key in EXAMPLES for what was typed, such as any-scale for Any_Scale. Refuses an unknown name."""
+    name = typed.strip().lower().replace("_", "-")
+    if name not in EXAMPLES:
         raise InputError(
             f"There is no example {quoted(typed)}.{nearest_hint(typed, EXAMPLES)} The examples are "
-            f"{listing([*EXAMPLES])}."
+            f"{listing(list(EXAMPLES))}."
         )
     return name

@@ -1,8 +1,12 @@
-"""What a caller can ask for. The command's options and Python's keywords both follow from these fields."""
+"""What a caller can ask for.
+
+Each option is declared once, as a field of `ReadOptions`, `Options` or `Homework`. The field `max_fpr` is
+both the command's --max-fpr and Python's keyword max_fpr. Its annotation says which values it takes.
+"""
 
 import shlex
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field, fields
+from dataclasses import Field, dataclass, field, fields
 from numbers import Integral, Number
 from pathlib import Path
 from types import UnionType
@@ -11,39 +15,53 @@ from typing import Any, get_args, get_origin
 from roc_workbook import limits
 from roc_workbook.errors import InputError, option_name
 
-OUTPUT, DATA, READING, ANALYSIS, TEACHING, AUDITING, LARGE = GROUPS = (
-    "Output",
-    "Which data",
-    "How to read it",
-    "Analysis",
-    "Teaching",
-    "Auditing",
-    "Large data",
-)
+# The headings of the help.
+OUTPUT = "Output"
+DATA = "Which data"
+READING = "How to read it"
+ANALYSIS = "Analysis"
+TEACHING = "Teaching"
+AUDITING = "Auditing"
+LARGE = "Large data"
+GROUPS = (OUTPUT, DATA, READING, ANALYSIS, TEACHING, AUDITING, LARGE)
+
+# What a refusal calls each type.
+_TYPE_WORDS = {bool: "True or False", int: "a whole number", float: "a number", str: "a text"}
 
 
 @dataclass(frozen=True)
 class About:
+    """How an option appears on the command line and in its help."""
+
     group: str
     help: str
-    # What stands for the value in the help. With bars, as in a4|letter, the only values allowed.
-    value: str = ""
+    # What stands for the value in the help. With bars, as in a4|letter, it lists the only values allowed.
+    placeholder: str = ""
+    # Whether it may be typed several times.
     repeats: bool = False
-    # Shown by -h too.
+    # Whether the short help, -h, shows it too.
     common: bool = False
+    # A second spelling, such as -o.
     short: str = ""
 
     @property
     def choices(self) -> list[str]:
-        return self.value.split("|") if "|" in self.value else []
+        return self.placeholder.split("|") if "|" in self.placeholder else []
 
 
-def option(group: str, help: str, value: str = "", *, default: object = None, **more: Any) -> Any:
-    return field(default=default, metadata={"about": About(group, help, value, **more)})
+def option(group: str, help: str, placeholder: str = "", *, default: object = None, **more: Any) -> Any:
+    """Declares a field as an option. `more` are further fields of `About`."""
+    return field(default=default, metadata={"about": About(group, help, placeholder, **more)})
 
 
 def switch(group: str, help: str, **more: Any) -> Any:
+    """Declares an option that takes no value, and is off unless it is given."""
     return option(group, help, default=False, **more)
+
+
+def about_option(declared: Field[Any]) -> About:
+    about: About = declared.metadata["about"]
+    return about
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -52,18 +70,23 @@ class Declared:
 
     def __post_init__(self) -> None:
         for declared in fields(self):
-            value, about = getattr(self, declared.name), declared.metadata["about"]
+            value = getattr(self, declared.name)
             kinds = kinds_of(declared.type)
-            if Sequence in kinds and isinstance(value, Iterable) and not isinstance(value, str | bytes):
-                object.__setattr__(self, declared.name, tuple(value) or None)
-            for item in _each(getattr(self, declared.name)) if Sequence in kinds else [value]:
-                refuse_wrong_type(declared.name, item, [str, float] if Sequence in kinds else kinds)
-                if about.choices and item not in (None, *about.choices):
-                    raise InputError(f"{option_name(declared.name)} must be {' or '.join(about.choices)}.")
+            if Sequence not in kinds:
+                _refuse_unfit(declared, value, kinds)
+                continue
+            # Several values may come as a list, an array or a generator. They are kept as a tuple.
+            if isinstance(value, Iterable) and not isinstance(value, str | bytes):
+                value = tuple(value) or None
+                object.__setattr__(self, declared.name, value)  # The dataclass is frozen.
+            for item in _as_list(value):
+                _refuse_unfit(declared, item, [str, float])
 
 
 @dataclass(frozen=True, kw_only=True)
 class ReadOptions(Declared):
+    """Which cases to take from an input, and how to read it."""
+
     label_column: str | None = option(DATA, "The column of true classes.", "NAME", common=True)
     score_column: str | Sequence[str] | None = option(
         DATA, "The column of scores. Repeat it to compare models.", "NAME", repeats=True, common=True
@@ -111,15 +134,17 @@ class ReadOptions(Declared):
 
     @property
     def score_columns(self) -> list[str]:
-        return [*map(str, _each(self.score_column))]
+        return [str(name) for name in _as_list(self.score_column)]
 
     @property
     def conditions(self) -> list[str]:
-        return [*map(str, _each(self.where))]
+        return [str(condition) for condition in _as_list(self.where)]
 
 
 @dataclass(frozen=True, kw_only=True)
 class Options(Declared):
+    """What to make of the cases: the analysis, the sheets, and how they look."""
+
     lower_is_positive: bool = switch(ANALYSIS, "A lower score means more likely positive.", common=True)
     direction: str | Sequence[str] | None = option(
         ANALYSIS,
@@ -155,7 +180,9 @@ class Options(Declared):
     baseline_auc: float | str | None = option(AUDITING, "Test whether the AUC has fallen from this.", "X")
     claimed_auc: float | str | None = option(AUDITING, "Confirm another tool's AUC, or explain it.", "X")
     claimed_gini: float | str | None = option(AUDITING, "The same for a Gini.", "X")
-    fold: bool = switch(LARGE, "Merge rows without changing the results. Automatic above 100,000 cases.")
+    fold: bool = switch(
+        LARGE, f"Merge rows without changing the results. Automatic above {limits.FOLD_ABOVE:,} cases."
+    )
     round_scores: int | None = option(
         LARGE, "Round the scores, and report the AUC before and after.", "DIGITS"
     )
@@ -169,26 +196,31 @@ class Options(Declared):
         refuse_together(self, "fold", ["spare_rows", "exercise"])
         if self.spare_rows is not None and self.spare_rows < 0:
             raise InputError("--spare-rows cannot be negative.")
-        if self.round_scores is not None and not 0 <= self.round_scores <= 15:
-            raise InputError("--round-scores must be a number of decimals from 0 to 15.")
+        if self.round_scores is not None and not 0 <= self.round_scores <= limits.ROUNDING_DIGITS:
+            raise InputError(
+                f"--round-scores must be a number of decimals from 0 to {limits.ROUNDING_DIGITS}."
+            )
 
     @property
     def directions(self) -> list[str]:
-        """As given, in either way: none, one for all, or one for each score column."""
-        return ["lower"] if self.lower_is_positive else _each(self.direction)
+        """From --direction or --lower-is-positive: none, one for all, or one for each score column."""
+        return ["lower"] if self.lower_is_positive else _as_list(self.direction)
 
     @property
     def thresholds(self) -> list[float | str]:
         """As given: none, one for all, or one for each score column."""
-        return _each(self.threshold)
+        return _as_list(self.threshold)
 
 
 @dataclass(frozen=True, kw_only=True)
 class Homework(Declared):
+    """Which variants of an exercise to write."""
+
     variants: int | None = option(TEACHING, "Write this many different exercises into a folder.", "N")
     roster: str | Path | None = option(
         TEACHING, "Write one exercise, for marks, for each student of a class list.", "FILE"
     )
+    # The help adds a default by itself only if that is not 0.
     seed: int = option(TEACHING, "The same seed gives the same variants. Default: 0.", "S", default=0)
     cases: int = option(TEACHING, "Cases in each variant.", "N", default=20)
 
@@ -205,61 +237,99 @@ class Homework(Declared):
             raise InputError("--seed cannot be negative.")
 
 
+def names_of(kind: type[Declared]) -> list[str]:
+    return [declared.name for declared in fields(kind)]
+
+
 def kinds_of(annotation: Any) -> list[Any]:
+    """The types that an annotation allows.
+
+    >>> [kind.__name__ for kind in kinds_of(str | Sequence[str] | None)]
+    ['str', 'Sequence', 'NoneType']
+    """
     parts = get_args(annotation) if isinstance(annotation, UnionType) else [annotation]
     return [get_origin(part) or part for part in parts]
 
 
-def refuse_wrong_type(name: str, value: object, kinds: Sequence[Any]) -> None:
-    if not any(_is_a(kind, value) for kind in kinds):
-        words = {bool: "True or False", int: "a whole number", float: "a number", str: "a text"}
-        wanted = " or ".join(words[kind] for kind in kinds if kind in words)
-        # The command's own parser lets no wrong type through.
-        raise InputError(f"`{name}` must be {wanted}, not {value!r}.")
-
-
-def _is_a(kind: Any, value: Any) -> bool:
-    if kind is bool:
-        # numpy's truth values are no Number, and are not imported here.
-        return (isinstance(value, Integral) or type(value).__name__ == "bool") and value in (True, False)
-    if kind in (int, float):
-        return isinstance(value, Integral if kind is int else Number) and not isinstance(value, bool)
-    return isinstance(value, kind)
-
-
-def _each(value: object) -> list[Any]:
-    return list(value) if isinstance(value, tuple) else [] if value is None else [value]
-
-
 def given(options: Declared) -> dict[str, object]:
     """The options that differ from their defaults."""
-    values = ((each.name, getattr(options, each.name), each.default) for each in fields(options))
-    return {
-        name: value
-        for name, value, default in values
-        if value is not None and (default is None or value != default)
-    }
+    chosen = {}
+    for declared in fields(options):
+        value = getattr(options, declared.name)
+        # Nothing is compared with a default of None, since an array would answer with an array.
+        if value is not None and (declared.default is None or value != declared.default):
+            chosen[declared.name] = value
+    return chosen
+
+
+def as_typed(options: Declared) -> tuple[str, ...]:
+    """The given options as a command line spells them. A file is named without its folder.
+
+    >>> as_typed(Options(title="My model", simple=False, template="styles/ours.toml"))
+    ("--title 'My model'", '--no-simple', '--template ours.toml')
+    """
+    chosen = given(options)
+    typed = []
+    for declared in fields(options):
+        if declared.name in chosen:
+            typed += _spellings(declared, chosen[declared.name])
+    return tuple(typed)
+
+
+def _spellings(declared: Field[Any], value: object) -> list[str]:
+    """One option with its value, or several if it is an option that repeats."""
+    kinds = kinds_of(declared.type)
+    if bool in kinds:
+        return [option_name(declared.name if value else f"no_{declared.name}")]
+    texts = [Path(str(item)).name if Path in kinds else str(item) for item in _as_list(value)]
+    if not about_option(declared).repeats:
+        texts = [",".join(texts)]
+    return [f"{option_name(declared.name)} {shlex.quote(text)}" for text in texts]
+
+
+def _as_list(value: object) -> list[Any]:
+    """The values of an option that may have none, one, or a tuple of several."""
+    if value is None:
+        return []
+    return list(value) if isinstance(value, tuple) else [value]
 
 
 def refuse_together(options: Declared, one: str, others: Iterable[str]) -> None:
-    if one in (chosen := given(options)):
+    """Refuses if the option `one` was given with any of the `others`."""
+    chosen = given(options)
+    if one in chosen:
         refuse_beside(option_name(one), chosen, others)
 
 
 def refuse_beside(what: str, chosen: Iterable[str], unfit: Iterable[str]) -> None:
-    if clashes := [option_name(name) for name in unfit if name in set(chosen)]:
+    """Refuses if any of the `unfit` options is among the `chosen`. `what` is the subject of the message."""
+    clashes = [option_name(name) for name in unfit if name in set(chosen)]
+    if clashes:
         raise InputError(f"{what} cannot go together with {' or '.join(clashes)}. Leave one out.")
 
 
-def as_typed(options: Declared) -> tuple[str, ...]:
-    """The command-line spelling, for the record. A file is named without its folder."""
-    typed, chosen = [], given(options)
-    for declared in (each for each in fields(options) if each.name in chosen):
-        name, value, kinds = declared.name, chosen[declared.name], kinds_of(declared.type)
-        if bool in kinds:
-            typed.append(option_name(name if value else f"no_{name}"))
-            continue
-        texts = [Path(str(item)).name if Path in kinds else str(item) for item in _each(value)]
-        texts = texts if declared.metadata["about"].repeats else [",".join(texts)]
-        typed += [f"{option_name(name)} {shlex.quote(text)}" for text in texts]
-    return tuple(typed)
+def refuse_wrong_type(name: str, value: object, kinds: Sequence[Any]) -> None:
+    """The message names a Python keyword, since the command's own parser lets no wrong type through."""
+    if not any(_counts_as(kind, value) for kind in kinds):
+        wanted = " or ".join(_TYPE_WORDS[kind] for kind in kinds if kind in _TYPE_WORDS)
+        raise InputError(f"`{name}` must be {wanted}, not {value!r}.")
+
+
+def _refuse_unfit(declared: Field[Any], value: object, kinds: Sequence[Any]) -> None:
+    """Refuses a value of the wrong type, or one that is not among the option's choices."""
+    refuse_wrong_type(declared.name, value, kinds)
+    choices = about_option(declared).choices
+    if choices and value not in (None, *choices):
+        raise InputError(f"{option_name(declared.name)} must be {' or '.join(choices)}.")
+
+
+def _counts_as(kind: Any, value: Any) -> bool:
+    """Like isinstance, but numpy's values count too. 1 and 0 are truth values, while True is no number."""
+    if kind is bool:
+        # numpy's bool is no Integral. It is known by its name, since the help must not wait for numpy.
+        return (isinstance(value, Integral) or type(value).__name__ == "bool") and value in (True, False)
+    if kind is int:
+        return isinstance(value, Integral) and not isinstance(value, bool)
+    if kind is float:
+        return isinstance(value, Number) and not isinstance(value, bool)
+    return isinstance(value, kind)

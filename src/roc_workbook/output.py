@@ -15,6 +15,7 @@ from roc_workbook.errors import InputError, listing
 
 
 def workbook_path(path: str | Path) -> Path:
+    """The path with ~ expanded. Refuses one at which no workbook can be written."""
     target = Path(os.path.expanduser(path))  # noqa: PTH111  Path's own raises for an unknown ~user.
     try:
         is_folder = target.is_dir()
@@ -30,58 +31,69 @@ def workbook_path(path: str | Path) -> Path:
 
 
 def key_path(path: Path) -> Path:
+    """Where the key of an exercise goes, such as lab-key.xlsx for lab.xlsx."""
     return path.with_name(f"{path.stem}-key{path.suffix}")
 
 
 def refuse_unsafe(
     targets: Sequence[Path], inputs: Iterable[str | Path | None], force: bool, folder: Path | None = None
 ) -> None:
-    """The user named the first target, or else the `folder` that holds them all."""
-    sources = [Path(source) for source in inputs if source and os.path.exists(source)]  # noqa: PTH110
-    for target in filter(os.path.lexists, targets):
-        try:
-            with suppress(FileNotFoundError):
-                target.stat()  # A link may lead to a file yet to be made, but not in a circle.
-            is_input = target.exists() and any(map(target.samefile, sources))
-        except OSError as error:
-            raise _unwritable(target, error) from None
-        if is_input:
+    """Refuses if writing the targets could lose anything. `force` allows replacing files, but no input.
+
+    Give the `folder` if that is what the user named with -o. Otherwise it was the first target.
+    """
+    # os.path.exists gives False for a name that is too long, where Path's own raises.
+    existing_inputs = [Path(path) for path in inputs if path and os.path.exists(path)]  # noqa: PTH110
+    for target in targets:
+        if not os.path.lexists(target):
+            continue
+        if _is_among(target, existing_inputs):
             raise _is_input(target)
         if not force:
+            free = _free_folder(folder) if folder else _free_workbook(targets[0])
             raise InputError(
                 f"{target} already exists. Choose a free name with -o, such as "
-                f"{_free_name(folder or targets[0], folder is None)}, or replace it with --force."
+                f"{free}, or replace it with --force."
             )
         if target.exists() and not target.is_file():
             raise InputError(f"{target} is not an ordinary file. Choose another name with -o.")
-        # Where an open file can be replaced, the program's next save would undo that.
-        if any(os.path.lexists(target.with_name(n)) for n in (f"~${target.name}", f".~lock.{target.name}#")):
+        # Some systems let an open file be replaced, but the program's next save would undo that.
+        if _has_lock_file(target):
             raise _in_use(target)
 
 
 def refuse_piped_input(targets: Iterable[Path], source: Source) -> None:
-    """Standard input has no name, so its file is known by its content."""
-    for target in filter(Path.is_file, targets if source.sha256 and not source.path else ()):
-        with target.open("rb") as stream:
-            if hashlib.file_digest(stream, "sha256").hexdigest() == source.sha256:
-                raise _is_input(target)
+    """Refuses to replace a file that came through standard input. It can only be known by its content."""
+    was_piped = source.sha256 and not source.path
+    if not was_piped:
+        return
+    for target in targets:
+        if target.is_file():
+            with target.open("rb") as stream:
+                if hashlib.file_digest(stream, "sha256").hexdigest() == source.sha256:
+                    raise _is_input(target)
 
 
 @dataclass(frozen=True)
 class FileSet:
-    """The files of one run in a folder. An earlier run's are replaced whole, and nothing else is deleted."""
+    """The files of one run in a folder, such as the variants of an exercise with their keys.
+
+    The set replaces all the files of an earlier run, even if those were more. Nothing else is deleted.
+    """
 
     folder: Path
     # Globs under the folder, for every file that would pass for one of the set.
     patterns: Sequence[str]
-    # The file of the set that lists the others, and those that an earlier one lists.
+    # The file of the set that lists the others.
     index: Path
+    # The files that the index of an earlier run lists.
     listed: Sequence[Path]
+    # The files that this run reads, which are never replaced.
     inputs: Sequence[str | Path | None]
     force: bool
 
     def refuse_unsafe(self, targets: Sequence[Path]) -> list[Path]:
-        """Gives the earlier files that no target replaces, and which must go."""
+        """Refuses if anything could be lost. Gives the stale files: earlier ones that no target replaces."""
         found = {path for pattern in self.patterns for path in self.folder.glob(pattern)}
         stale = sorted(found.difference(targets))
         refuse_unsafe([*targets, *stale], self.inputs, self.force, self.folder)
@@ -93,6 +105,7 @@ class FileSet:
         return stale
 
     def replace(self, files: Mapping[Path, bytes]) -> None:
+        """Writes the files and deletes the stale ones. A failure also removes the folders made for them."""
         stale = self.refuse_unsafe(list(files))
         with ExitStack() as undo:
             for folder in sorted({self.folder, *(path.parent for path in files)}):
@@ -103,35 +116,45 @@ class FileSet:
                         raise _unwritable(folder, error) from None
                     undo.callback(_quietly, folder.rmdir)
             # The index is written last, so that a newer file is one that someone has changed.
-            write_all(dict(sorted(files.items(), key=lambda file: file[0] == self.index)), stale)
+            index_last = sorted(files, key=lambda path: path == self.index)
+            write_all({path: files[path] for path in index_last}, stale)
             undo.pop_all()
 
     def _is_untouched(self, path: Path) -> bool:
+        """Whether an earlier run wrote the file, and nobody has changed it since."""
         return path in self.listed and path.lstat().st_mtime_ns <= self.index.stat().st_mtime_ns
 
 
 def write_all(files: Mapping[Path, bytes], stale: Sequence[Path] = ()) -> None:
-    """Write each beside its target, then move them into place. A failure puts back what was there."""
+    """Writes the files and deletes the `stale` ones. A failure puts back all that was there."""
     drafts: dict[Path, Path] = {}
+    # Each loop sets this to the file at hand, so that a failure can name it.
     target = Path()
     try:
+        # The steps in `tidy` are taken in any case, and those in `undo` only after a failure.
         with ExitStack() as tidy, ExitStack() as undo:
-            for name, content in files.items():
-                target = Path(os.path.realpath(name))
-                drafts[target] = _beside(target)
-                tidy.callback(_quietly, drafts[target].unlink)
-                drafts[target].write_bytes(content)
+            # 1. Write a draft beside each target. For a link, the target is the file that it leads to.
+            for path, content in files.items():
+                target = Path(os.path.realpath(path))
+                draft = drafts[target] = _temporary_beside(target)
+                tidy.callback(_quietly, draft.unlink)
+                draft.write_bytes(content)
                 if target.exists():
-                    shutil.copymode(target, drafts[target])
+                    shutil.copymode(target, draft)
+
+            # 2. Move the old files aside. One file alone is replaced in one step, and needs no way back.
             backups = []
-            # One file alone is replaced in one step, and needs no way back.
-            for target in [*drafts, *stale] if len(files) + len(stale) > 1 else ():
-                if os.path.lexists(target):
-                    backups.append(backup := _beside(target))
-                    undo.callback(_quietly, os.replace, backup, target)
-                    target.rename(backup)
-                else:
-                    undo.callback(_quietly, target.unlink)
+            if len(files) + len(stale) > 1:
+                for target in [*drafts, *stale]:
+                    if os.path.lexists(target):
+                        backup = _temporary_beside(target)
+                        backups.append(backup)
+                        undo.callback(_quietly, os.replace, backup, target)
+                        target.rename(backup)
+                    else:
+                        undo.callback(_quietly, target.unlink)
+
+            # 3. Move the drafts into place. Only then may the old files go.
             for target, draft in drafts.items():
                 draft.replace(target)
             undo.pop_all()
@@ -142,19 +165,50 @@ def write_all(files: Mapping[Path, bytes], stale: Sequence[Path] = ()) -> None:
 
 
 def _quietly(step: Callable[..., object], *arguments: Path) -> None:
+    """Takes a step of cleaning up. If that fails, it must not hide the failure that called for it."""
     with suppress(OSError):
         step(*arguments)
 
 
-def _free_name(taken: Path, is_workbook: bool) -> Path:
-    stem, suffix = (taken.stem, taken.suffix) if is_workbook else (taken.resolve().name, "")
-    beside = taken.parent if taken.name not in ("", "..") else taken
-    names = (beside / f"{stem}-{number}{suffix}" for number in count(2))
-    return next(name for name in names if not any(map(os.path.lexists, (name, key_path(name)))))
-
-
-def _beside(target: Path) -> Path:
+def _temporary_beside(target: Path) -> Path:
+    """A random name in the target's folder, since only within one disk is a file moved in one step."""
     return target.with_name(f".roc-{secrets.token_hex(6)}.tmp")
+
+
+def _is_among(target: Path, files: Sequence[Path]) -> bool:
+    """Whether the target is one of the files, under any name."""
+    try:
+        # This raises for links that lead in a circle. A link to a file that is yet to be made is fine.
+        with suppress(FileNotFoundError):
+            target.stat()
+        return target.exists() and any(target.samefile(file) for file in files)
+    except OSError as error:
+        raise _unwritable(target, error) from None
+
+
+def _has_lock_file(target: Path) -> bool:
+    """Excel and LibreOffice each keep a file of their own beside a workbook that they have open."""
+    lock_names = (f"~${target.name}", f".~lock.{target.name}#")
+    return any(os.path.lexists(target.with_name(name)) for name in lock_names)
+
+
+def _free_workbook(taken: Path) -> Path:
+    return _first_free(taken.parent, taken.stem, taken.suffix)
+
+
+def _free_folder(taken: Path) -> Path:
+    # The paths . and .. do not spell out the folder's name, so the suggestion goes inside them.
+    parent = taken if taken.name in ("", "..") else taken.parent
+    return _first_free(parent, taken.resolve().name, "")
+
+
+def _first_free(folder: Path, stem: str, suffix: str) -> Path:
+    """The first of stem-2, stem-3 and so on that is free, and whose key would be too."""
+    paths = (folder / f"{stem}-{number}{suffix}" for number in count(2))
+    return next(path for path in paths if not os.path.lexists(path) and not os.path.lexists(key_path(path)))
+
+
+# Refusals that several steps share
 
 
 def _is_input(target: Path) -> InputError:
@@ -166,6 +220,7 @@ def _in_use(target: Path) -> InputError:
 
 
 def _unwritable(target: Path, error: OSError) -> InputError:
+    # On Windows, an open file shows as one that may not be written although its folder may.
     if isinstance(error, PermissionError) and os.path.lexists(target) and os.access(target.parent, os.W_OK):
         return _in_use(target)
     return InputError(f"{target} cannot be written: {error.strerror}. Choose another place with -o.")

@@ -1,10 +1,22 @@
 """What a run reports. A result has the same name here, in the JSON and in the workbook."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from html import escape
 from pathlib import Path
 from typing import Any
+
+# The results that a notebook shows for each predictor.
+_NOTEBOOK_COLUMNS = (
+    "score_column",
+    "positive_name",
+    "total_positives",
+    "total_negatives",
+    "roc_auc",
+    "logit_lower",
+    "logit_upper",
+    "gini",
+)
 
 
 @dataclass(frozen=True, repr=False)
@@ -15,7 +27,9 @@ class Result:
     values: Mapping[str, Any]
 
     def __getattr__(self, name: str) -> Any:
-        if name in (values := self.__dict__.get("values", ())):
+        # While a Result is being copied or unpickled it has no `values`, and self.values would recurse.
+        values = self.__dict__.get("values", {})
+        if name in values:
             return values[name]
         raise AttributeError(f"this workbook has no result {name!r}")
 
@@ -23,19 +37,16 @@ class Result:
         return [*super().__dir__(), *self.values]
 
     def __repr__(self) -> str:
-        figures = (f"{name}={_short(value)}" for name, value in self.values.items() if _is_auc(name))
-        return f"Result({', '.join([f'path={str(self.path)!r}', *figures])})"
+        parts = [f"path={str(self.path)!r}"]
+        parts += [f"{name}={_short(self.values[name])}" for name in self._auc_names()]
+        return f"Result({', '.join(parts)})"
 
     def _repr_html_(self) -> str:
-        """What a notebook shows: a row for each model or class."""
-        names = ["score_column", "positive_name", "total_positives", "total_negatives"]
-        names += ["roc_auc", "logit_lower", "logit_upper", "gini"]
-        suffixes = [name.removeprefix("roc_auc") for name in self.values if _is_auc(name)]
-        rows = [names, *([_short(self.values.get(name + suffix)) for name in names] for suffix in suffixes)]
-        table = "".join(
-            "<tr>" + "".join(f"<{tag}>{escape(cell)}</{tag}>" for cell in row) + "</tr>"
-            for tag, row in zip(["th", *["td"] * len(suffixes)], rows, strict=True)
-        )
+        """What a notebook shows: a row for each predictor, and the notes."""
+        table = _html_row("th", _NOTEBOOK_COLUMNS)
+        for auc_name in self._auc_names():
+            suffix = auc_name.removeprefix("roc_auc")
+            table += _html_row("td", [_short(self.values.get(name + suffix)) for name in _NOTEBOOK_COLUMNS])
         notes = "".join(f"<p>{escape(note)}</p>" for note in self.values.get("notes", ()))
         return f"<table><caption>{escape(str(self.path))}</caption>{table}</table>{notes}"
 
@@ -43,9 +54,13 @@ class Result:
         """What `--json` prints."""
         return {**self.values, "path": str(self.path)}
 
+    def _auc_names(self) -> list[str]:
+        """One for each predictor: roc_auc, roc_auc_2 and so on."""
+        return [name for name in self.values if name.rstrip("_0123456789") == "roc_auc"]
 
-def _is_auc(name: str) -> bool:
-    return name.rstrip("_0123456789") == "roc_auc"
+
+def _html_row(tag: str, cells: Iterable[str]) -> str:
+    return "<tr>" + "".join(f"<{tag}>{escape(cell)}</{tag}>" for cell in cells) + "</tr>"
 
 
 def _short(value: object) -> str:

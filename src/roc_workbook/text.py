@@ -1,19 +1,22 @@
-"""Users' text, made fit for a cell."""
+"""Users' text: made fit for a cell, and compared as people or spreadsheets compare it."""
 
 import re
+from math import isnan
 
+# Control characters other than tab and line feed, halves of surrogate pairs, and two non-characters.
 _UNFIT = re.compile("[\x00-\x08\x0b-\x1f\x7f\ud800-\udfff\ufffe\uffff]")
-_CONTROL_PICTURES = 0x2400
+# Unicode has a picture for each character before the space, in the same order, from this one on.
+_FIRST_PICTURE = ord("␀")
 
 
 def printable(text: str) -> str:
-    """Show each character that a workbook cannot hold by its Unicode picture, such as ␀."""
+    """Shows each character that a workbook cannot hold by its Unicode picture, such as ␀, or else by �."""
     return _UNFIT.sub(_picture, text)
 
 
 def _picture(match: re.Match[str]) -> str:
     code = ord(match[0])
-    return chr(_CONTROL_PICTURES + code) if code < 0x20 else "\ufffd"
+    return chr(_FIRST_PICTURE + code) if code < ord(" ") else "\N{REPLACEMENT CHARACTER}"
 
 
 def shortened(text: str, most: int = 60) -> str:
@@ -32,10 +35,18 @@ def cell_text(value: object) -> str:
     if isinstance(value, bool):
         return str(value).upper()
     if isinstance(value, float):
-        return f"{value:.15g}" if value == value else ""
+        # A spreadsheet keeps 15 digits. NaN stands for an empty cell.
+        return "" if isnan(value) else f"{value:.15g}"
     return "" if value is None else str(value)
 
 
 def trimmed(value: object) -> str:
-    """What counts in TRIM(a)=TRIM(b), by which the sheets compare labels and grades."""
+    """What counts in TRIM(a)=TRIM(b), by which the sheets compare labels and grades.
+
+    Unlike `text_key`, it takes any value, and it leaves tabs and other kinds of space alone, as TRIM does.
+
+    >>> trimmed(" Very  High "), trimmed(1.0), trimmed(True)
+    ('very high', '1', 'true')
+    """
+    # This runs for every case, and filter drops the empty pieces faster than a comprehension does.
     return " ".join(filter(None, cell_text(value).split(" "))).casefold()

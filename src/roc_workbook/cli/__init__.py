@@ -1,1 +1,9 @@
-"""The `make-workbook` command."""
+"""The `make-workbook` command.
+
+command.py   Parses the command line. It imports nothing heavy, so that help is quick.
+help.py      The texts of -h and --help.
+run.py       Does what the options ask.
+report.py    The short result that is printed.
+terminal.py  Shows progress, and stops tidily at Ctrl-C.
+streams.py   Prints safely, and gives the exit code.
+"""

@@ -2,6 +2,7 @@
 
 import gc
 import os
+import signal
 import sys
 from dataclasses import Field, dataclass, fields
 from pathlib import Path
@@ -9,9 +10,9 @@ from typing import Any
 
 import click
 
-from roc_workbook import __version__
-from roc_workbook.cli.help import EPILOG, GroupedHelp, GroupedOption, one_screen
-from roc_workbook.cli.streams import say
+from roc_workbook import limits
+from roc_workbook.cli.help import DESCRIPTION, EPILOG, OTHER, GroupedOption, one_screen, write_options
+from roc_workbook.cli.streams import BAD_INPUT, abandon, fail, say, stopped_by
 from roc_workbook.errors import option_name
 from roc_workbook.examples import EXAMPLES
 from roc_workbook.options import (
@@ -22,14 +23,18 @@ from roc_workbook.options import (
     Homework,
     Options,
     ReadOptions,
+    about_option,
     kinds_of,
     option,
     switch,
 )
+from roc_workbook.version import VERSION
 
 
 @dataclass(frozen=True, kw_only=True)
 class _CommandOnly:
+    """The options that are no keywords in Python, which has arguments and functions for them."""
+
     output: Path | None = option(
         OUTPUT, "Where to write. Default: FILE-roc.xlsx beside the input.", "PATH", short="-o", common=True
     )
@@ -40,63 +45,92 @@ class _CommandOnly:
     example: str | None = option(
         TEACHING, f"A ready lesson. One of {', '.join(EXAMPLES)}.", "NAME", common=True
     )
-    blank: bool = switch(TEACHING, "An empty calculator with room for 1,000 cases.")
+    blank: bool = switch(TEACHING, f"An empty calculator with room for {limits.BLANK_ROWS:,} cases.")
     mark: Path | None = option(TEACHING, "Mark the returned files in a folder or zip.", "PATH")
     keys: Path | None = option(TEACHING, "For --mark: the folder of keys, or one key.", "PATH")
     check: Path | None = option(
         AUDITING, "Check a workbook of ours after edits or saves.", "BOOK", common=True
     )
-    version: bool = switch("Other", "Show the version and exit.")
+    version: bool = switch(OTHER, "Show the version and exit.")
 
 
-_OPTIONS = [each for kind in (ReadOptions, _CommandOnly, Options, Homework) for each in fields(kind)]
-_SWITCHES = {"short_help", *(each.name for each in _OPTIONS if each.type is bool)}
+_OPTIONS = [*fields(ReadOptions), *fields(_CommandOnly), *fields(Options), *fields(Homework)]
+_SWITCHES = {"short_help", *(declared.name for declared in _OPTIONS if declared.type is bool)}
+# What click converts. All else stays text, even a float, since our own reader takes 0,95 and 95% too.
+_CLICK_TYPES: dict[type, Any] = {bool: bool, int: int, Path: click.Path(readable=False, path_type=Path)}
 
 
-def make_workbook(**values: Any) -> None:
-    """Turn labels and scores into an Excel workbook that shows, in live and checked formulas,
-    how the ROC curve and its AUC come about.
-    """
-    typed = {
-        name: value
-        for name, value in values.items()
-        if (value if name in _SWITCHES else value not in (None, (), []))
-    }
+class _Command(click.Command):
+    """A click command with its options in groups, and with our own exit codes."""
+
+    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        write_options(self.get_params(ctx), ctx, formatter)
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except KeyboardInterrupt:
+            # Click would exit with 1, which here means that a check failed.
+            sys.exit(stopped_by(signal.SIGINT))
+
+    def main(self, *arguments: Any, **keywords: Any) -> Any:
+        try:
+            return super().main(*arguments, **keywords)
+        except OSError as error:  # Click could not print its help or usage, for example to a full disk.
+            abandon(sys.stdout)
+            sys.exit(fail(f"the message could not be printed: {error.strerror}."))
+
+
+def _respond(**values: Any) -> None:
+    """Click calls this with a value for every option, whether it was typed or not."""
+    typed = {name: value for name, value in values.items() if _was_typed(name, value)}
+    if not typed:
+        sys.exit(say(one_screen(_OPTIONS), BAD_INPUT))
     if "version" in typed:
-        sys.exit(say(f"roc-workbook {__version__}"))
-    if "short_help" in typed or not typed:
-        sys.exit(say(one_screen(_OPTIONS), 0 if typed else 2))
+        sys.exit(say(f"roc-workbook {VERSION}"))
+    if "short_help" in typed:
+        sys.exit(say(one_screen(_OPTIONS)))
+    # This loads numpy and openpyxl, which the answers above must not wait for.
     from roc_workbook.cli.run import run
 
     sys.exit(run(typed))
 
 
-def _parameter(declared: Field[Any]) -> click.Option:
-    about, kinds, name = declared.metadata["about"], kinds_of(declared.type), option_name(declared.name)
+def _was_typed(name: str, value: object) -> bool:
+    if name in _SWITCHES:
+        return bool(value)
+    # 0 and the False of --no-simple are values like any other.
+    return value not in (None, (), [])
+
+
+def _click_option(declared: Field[Any]) -> click.Option:
+    about = about_option(declared)
+    kind = kinds_of(declared.type)[0]
+    spelling = option_name(declared.name)
     if declared.type == bool | None:
-        name += "/" + option_name(f"no_{declared.name}")
-    # Numbers other than whole ones stay text, for the reader of decimal commas and percentages.
-    types: dict[type, Any] = {bool: bool, int: int, Path: click.Path(readable=False, path_type=Path)}
+        spelling += "/" + option_name(f"no_{declared.name}")
+    spellings = [about.short, spelling] if about.short else [spelling]
     return GroupedOption(
-        [*filter(None, [about.short, name]), declared.name],
+        [*spellings, declared.name],
         group=about.group,
-        type=types.get(kinds[0], str),
-        is_flag=kinds[0] is bool,
+        type=_CLICK_TYPES.get(kind, str),
+        is_flag=kind is bool,
         multiple=about.repeats,
+        # The dataclasses have the defaults, so that here an option that was not typed can be told apart.
         default=None,
-        help=about.help + (f" Default: {declared.default}." if declared.default else ""),
-        metavar=about.value or None,
+        help=f"{about.help} Default: {declared.default}." if declared.default else about.help,
+        metavar=about.placeholder or None,
     )
 
 
-app = GroupedHelp(
+app = _Command(
     "make-workbook",
-    callback=make_workbook,
-    help=make_workbook.__doc__,
+    callback=_respond,
+    help=DESCRIPTION,
     epilog=EPILOG,
     params=[
         click.Argument(["file"], required=False),
-        *map(_parameter, _OPTIONS),
+        *(_click_option(declared) for declared in _OPTIONS),
         click.Option(["-h", "short_help"], is_flag=True, help="Show the common options and exit."),
     ],
 )
@@ -111,5 +145,5 @@ def main() -> None:
     try:
         app()
     finally:
-        # Nor need it search them once more on the way out.
+        # This spares the collector a last search of them all when Python exits.
         gc.freeze()

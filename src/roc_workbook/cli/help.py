@@ -1,23 +1,31 @@
-"""Help as plain text, with the options in groups."""
+"""Help as plain text: the common options on one screen for -h, and all of them in groups for --help."""
 
-import signal
-import sys
 from collections.abc import Iterable
 from dataclasses import Field
 from typing import Any
 
 import click
 
-from roc_workbook.cli.streams import abandon, fail
 from roc_workbook.errors import option_name
-from roc_workbook.options import GROUPS
+from roc_workbook.options import GROUPS, about_option
 
+# The first and the last heading of --help. The others are the GROUPS of the declared options.
+_INPUT = "Input"
+OTHER = "Other"
+# The columns that -h gives to the spelling of an option.
+_SPELLING_WIDTH = 22
+
+DESCRIPTION = (
+    "Turn labels and scores into an Excel workbook that shows, in live and checked formulas, "
+    "how the ROC curve and its AUC come about."
+)
 _FILE = "CSV or other text, a workbook, JSON, Parquet, SPSS, Stata or SAS, or - for standard input."
 _COMMON_EXAMPLES = """Examples:
   make-workbook data.csv
   make-workbook data.csv --label-column diagnosis --positive malignant
   make-workbook --labels "1 0 1 0" --scores "0.9 0.4 0.6 0.7"
   make-workbook --example basic --exercise"""
+# Click keeps the line breaks of a paragraph that starts with \b.
 EPILOG = f"""\b
 {_COMMON_EXAMPLES}
   make-workbook data.csv --where year=2025 --claimed-auc 0.84
@@ -25,19 +33,6 @@ EPILOG = f"""\b
 
 \b
 Exit codes: 0 done, 1 a check failed, 2 bad input."""
-
-
-def one_screen(options: Iterable[Field[Any]]) -> str:
-    lines = [
-        "Usage: make-workbook [OPTIONS] [FILE]",
-        "Turn labels and scores into an Excel workbook of the ROC curve and its AUC.",
-        "",
-    ]
-    common = [(each.name, about) for each in options if (about := each.metadata["about"]).common]
-    for name, about in sorted(common, key=lambda entry: GROUPS.index(entry[1].group)):
-        spelling = ", ".join(filter(None, [about.short, f"{option_name(name)} {about.value}"]))
-        lines.append(f"  {spelling:<22}{about.help.split('. ')[0].removesuffix('.')}.")
-    return "\n".join([*lines, f"  {'--help':<22}Show all options.", "", _COMMON_EXAMPLES])
 
 
 class GroupedOption(click.Option):
@@ -48,27 +43,36 @@ class GroupedOption(click.Option):
         self.group = group
 
 
-class GroupedHelp(click.Command):
-    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        groups: dict[str, list[tuple[str, str]]] = {group: [] for group in ("Input", *GROUPS, "Other")}
-        groups["Input"].append(("FILE", _FILE))
-        for parameter in self.get_params(ctx):
-            if isinstance(parameter, click.Option) and (entry := parameter.get_help_record(ctx)):
-                groups[parameter.group if isinstance(parameter, GroupedOption) else "Other"].append(entry)
-        for group, entries in groups.items():
-            with formatter.section(group):
-                formatter.write_dl(entries)
+def write_options(
+    parameters: Iterable[click.Parameter], context: click.Context, formatter: click.HelpFormatter
+) -> None:
+    """Writes the middle of --help: every option, under its heading."""
+    entries: dict[str, list[tuple[str, str]]] = {group: [] for group in (_INPUT, *GROUPS, OTHER)}
+    entries[_INPUT].append(("FILE", _FILE))
+    for parameter in parameters:
+        if isinstance(parameter, click.Option) and (entry := parameter.get_help_record(context)):
+            group = parameter.group if isinstance(parameter, GroupedOption) else OTHER
+            entries[group].append(entry)
+    for group, own_entries in entries.items():
+        with formatter.section(group):
+            formatter.write_dl(own_entries)
 
-    def invoke(self, ctx: click.Context) -> Any:
-        try:
-            return super().invoke(ctx)
-        except KeyboardInterrupt:
-            # Click would exit with 1, which here means that a check failed.
-            sys.exit(128 + signal.SIGINT)
 
-    def main(self, *arguments: Any, **keywords: Any) -> Any:
-        try:
-            return super().main(*arguments, **keywords)
-        except OSError as error:  # Click's own help or usage message met a full stream.
-            abandon(sys.stdout)
-            sys.exit(fail(f"the message could not be printed: {error.strerror}."))
+def one_screen(options: Iterable[Field[Any]]) -> str:
+    """The text of -h: the common options, each with the first sentence of its help."""
+    lines = [
+        "Usage: make-workbook [OPTIONS] [FILE]",
+        "Turn labels and scores into an Excel workbook of the ROC curve and its AUC.",
+        "",
+    ]
+    common = [declared for declared in options if about_option(declared).common]
+    common.sort(key=lambda declared: GROUPS.index(about_option(declared).group))
+    for declared in common:
+        about = about_option(declared)
+        spelling = f"{option_name(declared.name)} {about.placeholder}"
+        if about.short:
+            spelling = f"{about.short}, {spelling}"
+        first_sentence = about.help.split(". ")[0].removesuffix(".")
+        lines.append(f"  {spelling:<{_SPELLING_WIDTH}}{first_sentence}.")
+    lines += [f"  {'--help':<{_SPELLING_WIDTH}}Show all options.", "", _COMMON_EXAMPLES]
+    return "\n".join(lines)

@@ -1,151 +1,182 @@
-"""Does what the options ask, and turns failures into a message and an exit code."""
+"""Does what the options ask, and turns failures into a message and an exit code.
+
+There are four things to ask for: a workbook, variants of an exercise, their marking, or a check. The code
+for the last three is imported only when it is needed, so that a plain workbook does not wait for it.
+"""
 
 import json
 import os
 from collections.abc import Mapping
-from dataclasses import fields, replace
+from dataclasses import replace
 from importlib.resources import as_file, files
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 from roc_workbook import limits
 from roc_workbook.build import deliver, destinations
 from roc_workbook.cases.table import Cases, no_cases
 from roc_workbook.cli import report
-from roc_workbook.cli.streams import fail, say
+from roc_workbook.cli.streams import CHECK_FAILED, DONE, fail, say
 from roc_workbook.cli.terminal import Terminal
 from roc_workbook.errors import CheckError, InputError, option_name, system_failure
 from roc_workbook.examples import EXAMPLES, example_name
-from roc_workbook.options import Homework, Options, ReadOptions, refuse_beside
+from roc_workbook.options import Declared, Homework, Options, ReadOptions, names_of, refuse_beside
 from roc_workbook.output import refuse_piped_input
 from roc_workbook.reading.files import read_file
 from roc_workbook.reading.formats import FILE_OPTIONS, STANDARD_INPUT
 from roc_workbook.reading.pasted import read_pasted
 
-_READING = [field.name for field in fields(ReadOptions)]
+# The options that were typed, and no others, by their names in Python. The input file is under "file".
+Typed: TypeAlias = Mapping[str, Any]
+_Kind = TypeVar("_Kind", bound=Declared)
+
+# The options that say where the cases come from. Below, `source` is the one of these that was typed.
+_SOURCES = ("file", "labels", "example", "blank")
 
 
-def run(typed: Mapping[str, Any]) -> int:
-    """`typed` holds only the options that were given."""
+class _Outcome(NamedTuple):
+    """What finished work has to report."""
+
+    # What --json prints, and what is printed without it.
+    values: Mapping[str, Any]
+    text: str
+    exit_code: int = DONE
+
+
+def run(typed: Typed) -> int:
+    """Gives the exit code."""
     try:
         with Terminal() as terminal:
-            actions = {
-                "check": _check,
-                "mark": _mark,
-                "keys": _mark,
-                "variants": _variants,
-                "roster": _variants,
-            }
-            action = next((action for name, action in actions.items() if name in typed), _workbook)
-            code, values, text = action(typed, terminal)
-    except (InputError, CheckError) as error:
-        return fail(error, 2 if isinstance(error, InputError) else 1)
+            outcome = _work(typed, terminal)
+    except InputError as error:
+        return fail(error)
+    except CheckError as error:
+        return fail(error, CHECK_FAILED)
     except OSError as error:
         return fail(system_failure(error))
     except MemoryError:
         return fail(f"there is not enough memory for these cases. {limits.COUNTS_REMEDY}")
-    return say(json.dumps(values, allow_nan=False) if "json" in typed else text, code)
+    text = json.dumps(outcome.values, allow_nan=False) if "json" in typed else outcome.text
+    return say(text, outcome.exit_code)
 
 
-def _pick(kind: Any, typed: Mapping[str, Any]) -> Any:
-    return kind(**{field.name: typed[field.name] for field in fields(kind) if field.name in typed})
+def _work(typed: Typed, terminal: Terminal) -> _Outcome:
+    if "check" in typed:
+        return _check(typed, terminal)
+    if "mark" in typed or "keys" in typed:
+        return _mark(typed, terminal)
+    if "variants" in typed or "roster" in typed:
+        return _variants(typed, terminal)
+    return _workbook(typed, terminal)
 
 
-def _check(typed: Mapping[str, Any], terminal: Terminal) -> tuple[int, Mapping[str, Any], str]:
+def _workbook(typed: Typed, terminal: Terminal) -> _Outcome:
+    if stray := [option_name(name) for name in ("seed", "cases") if name in typed]:
+        raise InputError(f"{' and '.join(stray)} can be used only with --variants or --roster.")
+    source = _source(typed)
+    if source is None:
+        raise InputError(
+            "Name an input file, or use --labels and --scores, --example or --blank. See --help."
+        )
+    options = _declared(Options, typed)
+    path = _output_path(typed, source, "roc.xlsx")
+    force = "force" in typed
+    # A blank calculator has only spare rows. --spare-rows says how many, and without it, or with 0, it gets
+    # a default of its own.
+    if source == "blank" and not options.spare_rows:
+        options = replace(options, spare_rows=limits.BLANK_ROWS)
+
+    # A bad output path is refused before the reading, which may take a while. But a mistyped input file is
+    # the first thing to report, and the reading does that.
+    targets = [] if _input_is_missing(typed) else destinations(path, options, typed.get("file"), force)
+    terminal.stage("Reading")
+    cases = _read(typed, source)
+    refuse_piped_input(targets, cases.source)
+
+    example = example_name(typed["example"]) if source == "example" else ""
+    result = deliver(cases, path, options, force, example, terminal.stage)
+    return _Outcome(result.as_dict(), report.workbook_text(result))
+
+
+def _variants(typed: Typed, terminal: Terminal) -> _Outcome:
+    from roc_workbook.homework.variants import write_variants
+
+    asked = "--roster" if "roster" in typed else "--variants"
+    refuse_beside(asked, typed, ["blank"])
+    homework = _declared(Homework, typed)
+    source = _source(typed)
+    roster_reading = {}
+    if source is None:
+        # The cases are made up. So options such as --encoding are for the class list, if there is one.
+        pool = None
+        if homework.roster:
+            roster_reading = {name: typed[name] for name in FILE_OPTIONS if name in typed}
+        others = typed.keys() - roster_reading.keys()
+        refuse_beside(f"{asked} without an input file", others, names_of(ReadOptions))
+    else:
+        pool = _read(typed, source)
+    folder = _output_path(typed, source, "homework" if homework.roster else "variants")
+    options = _declared(Options, typed)
+    force = "force" in typed
+    values = write_variants(
+        pool, homework, folder, options, force, ReadOptions(**roster_reading), terminal.counting
+    )
+    return _Outcome(values, report.variants_text(values))
+
+
+def _mark(typed: Typed, terminal: Terminal) -> _Outcome:
+    from roc_workbook.homework.marking import write_marks
+
+    if "file" in typed or "mark" not in typed or "keys" not in typed:
+        raise InputError(
+            "--mark and --keys go together, with no input file: --mark returned.zip --keys homework/keys"
+        )
+    allowed = {"mark", "keys", "output", "force", "json", "template", "paper"}
+    refuse_beside("--mark", typed, sorted(typed.keys() - allowed))
+    folder = typed.get("output", Path("marks"))
+    options = _declared(Options, typed)
+    values = write_marks(typed["mark"], typed["keys"], folder, options, "force" in typed, terminal.counting)
+    return _Outcome(values, report.marks_text(values))
+
+
+def _check(typed: Typed, terminal: Terminal) -> _Outcome:
     from roc_workbook.check.run import check_saved
 
     if "file" in typed:
         raise InputError("--check takes one workbook and no input file: make-workbook --check book.xlsx")
     refuse_beside("--check", typed, sorted(typed.keys() - {"check", "json"}))
     found = check_saved(typed["check"], terminal.stage)
-    return int(not found.sound), found.as_dict(), report.check_text(typed["check"], found)
+    exit_code = DONE if found.sound else CHECK_FAILED
+    return _Outcome(found.as_dict(), report.check_text(typed["check"], found), exit_code)
 
 
-def _mark(typed: Mapping[str, Any], terminal: Terminal) -> tuple[int, Mapping[str, Any], str]:
-    from roc_workbook.homework.marking import write_marks
-
-    if "file" in typed or not {"mark", "keys"} <= typed.keys():
-        raise InputError(
-            "--mark and --keys go together, with no input file: --mark returned.zip --keys homework/keys"
-        )
-    refuse_beside(
-        "--mark",
-        typed,
-        sorted(typed.keys() - {"mark", "keys", "output", "force", "json", "template", "paper"}),
-    )
-    folder, options = typed.get("output", Path("marks")), _pick(Options, typed)
-    values = write_marks(typed["mark"], typed["keys"], folder, options, "force" in typed, terminal.counting)
-    return 0, values, report.marks_text(values)
+def _declared(kind: type[_Kind], typed: Typed) -> _Kind:
+    """One of the dataclasses of options, filled with those of its fields that were typed."""
+    return kind(**{name: typed[name] for name in names_of(kind) if name in typed})
 
 
-def _variants(typed: Mapping[str, Any], terminal: Terminal) -> tuple[int, Mapping[str, Any], str]:
-    from roc_workbook.homework.variants import write_variants
-
-    asked = "--roster" if "roster" in typed else "--variants"
-    refuse_beside(asked, typed, ["blank"])
-    homework, source = _pick(Homework, typed), _source(typed, optional=True)
-    # With no cases to read, the options for reading a file are for the class list.
-    for_list = {
-        name: typed[name] for name in FILE_OPTIONS if name in typed and homework.roster and not source
-    }
-    if source is None:
-        refuse_beside(f"{asked} without an input file", typed.keys() - for_list.keys(), _READING)
-    pool = _read(typed, source) if source else None
-    folder = Path(
-        typed.get("output", _default_path(typed, source, "homework" if homework.roster else "variants"))
-    )
-    options, force = _pick(Options, typed), "force" in typed
-    values = write_variants(
-        pool,
-        homework,
-        folder,
-        options,
-        force,
-        ReadOptions(**for_list),
-        terminal.counting,
-    )
-    return 0, values, report.variants_text(values)
-
-
-def _workbook(typed: Mapping[str, Any], terminal: Terminal) -> tuple[int, Mapping[str, Any], str]:
-    if stray := [option_name(name) for name in ("seed", "cases") if name in typed]:
-        raise InputError(f"{' and '.join(stray)} can be used only with --variants or --roster.")
-    source, options, force = _source(typed), _pick(Options, typed), "force" in typed
-    path = typed.get("output", _default_path(typed, source, "roc.xlsx"))
-    if source == "blank":
-        options = replace(options, spare_rows=options.spare_rows or limits.BLANK_ROWS)
-    targets = []
-    if source != "file" or typed["file"] == STANDARD_INPUT or os.path.lexists(typed["file"]):
-        # Before the reading, which may take a while.
-        targets = destinations(path, options, typed.get("file"), force)
-    terminal.stage("Reading")
-    cases = _read(typed, source)
-    refuse_piped_input(targets, cases.source)
-    example = example_name(typed["example"]) if source == "example" else ""
-    result = deliver(cases, path, options, force, example, terminal.stage)
-    return 0, result.as_dict(), report.workbook_text(result)
-
-
-def _source(typed: Mapping[str, Any], optional: bool = False) -> str | None:
+def _source(typed: Typed) -> str | None:
+    """The one of _SOURCES that was typed, if any."""
     if ("labels" in typed) != ("scores" in typed):
         raise InputError("--labels and --scores go together. Give both.")
-    sources = [name for name in ("file", "labels", "example", "blank") if name in typed]
-    if len(sources) > 1:
-        first = "An input file" if sources[0] == "file" else option_name(sources[0])
-        refuse_beside(first, typed, sources[1:])
-    if not sources and not optional:
-        raise InputError(
-            "Name an input file, or use --labels and --scores, --example or --blank. See --help."
-        )
-    return sources[0] if sources else None
+    sources = [name for name in _SOURCES if name in typed]
+    if not sources:
+        return None
+    source, *rivals = sources
+    refuse_beside("An input file" if source == "file" else option_name(source), typed, rivals)
+    return source
 
 
-def _read(typed: Mapping[str, Any], source: str | None) -> Cases:
+def _input_is_missing(typed: Typed) -> bool:
+    return "file" in typed and typed["file"] != STANDARD_INPUT and not os.path.lexists(typed["file"])
+
+
+def _read(typed: Typed, source: str) -> Cases:
     if source == "file":
-        return read_file(typed["file"], _pick(ReadOptions, typed))
+        return read_file(typed["file"], _declared(ReadOptions, typed))
     if source == "labels":
-        return read_pasted(typed["labels"], typed["scores"], _pick(ReadOptions, typed))
-    refuse_beside(f"--{source}", typed, _READING)
+        return read_pasted(typed["labels"], typed["scores"], _declared(ReadOptions, typed))
+    refuse_beside(option_name(source), typed, names_of(ReadOptions))
     if source == "blank":
         return no_cases()
     name = example_name(typed["example"])
@@ -153,10 +184,15 @@ def _read(typed: Mapping[str, Any], source: str | None) -> Cases:
         return read_file(path, EXAMPLES[name])
 
 
-def _default_path(typed: Mapping[str, Any], source: str | None, ending: str) -> Path:
+def _output_path(typed: Typed, source: str | None, ending: str) -> Path:
+    """The path given with -o, or else one that is named after the input, such as data-roc.xlsx."""
     if source == "file" and typed["file"] != STANDARD_INPUT:
         file = Path(typed["file"].removesuffix(".gz"))
-        return file.parent / f"{file.stem}-{ending}"
-    if source == "example":
-        return Path(f"{example_name(typed['example'])}-{ending}")
-    return Path(f"blank-{ending}" if source == "blank" else ending)
+        default = file.parent / f"{file.stem}-{ending}"
+    elif source == "example":
+        default = Path(f"{example_name(typed['example'])}-{ending}")
+    elif source == "blank":
+        default = Path(f"blank-{ending}")
+    else:
+        default = Path(ending)
+    return Path(typed.get("output", default))

@@ -1,4 +1,4 @@
-"""Printing to standard streams that may be closed, full, or no longer read."""
+"""Printing to standard streams that may be closed, full, or no longer read, and the exit code after it."""
 
 import os
 import sys
@@ -6,33 +6,48 @@ from typing import TextIO
 
 from roc_workbook.text import printable
 
+# The exit codes. BAD_INPUT also stands for a failure of the system, such as a full disk.
+DONE = 0
+CHECK_FAILED = 1
+BAD_INPUT = 2
 
-def say(text: str, code: int = 0) -> int:
-    """Gives the exit code: `code`, unless the text was lost to a reader who wanted it."""
+
+def stopped_by(signal_number: int) -> int:
+    """The exit code by which shells report a signal, such as 130 for Ctrl-C."""
+    return 128 + signal_number
+
+
+def say(text: str, code: int = DONE) -> int:
+    """Prints to standard output. Gives `code` to exit with, but never DONE if the text was lost."""
     error = _write(sys.stdout, text)
+    # A broken pipe means that the reader has seen enough, as `head` does.
     if error is None or isinstance(error, BrokenPipeError):
         return code
-    return fail(f"the work is done, but its report could not be printed: {error.strerror}.", code or 2)
+    problem = f"the work is done, but its report could not be printed: {error.strerror}."
+    return fail(problem, BAD_INPUT if code == DONE else code)
 
 
-def fail(problem: object, code: int = 2) -> int:
+def fail(problem: object, code: int = BAD_INPUT) -> int:
+    """Prints to standard error. Gives `code` to exit with."""
     _write(sys.stderr, f"Error: {problem}")
     return code
 
 
 def abandon(stream: TextIO | None) -> None:
-    """Python would try again at exit to write what is left, and change the exit code."""
+    """Discards what a failed stream still holds. Python would retry it at exit, and change the exit code."""
     if stream is not None:
         os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
 def _write(stream: TextIO | None, text: str) -> OSError | None:
+    """Gives the error, if there was one. A stream is None if it was closed before Python started."""
     if stream is None:
         return None
-    # A Windows pipe may lack ≥, or the letters of a class name.
+    # The encoding of a Windows pipe may lack ≥, or the letters of a class name. Those are written as escapes.
     encoding = stream.encoding or "utf-8"
+    encodable = printable(text).encode(encoding, "backslashreplace").decode(encoding)
     try:
-        print(printable(text).encode(encoding, "backslashreplace").decode(encoding), file=stream, flush=True)
+        print(encodable, file=stream, flush=True)
     except OSError as error:
         abandon(stream)
         return error
