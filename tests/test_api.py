@@ -1,15 +1,18 @@
+"""The Python interface: what it takes as labels, scores and options, and how it refuses the rest."""
+
 import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
 from sklearn.linear_model import LogisticRegression
-from support import SAMPLES, make
+from support import SAMPLES, WINE, make
 
 from roc_workbook import InputError, check_workbook, make_workbook, read_cases, write_workbook
 from roc_workbook.options import Options, ReadOptions, as_typed
 from roc_workbook.reading.sequences import read_sequences
 
-LABELS, SCORES = [1, 0, 1, 0], [0.9, 0.7, 0.6, 0.1]
+LABELS = [1, 0, 1, 0]
+SCORES = [0.9, 0.7, 0.6, 0.1]
 
 
 @pytest.mark.parametrize(
@@ -55,9 +58,8 @@ def test_bad_input_has_one_exception_type(out, labels, scores, options, words):
 
 def test_from_a_file_as_the_command_does(out, tmp_path):
     result = write_workbook(read_cases(SAMPLES / "wine.csv", label_column="class", one_vs_rest=True), out)
-    printed = make(
-        other := tmp_path / "other.xlsx", SAMPLES / "wine.csv", "--label-column", "class", "--one-vs-rest"
-    )
+    other = tmp_path / "other.xlsx"
+    printed = make(other, *WINE)
     assert result.as_dict() == printed | {"path": str(out)}
     assert out.read_bytes() == other.read_bytes()
 
@@ -65,7 +67,8 @@ def test_from_a_file_as_the_command_does(out, tmp_path):
 @pytest.mark.parametrize("classes", [(0, 1), (2, 1), (10, 9), ("10", "9"), ("no", "Yes"), (True, False)])
 @pytest.mark.parametrize("kind", [np.array, np.ndarray.tolist, pd.DataFrame, pl.DataFrame])
 def test_predict_proba_is_one_model(classes, kind):
-    labels, inputs = [*classes] * 3, [[0], [3], [1], [4], [5], [2]]
+    labels = list(classes) * 3
+    inputs = [[0], [3], [1], [4], [5], [2]]
     model = LogisticRegression().fit(inputs, labels)
     matrix = model.predict_proba(inputs)
     for place, positive in enumerate(model.classes_):
@@ -74,9 +77,8 @@ def test_predict_proba_is_one_model(classes, kind):
 
 
 def test_named_probabilities_go_by_their_names_and_other_frames_are_models(out):
-    assert (
-        make_workbook(LABELS, pd.DataFrame({"p1": SCORES, "p0": 1 - np.array(SCORES)}), out).roc_auc == 0.75
-    )
+    probabilities = pd.DataFrame({"p1": SCORES, "p0": 1 - np.array(SCORES)})
+    assert make_workbook(LABELS, probabilities, out).roc_auc == 0.75
     result = make_workbook(LABELS, pl.DataFrame({"a": SCORES, "<b>": [4, 1, 3, 2]}), out, force=True)
     assert repr(result) == f"Result(path={str(out)!r}, roc_auc=0.7500, roc_auc_2=1)"
     assert result._repr_html_().count("<tr>") == 3
@@ -86,7 +88,8 @@ def test_named_probabilities_go_by_their_names_and_other_frames_are_models(out):
 def test_a_matrix_has_a_column_for_each_class_in_sorted_order():
     matrix = np.arange(12).reshape(4, 3)
     tables = read_sequences(list("cabc"), matrix, {}, ReadOptions(one_vs_rest=True)).tables
-    assert [(t.tally.positive_name, t.scores[0]) for t in tables] == [("a", 0), ("b", 1), ("c", 2)]
+    first_scores = [(table.tally.positive_name, table.scores[0]) for table in tables]
+    assert first_scores == [("a", 0), ("b", 1), ("c", 2)]
 
 
 def test_weights_and_groups_as_sequences():
@@ -105,7 +108,8 @@ def test_a_bad_path_is_an_input_error(path):
 
 
 def test_messages_and_notes_name_keywords_but_leave_file_names_alone(tmp_path):
-    (taken := tmp_path / "try --fold now.xlsx").touch()
+    taken = tmp_path / "try --fold now.xlsx"
+    taken.touch()
     with pytest.raises(
         InputError, match=r"try --fold now.xlsx al.*`path`.*try --fold now-2.xlsx.*force=True"
     ):

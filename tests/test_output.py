@@ -1,7 +1,9 @@
-"""Nothing is lost."""
+"""Writing files loses nothing: not the input, not an existing file, and not after a failure halfway."""
 
+import errno
 import os
 import shutil
+import stat
 from pathlib import Path
 
 import pytest
@@ -13,7 +15,8 @@ def names(folder):
 
 
 def test_a_new_file_has_normal_permissions(basic):
-    (plain := basic.with_name("plain")).touch()
+    plain = basic.with_name("plain")
+    plain.touch()
     assert basic.stat().st_mode == plain.stat().st_mode
 
 
@@ -23,7 +26,8 @@ def test_an_existing_file_is_replaced_only_with_force_and_keeps_its_permissions(
     assert "--force" in refusal(BASIC, "-o", out)
     assert out.read_text() == "mine"
     make(out, BASIC, "--force")
-    assert (Book(out)["total_positives"], out.stat().st_mode & 0o777) == (5, 0o600)
+    assert Book(out)["total_positives"] == 5
+    assert stat.S_IMODE(out.stat().st_mode) == 0o600
 
 
 def test_an_existing_key_is_protected_too(out):
@@ -34,7 +38,8 @@ def test_an_existing_key_is_protected_too(out):
 
 def test_the_input_is_never_replaced_even_through_a_link(out):
     shutil.copyfile(DATA / "inputs" / "workbook.xlsx", out)
-    (link := out.with_name("link.xlsx")).symlink_to(out)
+    link = out.with_name("link.xlsx")
+    link.symlink_to(out)
     for target in (out, link):
         assert "is the input" in refusal(out, "-o", target, "--force")
 
@@ -49,7 +54,7 @@ def test_unusable_targets(target, words):
 
 def test_a_target_that_is_open_in_excel(basic, monkeypatch):
     def locked(self, target):
-        raise PermissionError(13, "Permission denied")
+        raise PermissionError(errno.EACCES, "Permission denied")
 
     before = basic.read_bytes()
     with monkeypatch.context() as patch:
@@ -60,17 +65,18 @@ def test_a_target_that_is_open_in_excel(basic, monkeypatch):
     assert "open in Excel" in refusal(BASIC, "-o", basic, "--force")
 
 
-@pytest.mark.parametrize("failure", [KeyboardInterrupt(), OSError(28, "No space left on device")])
+@pytest.mark.parametrize("failure", [KeyboardInterrupt(), OSError(errno.ENOSPC, "No space left on device")])
 def test_a_failure_between_two_files_puts_back_what_was_there(out, monkeypatch, failure):
     def fail_at_the_key(self, target):
         if target.name.endswith("-key.xlsx"):
             raise failure
-        return replace(self, target)
+        return real_replace(self, target)
 
     out.write_text("mine")
-    replace = Path.replace
+    real_replace = Path.replace
     monkeypatch.setattr(Path, "replace", fail_at_the_key)
-    assert command(BASIC, "--exercise", "-o", out, "--force").exit_code in (2, 130)
+    done = command(BASIC, "--exercise", "-o", out, "--force")
+    assert done.exit_code == (2 if isinstance(failure, OSError) else 130)
     assert (names(out.parent), out.read_text()) == (["book.xlsx"], "mine")
 
 
@@ -82,9 +88,12 @@ def test_a_free_name_is_suggested_before_force(out):
 
 
 def test_the_input_is_never_replaced_through_standard_input(out):
-    out.write_bytes(content := (DATA / "inputs" / "workbook.xlsx").read_bytes())
+    content = (DATA / "inputs" / "workbook.xlsx").read_bytes()
+    out.write_bytes(content)
     done = command("-", "-o", out, "--force", stdin=content)
-    assert (done.exit_code, "is the input" in done.stderr, out.read_bytes()) == (2, True, content)
+    assert done.exit_code == 2
+    assert "is the input" in done.stderr
+    assert out.read_bytes() == content
 
 
 def test_a_link_that_leads_in_a_circle(out):
@@ -105,14 +114,13 @@ def test_fewer_variants_replace_the_earlier_set_and_nothing_else():
     assert names(students) == ["notes.xlsx", "variant-01.xlsx", "variant-02.xlsx"]
     assert names(Path("set/keys")) == ["answers.csv", "variant-01-key.xlsx", "variant-02-key.xlsx"]
 
+    # Neither of these may be deleted. One is old but was never listed, and one is newer than the list.
     (students / "variant-09.xlsx").write_text("mine")
     os.utime(students / "variant-09.xlsx", (0, 0))
     (students / "variant-02.xlsx").write_text("filled in")
     os.utime(students / "variant-02.xlsx", (2**32, 2**32))
     done = variants(1)
-    assert (done.exit_code, "variant-02.xlsx, " in done.stderr, "variant-09" in done.stderr) == (
-        2,
-        True,
-        True,
-    )
+    assert done.exit_code == 2
+    assert "variant-02.xlsx, " in done.stderr
+    assert "variant-09" in done.stderr
     assert len(names(students)) == 4

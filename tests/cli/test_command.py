@@ -1,3 +1,5 @@
+"""The command: its options, help and report, and how it meets terminals, signals and failing streams."""
+
 import os
 import shlex
 import shutil
@@ -12,13 +14,16 @@ from support import BASIC, GRADES, WINE, command, make, random_cases, refusal
 
 import roc_workbook
 
+# For the tests that need a process of their own.
 COMMAND = [sys.executable, "-c", "from roc_workbook.cli.command import app; app()"]
 POSIX = pytest.mark.skipif(os.name != "posix", reason="needs POSIX terminals, signals or limits")
 
 
 @pytest.fixture
 def data(tmp_path):
-    (folder := tmp_path / "study").mkdir()
+    """An input file, alone in a folder other than the working one."""
+    folder = tmp_path / "study"
+    folder.mkdir()
     return Path(shutil.copy(BASIC, folder / "data.csv"))
 
 
@@ -38,19 +43,17 @@ def test_standard_input_and_version():
 
 def test_zero_is_an_option_value_like_any_other(out):
     printed = make(out, BASIC, "--threshold", "0", "--round-scores", "0", "--positive", "0")
-    assert (printed["threshold"], printed["positive_name"], printed["roc_auc"]) == (
-        0,
-        "0",
-        pytest.approx(0.1),
-    )
+    assert printed["threshold"] == 0
+    assert printed["positive_name"] == "0"
+    assert printed["roc_auc"] == pytest.approx(0.1)
 
 
 def test_help_is_grouped_and_loads_nothing_heavy():
     probe = "import sys, roc_workbook.cli.command; print({'numpy', 'openpyxl', 'rich'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", probe], text=True) == "set()\n"
-    assert all(
-        f"{group}:" in command("--help").stdout for group in ("Output", "Teaching", "Auditing", "Examples")
-    )
+    printed = command("--help").stdout
+    for group in ("Output", "Teaching", "Auditing", "Examples"):
+        assert f"{group}:" in printed
 
 
 @pytest.mark.parametrize(
@@ -86,7 +89,7 @@ def test_options_that_do_not_fit_are_refused_by_name(out, arguments, words):
 
 
 def test_separate_runs_give_the_same_bytes():
-    for seed in "12":
+    for seed in ("1", "2"):
         arguments = [*GRADES, "--curves", "--lesson", "--claimed-auc", "0.9", "-o", f"{seed}.xlsx"]
         subprocess.run(
             [*COMMAND, *arguments], check=True, env=os.environ | {"PYTHONHASHSEED": seed, "TZ": f"UTC+{seed}"}
@@ -114,6 +117,7 @@ def test_a_terminal_shows_progress_and_ctrl_c_leaves_no_file(data):
     ) as process:
         os.close(terminal)
         shown = b""
+        # The name of a stage ends in three dots.
         while b"..." not in shown:
             shown += os.read(reader, 200)
         process.send_signal(signal.SIGINT)
@@ -135,21 +139,27 @@ def test_a_terminal_shows_progress_and_ctrl_c_leaves_no_file(data):
 def test_limits_are_refused_under_a_memory_cap(data, content, words):
     import resource
 
+    memory = 600 * 2**20
     data.write_bytes(content())
     done = subprocess.run(
         [*COMMAND, data],
         capture_output=True,
         text=True,
         env=os.environ | {"OPENBLAS_NUM_THREADS": "1"},
-        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, (600 << 20, 600 << 20)),
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, (memory, memory)),
     )
-    assert (done.returncode, words in done.stderr, "memory" in done.stderr) == (2, True, False)
+    assert done.returncode == 2
+    assert words in done.stderr
+    assert "memory" not in done.stderr
 
 
 def test_the_short_help_fits_one_screen():
-    lines = command("-h").stdout.splitlines()
-    assert (len(lines) <= 24, max(map(len, lines)) <= 80) == (True, True)
-    assert all(any(words in line for line in lines) for words in ("--score-column", "--help", "Examples:"))
+    printed = command("-h").stdout
+    lines = printed.splitlines()
+    assert len(lines) <= 24
+    assert max(len(line) for line in lines) <= 80
+    for words in ("--score-column", "--help", "Examples:"):
+        assert words in printed
     assert "--simple / --no-simple" in command("--help").stdout
 
 
@@ -175,10 +185,12 @@ def test_the_notes_that_are_printed_are_those_of_the_json(data, out):
     ],
 )
 def test_closed_and_full_streams(basic, arguments, code):
+    """In a shell, >&- closes a stream, and every write to /dev/full fails as on a full disk."""
     if "/dev/full" in arguments and not Path("/dev/full").exists():
         pytest.skip("needs /dev/full")
     done = subprocess.run(f"{shlex.join(COMMAND)} {arguments}", shell=True, capture_output=True, text=True)
-    assert (done.returncode, "Traceback" in done.stderr) == (code, False)
+    assert done.returncode == code
+    assert "Traceback" not in done.stderr
 
 
 @POSIX
@@ -201,17 +213,19 @@ def test_a_disk_without_room(data):
         env=os.environ | {"PYTHONDONTWRITEBYTECODE": "1"},
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (500, 500)),
     )
-    assert (done.returncode, "Traceback" in done.stderr, list(data.parent.iterdir())) == (2, False, [data])
+    assert done.returncode == 2
+    assert "Traceback" not in done.stderr
+    assert list(data.parent.iterdir()) == [data]
 
 
 @POSIX
 def test_sigterm_between_two_files_leaves_nothing(tmp_path, monkeypatch):
-    def stopped(self, target):
+    def stop_at_the_key(self, target):
         if target.name.endswith("-key.xlsx"):
             signal.raise_signal(signal.SIGTERM)
-        return replace(self, target)
+        return real_replace(self, target)
 
-    replace = Path.replace
-    monkeypatch.setattr(Path, "replace", stopped)
+    real_replace = Path.replace
+    monkeypatch.setattr(Path, "replace", stop_at_the_key)
     assert command("--variants", "1", "-o", "set").exit_code == 128 + signal.SIGTERM
     assert list(tmp_path.iterdir()) == []
