@@ -39,7 +39,7 @@ def sum_of_products(ones: Array, others: Array) -> float:
 
 
 def padded(values: Array, length: int, fill: Value = np.nan) -> Array:
-    """Lengthened with `fill`. That turns whole numbers into floats, and a `fill` of words needs `objects`.
+    """Lengthened with `fill`, which must be a number unless the array is one of `objects`.
 
     >>> padded(np.array([1, 2]), 3).tolist()
     [1.0, 2.0, nan]

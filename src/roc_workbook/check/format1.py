@@ -208,9 +208,7 @@ def _fixed_ranks(book: EngineBook, predictor: _Predictor) -> Ints:
 
 
 def _same_entries(book: EngineBook, predictor: _Predictor, typed: Mapping[str, Array]) -> bool:
-    """Whether the columns that are hashed as text are unchanged. Grades are among them, and numeric scores
-    are not.
-    """
+    """Whether the columns that are hashed as text are unchanged, which are all but numeric scores."""
     roles = [role for role in predictor.stored["roles"] if role != "score"]
     columns = [typed["score" if role == "grade" else role].tolist() for role in roles]
     if ids := book.saved.names.get("case_ids" + predictor.suffix):

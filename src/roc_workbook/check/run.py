@@ -57,7 +57,7 @@ def check_saved(path: str | Path, progress: Progress = silently) -> CheckReport:
 
 
 def _check_cells(book: EngineBook, form: Format, moved: list[Finding]) -> CheckReport:
-    """Steps 3 to 6. If parts have `moved`, no cell is compared, since all that follow them would differ."""
+    """Steps 3 to 6. If parts have `moved`, cells are not compared, since their places are unknown."""
     # Step 3: are the formulas intact, and do they read the right columns?
     working = Working(altered=[], formula_cells=[]) if moved else form.inspect_working(book)
     findings = [*moved, *working.altered]
@@ -113,7 +113,7 @@ def _respell_entries(book: EngineBook, form: Format) -> Record:
     """Retypes in the engine what it would misread. Gives the record, with any groups that a reader added."""
     form.notes += respell_truth_values(book, form.record, form.case_cells)
     respell_dates(book, form.record, form.case_cells)
-    # The order matters: a date counts as a new group by its text, and a new group may need its letters.
+    # New groups are looked for once dates are texts, and before letters are respelled to match the groups.
     record = with_new_groups(book, form.record, form.case_cells)
     respell_letters(book, record)
     return record

@@ -25,7 +25,7 @@ def is_input(name: str) -> bool:
 
 
 def threshold_became_a_score(book: EngineBook, study: Study, threshold_test: str) -> bool:
-    """Whether a save has cut a score that was too close to the threshold to the threshold itself.
+    """Whether a score lay so close to the threshold that a save, by cutting digits, made the two equal.
 
     The stored values were calculated before the cut, when the sheets refused the threshold, so they cannot
     agree with the engine's.
@@ -39,7 +39,7 @@ def threshold_became_a_score(book: EngineBook, study: Study, threshold_test: str
 
 
 def wrong_values(book: EngineBook, formula_cells: Iterable[Span], compare_stored: bool) -> list[Finding]:
-    """Finds formulas that give an error, and with `compare_stored` those whose stored value is another."""
+    """Finds formulas that give an error, and with `compare_stored`, those whose stored value differs."""
     # This cell tells spreadsheet programs apart, so it may differ from the engine's.
     program_test = book.saved.names.get("visible_only")
     findings: list[Finding] = []

@@ -33,7 +33,7 @@ from roc_workbook.version import VERSION
 
 @dataclass(frozen=True, kw_only=True)
 class _CommandOnly:
-    """The options that are no keywords in Python, which has arguments and functions for them."""
+    """The options that only the command has. Python has arguments or functions in their place."""
 
     output: Path | None = option(
         OUTPUT, "Where to write. Default: FILE-roc.xlsx beside the input.", "PATH", short="-o", common=True
