@@ -1,4 +1,8 @@
-"""The decile or rating table, and calibration."""
+"""The decile or rating table, and the calibration of scores that are probabilities.
+
+A band is a run of neighbouring scores: one grade, or about a tenth of the cases. The first band has the most
+positive scores. A band is described by the point of the curve at which it ends.
+"""
 
 import numpy as np
 
@@ -11,58 +15,99 @@ DECILES = 10
 
 
 def band_numbers(curve: Curve, bands: int) -> Array:
-    """Each point's band: the ceiling of bands × its share of the cases flagged."""
-    return np.asarray(-(-bands * (curve.tp + curve.fp) // ((curve.total or 1) * (1 + curve.slack))))
+    """Each point's band, out of `bands` equal ones: the ceiling of `bands` × the share of cases it flags.
+
+    Cases that tie are at one point and so stay together, which may leave a band empty. These points flag 0,
+    1, 3 and 4 cases out of 4:
+
+    >>> curve = Curve(np.array([np.nan, 0.9, 0.6, 0.1]), np.array([0, 1, 1, 0]), np.array([0, 0, 1, 1]))
+    >>> band_numbers(curve, DECILES).tolist()
+    [0, 3, 8, 10]
+    """
+    flagged = curve.tp + curve.fp
+    # The slack keeps a sum of weights that is rounded to just over a band's edge within that band.
+    total = (curve.total or 1) * (1 + curve.slack)
+    # −(−a // b) is the ceiling of a/b, and is exact for counts.
+    return np.asarray(-(-bands * flagged // total))
 
 
 def decile_points(curve: Curve) -> Ints:
-    """The point at which each decile ends, after point 0."""
-    last = np.searchsorted(band_numbers(curve, DECILES), np.arange(DECILES + 1), side="right") - 1
-    return np.maximum.accumulate(np.arange(len(curve.tp)) * curve.observed)[last]
+    """Point 0, and then the point at which each decile ends. An empty one ends where the one before did."""
+    ends = np.searchsorted(band_numbers(curve, DECILES), np.arange(DECILES + 1), side="right") - 1
+    # A band must not end at a score whose count or weight is 0, so each end goes back to the last point at
+    # which the curve moved.
+    points = np.arange(len(curve.cutoffs))
+    last_move = np.maximum.accumulate(np.where(curve.moves, points, 0))
+    return last_move[ends]
 
 
 def grade_levels(table: ScoreTable) -> Floats:
-    """From the most positive grade on."""
-    return np.arange(1.0, len(table.scale.grades) + 1)[:: -table.scale.sign]
+    """The level of every grade, from the most positive grade to the least."""
+    levels = np.arange(1.0, len(table.scale.grades) + 1)
+    return levels if table.scale.lower_is_positive else levels[::-1]
 
 
 def band_points(ranked: RankedTable) -> Ints:
-    """The point at which each band ends, after point 0."""
+    """Point 0, and then the point at which each band ends: each grade if there are grades, or each decile."""
     if not ranked.table.scale.grades:
         return decile_points(ranked.curve)
-    return np.array([0, *map(ranked.point_at, grade_levels(ranked.table))])
-
-
-def calibration_terms(table: ScoreTable) -> tuple[Floats, Floats]:
-    """For each row, the sum of its cases' scores and of their squared errors."""
-    (positives, negatives), scores = (side.amount for side in table.sides), table.scores
-    means, squares = table.entries.get("mean_score", scores), table.entries.get("mean_square", scores**2)
-    return positives * scores + negatives * means, positives * (1 - scores) ** 2 + negatives * squares
-
-
-def calibration(ranked: RankedTable) -> dict[str, float]:
-    expected, errors = calibration_terms(ranked.table)
-    return {
-        "brier_score": ratio(float(errors.sum()), ranked.curve.total),
-        "observed_to_expected": ratio(ranked.curve.total_positives, float(expected.sum())),
-    }
+    ends = [ranked.point_at(level) for level in grade_levels(ranked.table)]
+    return np.array([0, *ends])
 
 
 def band_columns(ranked: RankedTable, calibrated: bool) -> dict[str, Array]:
+    """The table of bands, by column. With `calibrated`, the scores are probabilities, and get a mean.
+
+    `rate` is the share of positives in a band, and `lift` is that over their share among all cases. The
+    other two are cumulative: `capture` is the TPR at the band's end, and `ks` is its gap from the FPR.
+    """
     ends = band_points(ranked)
+    # This curve has a point for each band after its point 0, which [1:] leaves out.
     curve = ranked.curve.through(ends)
-    cases, overall = (curve.positives + curve.negatives)[1:], ratio(curve.total_positives, curve.total)
-    rates = ratios(curve.positives[1:], cases)
+    positives = curve.positives[1:]
+    cases = positives + curve.negatives[1:]
+    rates = ratios(positives, cases)
     columns = {
         "cases": cases,
-        "positives": curve.positives[1:],
+        "positives": positives,
         "rate": rates,
         "capture": curve.tpr[1:],
-        "lift": rates / overall,
+        "lift": rates / ratio(curve.total_positives, curve.total),
         "ks": np.abs(curve.tpr - curve.fpr)[1:],
     }
     if calibrated:
-        bands = np.searchsorted(ends, ranked.ranking.points)
-        expected = np.bincount(bands, calibration_terms(ranked.table)[0], len(ends) + 1)[1 : len(ends)]
-        columns["mean_score"] = ratios(expected, cases)
+        columns["mean_score"] = ratios(_score_sums_by_band(ranked, ends), cases)
     return columns
+
+
+def _score_sums_by_band(ranked: RankedTable, ends: Ints) -> Floats:
+    score_sums, _ = calibration_terms(ranked.table)
+    band_of_row = np.searchsorted(ends, ranked.ranking.points)
+    sums = np.bincount(band_of_row, weights=score_sums, minlength=len(ends))
+    # The bands are numbered from 1, and rows after the last band's end count for nothing.
+    return np.asarray(sums[1 : len(ends)])
+
+
+def calibration(ranked: RankedTable) -> dict[str, float]:
+    """How well the scores do as probabilities, which the AUC does not tell.
+
+    The Brier score is the mean of (score − label)². The sum of the scores is the number of positives that
+    they lead one to expect, and `observed_to_expected` is the true number over that.
+    """
+    score_sums, squared_errors = calibration_terms(ranked.table)
+    return {
+        "brier_score": ratio(float(squared_errors.sum()), ranked.curve.total),
+        "observed_to_expected": ratio(ranked.curve.total_positives, float(score_sums.sum())),
+    }
+
+
+def calibration_terms(table: ScoreTable) -> tuple[Floats, Floats]:
+    """For each row, the sum of its cases' scores, and the sum of their (score − label)²."""
+    positives, negatives = table.sides
+    scores = table.scores
+    # A folded row may hold negatives with several scores. It then carries their mean and their mean square.
+    negative_mean = table.entries.get("mean_score", scores)
+    negative_mean_square = table.entries.get("mean_square", scores**2)
+    score_sums = positives.amount * scores + negatives.amount * negative_mean
+    squared_errors = positives.amount * (1 - scores) ** 2 + negatives.amount * negative_mean_square
+    return score_sums, squared_errors

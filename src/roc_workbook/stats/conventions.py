@@ -1,4 +1,8 @@
-"""What other tools may report for the same cases."""
+"""What other tools may report as the AUC of the same cases.
+
+Tools differ in how they treat ties, direction, weights and missing scores. Each such way is a convention. A
+claim, which is the number that another tool gave, is explained by the conventions that reproduce it.
+"""
 
 import numpy as np
 
@@ -7,15 +11,42 @@ from roc_workbook.stats.curve import Curve, ratio
 from roc_workbook.stats.ranked_table import RankedTable
 from roc_workbook.stats.ranking import Ranking
 
-# Lets a claim that was rounded at exactly a half match either way.
+# Every convention, in the order in which they are listed. Of several that match, the first is explained.
+CONVENTIONS = (
+    "standard",  # The AUC as this project has it.
+    "reversed",  # The scores point the other way, or the other class is positive.
+    "ties_as_wins",  # A tied pair counts as won, and not as a half.
+    "ties_as_losses",  # A tied pair counts as lost.
+    "row_order",  # Of two tied rows, the earlier in the file ranks higher.
+    "hard_predictions",  # The scores were first turned into yes or no at the threshold.
+    "gini_reported",  # The Gini was given as the AUC.
+    "auc_reported",  # The AUC was given as the Gini.
+    "deciles",  # The scores were first put into ten bands.
+    "missing_as_lowest",  # The cases without a score were kept, below all others.
+    "missing_as_highest",  # The cases without a score were kept, above all others.
+    "mean_of_groups",  # The groups' AUCs were averaged.
+    "unweighted",  # The weights were ignored.
+)
+# This is added to a claim's margin, so that a value that ends in exactly a half matches either rounding.
 CLAIM_TOLERANCE = 1e-12
-# More decimals than these are noise if the other tool worked in single precision.
+# Any more decimals than these are noise if the other tool worked in single precision.
 TRUSTED_DECIMALS = 6
 
 
 def conventions(ranked: RankedTable, folded: bool, scoreless: tuple[float, float]) -> dict[str, float]:
-    """The AUC by each convention that needs only the cases."""
-    curve, table = ranked.curve, ranked.table
+    """The AUC by each convention that applies to these cases and needs nothing else.
+
+    `scoreless` has the amounts of positives and of negatives that were dropped for want of a score.
+    `Study.reported` adds the conventions that follow from other results.
+
+    >>> from roc_workbook.cases.table import labelled
+    >>> ranked = RankedTable(labelled(np.array([1, 1, 0, 0]), np.array([0.9, 0.6, 0.6, 0.1])))
+    >>> aucs = conventions(ranked, folded=False, scoreless=(0, 0))
+    >>> aucs["standard"], aucs["ties_as_wins"], aucs["ties_as_losses"]
+    (0.875, 1.0, 0.75)
+    """
+    curve = ranked.curve
+    table = ranked.table
     aucs = {
         "standard": curve.auc,
         "reversed": 1 - curve.auc,
@@ -23,23 +54,43 @@ def conventions(ranked: RankedTable, folded: bool, scoreless: tuple[float, float
         "ties_as_losses": ratio(curve.pairs_won, curve.total_pairs),
         "deciles": curve.through(decile_points(curve)).auc,
     }
+    # A folded workbook does not hold the single cases, so its formulas could not work these two out.
     if table.tally.one_case_per_row and not folded:
         untied = Ranking(ranked.ranking.positions)
         aucs["row_order"] = Curve.of(untied, table.scores, table.positives, table.negatives).auc
     if table.tally.weighted and not folded:
         aucs["unweighted"] = Curve.of(ranked.ranking, table.scores, table.positives, table.negatives).auc
     if any(scoreless):
-        extra = (np.append(side.amount, more) for side, more in zip(table.sides, scoreless, strict=True))
-        sides, scores = tuple(extra), np.append(table.scores, 0)
-        for name, beyond in (("missing_as_lowest", -np.inf), ("missing_as_highest", np.inf)):
-            ranking = Ranking.of(np.append(-ranked.ranking.ranks, table.scale.sign * beyond))
-            aucs[name] = Curve.of(ranking, scores, *sides).auc
+        aucs["missing_as_lowest"] = _auc_with_scoreless(ranked, scoreless, score=-np.inf)
+        aucs["missing_as_highest"] = _auc_with_scoreless(ranked, scoreless, score=np.inf)
     return aucs
 
 
+def _auc_with_scoreless(ranked: RankedTable, scoreless: tuple[float, float], score: float) -> float:
+    """The AUC if the cases without a score are added as one more row, with an infinite score."""
+    table = ranked.table
+    positives, negatives = table.sides
+    more_positives, more_negatives = scoreless
+    # Negated ranks keep the order that the other rows have.
+    ranking = Ranking.of(np.append(-ranked.ranking.ranks, table.scale.sign * score))
+    curve = Curve.of(
+        ranking,
+        np.append(table.scores, score),
+        np.append(positives.amount, more_positives),
+        np.append(negatives.amount, more_negatives),
+    )
+    return curve.auc
+
+
 def claim_reach(digits: float) -> float:
-    """
+    """The margin within which a value matches a claim with so many decimals: half a unit of the last one.
+
+    With more than the trusted decimals, the margin is a full unit of the last trusted one.
+
     >>> claim_reach(2), claim_reach(8)
     (0.005, 1e-06)
     """
-    return 10.0**-TRUSTED_DECIMALS if digits > TRUSTED_DECIMALS else 10.0**-digits / 2
+    if digits > TRUSTED_DECIMALS:
+        return 10.0**-TRUSTED_DECIMALS
+    last_unit: float = 10.0**-digits
+    return last_unit / 2

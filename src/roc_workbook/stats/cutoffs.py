@@ -1,4 +1,9 @@
-"""Rules for choosing a cutoff. Each gives a point of the curve; point 0 flags nobody."""
+"""Rules for choosing a cutoff, which is a score that is used as the threshold.
+
+A rule gives a point of the curve, whose score is `curve.cutoffs[point]`. Each later point flags more cases,
+and so is at least as sensitive and at most as specific. Point 0 flags nobody and has no score. It is also
+what a rule gives when its input is NaN.
+"""
 
 from decimal import ROUND_FLOOR, Decimal
 
@@ -8,64 +13,93 @@ from roc_workbook.arrays import Flags, Floats
 from roc_workbook.stats.curve import Curve
 from roc_workbook.stats.ranking import RELATIVE_GAP
 
-# Costs such as 3 × 0.1 and 0.3, and shares such as 1 − 0.9 and 0.1, differ in the last bit.
+# Values this close are equal. Costs such as 3 × 0.1 and 0.3, or shares such as 1 − 0.9 and 0.1, differ in
+# their last bits, and that must not decide which point is chosen.
 TOLERANCE = 1e-12
 USUAL_THRESHOLD = 0.5
+# The numbers of decimals that are tried when a cutoff is shortened.
 SHORT_DECIMALS = range(10)
+# From this size on a cutoff is not shortened: with nine decimals it would need all of a spreadsheet's 15
+# digits, or more.
+TOO_LARGE_TO_SHORTEN = 1e5
 
 
 def best_points(curve: Curve) -> Flags:
-    """The scores with the largest Youden's J.
+    """Which points have the largest Youden's J. Several may share it.
 
-    A score without a positive case is never better than the one before it, however light its negatives.
+    A point that adds no positive is left out. It is never better than the point before it, even if its
+    negatives weigh so little that J is the same within the tolerance.
     """
     least = curve.j_in_pairs.max() - curve.slack * curve.total_pairs
     return np.asarray((curve.j_in_pairs >= least) & (curve.positives > 0))
 
 
+def most_sensitive(points: Flags) -> int:
+    """The last of the points that are marked True, or point 0 if none is."""
+    return int(np.flatnonzero(points).max(initial=0))
+
+
 def costs(curve: Curve, false_positive: float, false_negative: float) -> Floats:
+    """The total cost of the errors at each point, given what one error of each kind costs."""
     return curve.fp * float(false_positive) + curve.fn * float(false_negative)
 
 
 def cheapest_point(curve: Curve, cost: Floats) -> int:
-    return most_sensitive((cost <= cost.min() + TOLERANCE * (cost[0] + cost[-1])) & (curve.positives > 0))
+    """The point with the least cost; among equals, the most sensitive.
 
-
-def most_sensitive(points: Flags) -> int:
-    return int(np.flatnonzero(points).max(initial=0))
+    The candidates are point 0 and the points that add a positive, since adding only negatives saves nothing.
+    """
+    # No point costs more than missing every positive (the first) and flagging every negative (the last).
+    margin = TOLERANCE * (cost[0] + cost[-1])
+    cheapest = cost <= cost.min() + margin
+    return most_sensitive(cheapest & (curve.positives > 0))
 
 
 def point_for_sensitivity(curve: Curve, least: float) -> int:
-    """The most specific point that is sensitive enough; among equals, the most sensitive."""
-    enough = curve.tpr >= least - TOLERANCE
-    return _most_found(curve, curve.fpr <= curve.fpr[enough].min() + TOLERANCE) if enough.any() else 0
+    """The most specific point with a sensitivity of at least `least`; among equals, the most sensitive."""
+    sensitive_enough = curve.tpr >= least - TOLERANCE
+    if not sensitive_enough.any():
+        return 0
+    return _highest_point_within(curve, curve.fpr[sensitive_enough].min())
 
 
 def point_for_specificity(curve: Curve, least: float) -> int:
-    """The most sensitive point that is specific enough; among equals, the most specific."""
-    return _most_found(curve, curve.fpr <= 1 - least + TOLERANCE)
+    """The most sensitive point with a specificity of at least `least`; among equals, the most specific."""
+    return _highest_point_within(curve, 1 - least)
 
 
-def _most_found(curve: Curve, allowed: Flags) -> int:
-    """The first point that finds as many positives as any that is allowed."""
-    return int(np.sum(curve.tpr < curve.tpr[allowed].max(initial=0) - TOLERANCE))
+def _highest_point_within(curve: Curve, most_fpr: float) -> int:
+    """The first point to reach the highest TPR that can be had with an FPR of at most `most_fpr`."""
+    highest_tpr = curve.tpr[curve.fpr <= most_fpr + TOLERANCE].max(initial=0)
+    # The TPR never falls, so the number of points below that height is the index of the first one at it.
+    return int(np.sum(curve.tpr < highest_tpr - TOLERANCE))
 
 
 def usual_threshold_applies(scores: Floats) -> bool:
-    """Whether 0.5 means something on the scale of these scores."""
+    """Whether 0.5 makes sense as a threshold: the scores could be probabilities, or 0.5 lies among them."""
     if not len(scores):
         return True
     low, high = scores.min(), scores.max()
-    return bool((low >= 0 and high <= 1) or low <= USUAL_THRESHOLD <= high)
+    could_be_probabilities = low >= 0 and high <= 1
+    return bool(could_be_probabilities or low <= USUAL_THRESHOLD <= high)
 
 
 def cut_short(cutoff: float, next_lower: float) -> list[float]:
-    """The cutoff cut to 0, 1, 2, … decimals, or left whole where that would flag the next score too.
+    """The cutoff rounded down to 0, 1, 2, … decimals, as far as that flags the same cases.
+
+    Where rounding down would flag the next lower score too, the cutoff is left as it is. So the least of
+    the list is the one with the fewest decimals. Here 0, 0.4 and 0.48 would all flag 0.4863:
 
     >>> cut_short(0.48719, 0.4863)[:5]
     [0.48719, 0.48719, 0.48719, 0.487, 0.4871]
     """
-    if not abs(cutoff) < 1e5:
+    if np.isnan(cutoff) or abs(cutoff) >= TOO_LARGE_TO_SHORTEN:
         return [cutoff] * len(SHORT_DECIMALS)
-    cuts = (float(Decimal(repr(cutoff)).quantize(Decimal(10) ** -d, ROUND_FLOOR)) for d in SHORT_DECIMALS)
-    return [cut if cut - next_lower > abs(cutoff) * RELATIVE_GAP else cutoff for cut in cuts]
+    # The cutoff is rounded as it is written, since the float nearest to 0.3 is slightly less than 0.3.
+    written = Decimal(repr(cutoff))
+    shortened = []
+    for decimals in SHORT_DECIMALS:
+        rounded = float(written.quantize(Decimal(10) ** -decimals, ROUND_FLOOR))
+        clear_of_next = rounded - next_lower > abs(cutoff) * RELATIVE_GAP
+        shortened.append(rounded if clear_of_next else cutoff)
+    return shortened

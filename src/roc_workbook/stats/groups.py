@@ -1,34 +1,55 @@
-"""Each group's own AUC, and its test against the first group."""
+"""The AUC within each group of cases, such as a year, a site or a fold, and its test against the first."""
 
 import numpy as np
 
-from roc_workbook.arrays import Array
+from roc_workbook.arrays import Array, Floats
 from roc_workbook.stats.ranked_table import RankedTable
 from roc_workbook.stats.uncertainty import logit_interval, two_sided_p, z_score
 
 
 def group_columns(ranked: RankedTable, z: float) -> dict[str, Array]:
+    """The table of groups, by column. `z` is the number of standard errors on each side of an interval."""
     groups = ranked.by_group
-    positives, negatives = np.array([[side.cases.sum() for side in g.table.sides] for g in groups]).T
-    aucs, errors = np.array([(group.curve.auc, group.delong.se) for group in groups]).T
-    lower, upper = np.array([logit_interval(auc, z * se) for auc, se in zip(aucs, errors, strict=True)]).T
-    weighted = ranked.table.tally.weighted
-    later = zip(aucs[0] - aucs[1:], np.hypot(errors[0], errors[1:]), strict=True)
-    tests = np.array([np.nan, *(z_score(difference, se, weighted) for difference, se in later)])
+    # These are numbers of cases even where there are weights.
+    sides = [group.table.sides for group in groups]
+    positives = np.array([positive.cases.sum() for positive, _ in sides])
+    negatives = np.array([negative.cases.sum() for _, negative in sides])
+    aucs = np.array([group.curve.auc for group in groups])
+    errors = np.array([group.delong.se for group in groups])
+    intervals = [logit_interval(auc, z * se) for auc, se in zip(aucs, errors, strict=True)]
+    z_scores = _against_first(aucs, errors, ranked.table.tally.weighted)
     return {
         "cases": positives + negatives,
         "positives": positives,
         "roc_auc": aucs,
         "delong_se": errors,
-        "logit_lower": lower,
-        "logit_upper": upper,
+        "logit_lower": np.array([lower for lower, _ in intervals]),
+        "logit_upper": np.array([upper for _, upper in intervals]),
         "gini": 2 * aucs - 1,
-        "z": tests,
-        "p_value": np.array([*map(two_sided_p, tests)]),
+        "z": z_scores,
+        "p_value": np.array([two_sided_p(statistic) for statistic in z_scores]),
     }
 
 
+def _against_first(aucs: Floats, errors: Floats, weighted: bool) -> Floats:
+    """For each group, the z-score of the first group's AUC less its own. The first group itself has none.
+
+    Two groups share no cases, so the variance of the difference is the sum of their variances.
+
+    >>> _against_first(np.array([0.9, 0.8]), np.array([0.03, 0.04]), weighted=False).round(2).tolist()
+    [nan, 2.0]
+    """
+    z_scores = [np.nan]
+    for auc, se in zip(aucs[1:], errors[1:], strict=True):
+        z_scores.append(z_score(aucs[0] - auc, np.hypot(errors[0], se), weighted))
+    return np.array(z_scores)
+
+
 def group_summary(aucs: Array) -> dict[str, float]:
+    """The mean and the sample standard deviation of the AUCs of the groups that have both classes.
+
+    The mean is what cross-validation reports. It is not the AUC of all the cases together.
+    """
     known = aucs[~np.isnan(aucs)]
     return {
         "group_mean_auc": float(known.mean()) if len(known) else np.nan,

@@ -1,6 +1,6 @@
-"""One score table, sorted and counted."""
+"""One predictor's cases, together with their ranking and their ROC curve."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -16,59 +16,84 @@ from roc_workbook.stats.uncertainty import DeLong
 
 @dataclass(frozen=True)
 class RankedTable:
+    """A ScoreTable with what follows from sorting it. Each part is computed once, when it is first needed.
+
+    >>> from roc_workbook.cases.table import labelled
+    >>> ranked = RankedTable(labelled(np.array([1, 1, 0, 0]), np.array([0.9, 0.6, 0.6, 0.1])))
+    >>> ranked.curve.auc
+    0.875
+    >>> ranked.confusion(threshold=0.5)
+    Confusion(tp=2, fp=1, fn=0, tn=1)
+    """
+
     table: ScoreTable
-    # The ranks of a saved workbook, whose scores may have lost the digits that gave them.
+    # If these are given, they order the rows in place of the scores. A saved workbook needs that, since
+    # saving may have cut off the digits that told its scores apart.
     stored_ranks: Ints | None = None
 
     @cached_property
     def ready(self) -> bool:
+        """Whether both classes are present, without which there is no ROC curve."""
         return all(side.amount.any() for side in self.table.sides)
 
     @cached_property
     def ranking(self) -> Ranking:
-        table = self.table
-        return Ranking.of(
-            table.scale.sign * table.scores if self.stored_ranks is None else -self.stored_ranks
-        )
+        """The rows from the most positive score to the least, whichever way the scale points."""
+        if self.stored_ranks is not None:
+            # Rank 1 comes first, so negated ranks sort as scores do.
+            return Ranking.of(-self.stored_ranks)
+        return Ranking.of(self.table.scale.sign * self.table.scores)
 
     @cached_property
     def curve(self) -> Curve:
-        return Curve.of(self.ranking, self.table.scores, *(side.amount for side in self.table.sides))
+        positives, negatives = self.table.sides
+        return Curve.of(self.ranking, self.table.scores, positives.amount, negatives.amount)
 
     @cached_property
     def delong(self) -> DeLong:
-        return DeLong.of(self.curve, self.ranking.points, *self.table.sides)
+        positives, negatives = self.table.sides
+        return DeLong.of(self.curve, self.ranking.points, positives, negatives)
 
     @cached_property
     def best_point(self) -> int:
+        """The point with the largest Youden's J; among equals, the most sensitive."""
         return most_sensitive(best_points(self.curve))
 
     @cached_property
     def placements(self) -> tuple[Floats, Floats]:
-        """V10 and V01: each row's share of pairs won as a positive, and of pairs lost as a negative."""
-        curve, points = self.curve, self.ranking.points
+        """DeLong's V10 and V01 for each input row, in which a tie counts half.
+
+        V10 is the share of the negatives that a positive in this row beats. V01 is the share of the
+        positives that beat a negative in this row.
+        """
+        curve = self.curve
         v10 = 1 - ratios(curve.fp - curve.negatives / 2, curve.total_negatives)
         v01 = ratios(curve.tp - curve.positives / 2, curve.total_positives)
-        return v10[points], v01[points]
+        return v10[self.ranking.points], v01[self.ranking.points]
 
     @cached_property
     def group_rows(self) -> list[Ints]:
-        """The rows of each group. A row with a higher number than the last group's is in none."""
+        """The indexes of each group's rows.
+
+        The groups are numbered from 1. A row with the number 0, or one beyond the last group, is in none.
+        """
+        group_count = len(self.table.groups)
         numbers = self.table.entries["group"].astype(np.int64)
-        ends = np.cumsum(np.bincount(numbers, minlength=len(self.table.groups) + 1))
-        return np.split(np.argsort(numbers, kind="stable"), ends)[1 : len(self.table.groups) + 1]
+        sizes = np.bincount(numbers, minlength=group_count + 1)
+        rows_by_number = np.split(np.argsort(numbers, kind="stable"), np.cumsum(sizes))
+        return rows_by_number[1 : group_count + 1]
 
     @cached_property
     def by_group(self) -> list["RankedTable"]:
-        return [
-            replace(self, table=self.table.take(rows), stored_ranks=self.ranking.ranks[rows])
-            for rows in self.group_rows
-        ]
+        """A table for each group, whose rows rank as they do among all the cases."""
+        return [RankedTable(self.table.take(rows), self.ranking.ranks[rows]) for rows in self.group_rows]
 
     def confusion(self, threshold: float) -> Confusion:
         flagged = self.table.scale.flags(self.table.scores, threshold)
-        return Confusion.of(flagged, *(side.amount for side in self.table.sides))
+        positives, negatives = self.table.sides
+        return Confusion.of(flagged, positives.amount, negatives.amount)
 
     def point_at(self, threshold: float) -> int:
-        """The last point that a threshold flags."""
-        return int(self.table.scale.flags(self.curve.cutoffs[1:], threshold).sum())
+        """The point of the curve that flags the same cases as this threshold."""
+        distinct_scores = self.curve.cutoffs[1:]
+        return int(self.table.scale.flags(distinct_scores, threshold).sum())

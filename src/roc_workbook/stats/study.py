@@ -1,4 +1,8 @@
-"""Every named result, from the cases and the inputs alone."""
+"""Every named result, from the cases and the inputs alone.
+
+A result has the same name here, in the JSON and in the workbook. The JSON lists the results in the order in
+which this module adds them.
+"""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import astuple, dataclass
@@ -8,174 +12,251 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from roc_workbook import limits
-from roc_workbook.arrays import sum_of_products
+from roc_workbook.arrays import Value, sum_of_products
 from roc_workbook.stats import bands, conventions, cutoffs, groups, uncertainty
-from roc_workbook.stats.confusion import COUNTS, MEASURES
-from roc_workbook.stats.curve import ratio
+from roc_workbook.stats.confusion import COUNTS, Confusion
+from roc_workbook.stats.curve import ratio, standardized_partial_auc
 from roc_workbook.stats.ranked_table import RankedTable
 from roc_workbook.stats.ranking import too_close
 
 
 class Input(NamedTuple):
+    """The range that an input must lie in to be used, and the value that it starts at."""
+
     low: float
     high: float
-    # None for one that a workbook has only on request.
+    # An input without a default is in a workbook only if an option asks for it.
     default: float | None = None
 
 
-# What a reader may type once for all models. Each model has a threshold besides.
+# What a reader may type into a workbook, once for all predictors. Each predictor has a threshold besides.
 INPUTS = {
-    "confidence": Input(limits.LEAST_CONFIDENCE, limits.MOST_CONFIDENCE, 0.95),
-    "prevalence": Input(0, 1, 0.1),
-    "false_positive_cost": Input(0, 1e15, 1),
-    "false_negative_cost": Input(0, 1e15, 5),
-    "least_sensitivity": Input(0, 1, 0.9),
-    "least_specificity": Input(0, 1, 0.9),
+    "confidence": Input(limits.LEAST_CONFIDENCE, limits.MOST_CONFIDENCE, default=0.95),
+    "prevalence": Input(0, 1, default=0.1),
+    "false_positive_cost": Input(0, 1e15, default=1),
+    "false_negative_cost": Input(0, 1e15, default=5),
+    "least_sensitivity": Input(0, 1, default=0.9),
+    "least_specificity": Input(0, 1, default=0.9),
     "max_fpr": Input(1e-6, 1),
     "baseline_auc": Input(0, 1),
     "claimed_auc": Input(-1, 1),
     "claimed_gini": Input(-1, 1),
     "claimed_digits": Input(0, limits.CLAIM_DIGITS),
 }
-CONVENTIONS = (
-    *("standard", "reversed", "ties_as_wins", "ties_as_losses", "row_order", "hard_predictions"),
-    *("gini_reported", "auc_reported", "deciles", "missing_as_lowest", "missing_as_highest"),
-    *("mean_of_groups", "unweighted"),
-)
-# Results that are tables: a mapping of columns.
+# These results are tables, each held as a dict of columns. Every other result is a single value.
 TABLES = ("groups", "bands")
 
 
 def suffix_of(number: int) -> str:
-    """What a model's names end in."""
+    """What the names of a predictor's results end in. Predictors are numbered from 1.
+
+    >>> ["roc_auc" + suffix_of(number) for number in (1, 2, 3)]
+    ['roc_auc', 'roc_auc_2', 'roc_auc_3']
+    """
     return "" if number == 1 else f"_{number}"
 
 
 @dataclass(frozen=True)
 class StudyDesign:
-    """What the results depend on, beyond what a reader can edit."""
+    """What the results depend on besides the cases and the inputs. A reader cannot edit any of it.
 
+    A workbook stores these fields by name, so that `--check` can work out its results again.
+    """
+
+    # Whether each predictor is one class against all the others. Otherwise they are rivals on one label.
     one_vs_rest: bool = False
+    # Whether the workbook holds merged rows in place of the single cases.
     folded: bool = False
+    # Whether the table of bands is wanted.
     bands: bool = False
+    # The amounts of positives and of negatives that were dropped for want of a score.
     scoreless: tuple[float, float] = (0, 0)
 
     @property
     def rows_apart(self) -> bool:
-        """Whether each class was folded into rows of its own."""
+        """Whether each predictor was folded into rows of its own. Otherwise all share the same rows."""
         return self.folded and self.one_vs_rest
 
 
 @dataclass(frozen=True)
 class Study:
+    """Python's results for one workbook, against which its formulas are checked.
+
+    >>> from roc_workbook.cases.table import labelled
+    >>> ranked = RankedTable(labelled(np.array([1, 1, 0, 0]), np.array([0.9, 0.6, 0.6, 0.1])))
+    >>> defaults = {name: entry.default for name, entry in INPUTS.items() if entry.default is not None}
+    >>> results = Study([ranked], [defaults | {"threshold": 0.5}], StudyDesign()).results
+    >>> results["roc_auc"], results["best_cutoff"], results["false_positives"]
+    (0.875, 0.6, 1)
+    """
+
+    # There is one of each of these for each predictor.
     ranked_tables: Sequence[RankedTable]
-    # For each model. A threshold is a level, and an input that cannot be used is NaN.
+    # An input that cannot be used is NaN, and a threshold that is a grade is given as its level. Only the
+    # first predictor can have a baseline or a claim.
     inputs: Sequence[Mapping[str, float]]
     design: StudyDesign
 
     @cached_property
     def ready(self) -> bool:
+        """Whether every predictor has cases of both classes."""
         return all(ranked.ready for ranked in self.ranked_tables)
 
     @cached_property
     def results(self) -> dict[str, Any]:
-        """By name, with NaN for undefined. Until the data is ready, only the inputs are defined."""
-        results: dict[str, Any] = {}
-        for number, (ranked, inputs) in enumerate(zip(self.ranked_tables, self.inputs, strict=True), 1):
-            own = _of_one_model(ranked, inputs, self.design)
-            if number > 1 and not self.design.one_vs_rest:
-                own |= _paired(self.ranked_tables[0], ranked, self.inputs[0]["confidence"])
-            results |= {name + suffix_of(number): value for name, value in own.items()}
-            results["threshold" + suffix_of(number)] = ranked.table.scale.show(inputs["threshold"])
-        if "paired_z_2" in results:
-            results |= {name: results[f"{name}_2"] for name in ("paired_z", "paired_p_value")}
+        """Every result by its name, and then the inputs. A result that is undefined is NaN."""
+        results = self._of_each_predictor()
         if self.design.one_vs_rest:
-            aucs, sizes = np.array([(a.curve.auc, a.curve.total_positives) for a in self.ranked_tables]).T
-            results |= {"macro_auc": aucs.mean(), "weighted_auc": ratio(aucs @ sizes, sizes.sum())}
-        first = self.inputs[0]
-        if "baseline_auc" in first:
-            fall, weighted = (
-                first["baseline_auc"] - results["roc_auc"],
-                self.ranked_tables[0].table.tally.weighted,
-            )
-            statistic = uncertainty.z_score(fall, results["delong_se"], weighted)
-            results |= {
-                "baseline_statistic": statistic,
-                "baseline_p_value": uncertainty.upper_tail(statistic),
-            }
+            results |= _means_over_classes(self.ranked_tables)
+        elif len(self.ranked_tables) > 1:
+            # The first predictor has no test of its own, so the plain names are its test against the second.
+            results["paired_z"] = results["paired_z_2"]
+            results["paired_p_value"] = results["paired_p_value_2"]
+
+        first_inputs = self.inputs[0]
+        if "baseline_auc" in first_inputs:
+            results |= _baseline_test(self.ranked_tables[0], first_inputs["baseline_auc"])
         if self.claim:
-            ours = results["gini" if self.claim == "claimed_gini" else "roc_auc"]
-            results["claim_gap"] = first[self.claim] - ours
+            ours = results["gini"] if self._claims_gini else results["roc_auc"]
+            results["claim_gap"] = first_inputs[self.claim] - ours
+
         if not self.ready:
+            # The sheets show no result until there are both classes, but an empty workbook still has its
+            # threshold and the rows of its tables.
             kept = ("threshold", *TABLES)
             results = {name: value if name in kept else np.nan for name, value in results.items()}
         for number, inputs in enumerate(self.inputs, 1):
             results |= {name + suffix_of(number): inputs[name] for name in INPUTS if name in inputs}
         return results
 
+    def _of_each_predictor(self) -> dict[str, Any]:
+        """The results of every predictor in turn, each under names with its own suffix."""
+        results: dict[str, Any] = {}
+        for number, (ranked, inputs) in enumerate(zip(self.ranked_tables, self.inputs, strict=True), 1):
+            own = _of_one_predictor(ranked, inputs, self.design)
+            if number > 1 and not self.design.one_vs_rest:
+                own |= _paired_test(self.ranked_tables[0], ranked, self.inputs[0]["confidence"])
+            own["threshold"] = ranked.table.scale.show(inputs["threshold"])
+            results |= {name + suffix_of(number): value for name, value in own.items()}
+        return results
+
     @property
     def claim(self) -> str:
-        """The name of the input that holds another tool's figure, if any."""
-        return next((name for name in ("claimed_auc", "claimed_gini") if name in self.inputs[0]), "")
+        """The name of the input that holds another tool's AUC or Gini. It is empty if there is no claim."""
+        for name in ("claimed_auc", "claimed_gini"):
+            if name in self.inputs[0]:
+                return name
+        return ""
+
+    @property
+    def _claims_gini(self) -> bool:
+        return self.claim == "claimed_gini"
 
     @cached_property
     def reported(self) -> dict[str, float]:
-        """What a tool with each convention would have claimed for the first model."""
+        """What a tool would have claimed for the first predictor, by each convention that applies.
+
+        The values are Ginis if the claim is a Gini, and otherwise AUCs.
+        """
         results = self.results
         aucs = conventions.conventions(self.ranked_tables[0], self.design.folded, self.design.scoreless)
+        # The curve of yes/no predictions has a single corner, and this is the area under it.
         aucs["hard_predictions"] = (results["recall"] + results["specificity"]) / 2
         if "group_mean_auc" in results:
             aucs["mean_of_groups"] = results["group_mean_auc"]
-        figures = aucs | {"gini_reported": results["gini"]}
-        if self.claim == "claimed_gini":
-            figures = {name: 2 * auc - 1 for name, auc in aucs.items()} | {"auc_reported": results["roc_auc"]}
-        return {name: figures[name] if self.ready else np.nan for name in CONVENTIONS if name in figures}
+
+        if self._claims_gini:
+            claims = {name: 2 * auc - 1 for name, auc in aucs.items()}
+            claims["auc_reported"] = results["roc_auc"]
+        else:
+            claims = aucs | {"gini_reported": results["gini"]}
+        if not self.ready:
+            claims = dict.fromkeys(claims, np.nan)
+        return {name: claims[name] for name in conventions.CONVENTIONS if name in claims}
 
     @property
     def claim_matches(self) -> list[str]:
+        """The conventions that give the claim, to as many decimals as it has."""
         inputs = self.inputs[0]
-        reach = conventions.claim_reach(inputs["claimed_digits"]) + conventions.CLAIM_TOLERANCE
-        return [name for name, figure in self.reported.items() if abs(figure - inputs[self.claim]) <= reach]
+        margin = conventions.claim_reach(inputs["claimed_digits"]) + conventions.CLAIM_TOLERANCE
+        return [name for name, value in self.reported.items() if abs(value - inputs[self.claim]) <= margin]
 
 
-def _of_one_model(ranked: RankedTable, inputs: Mapping[str, float], design: StudyDesign) -> dict[str, Any]:
-    curve, table, z = ranked.curve, ranked.table, uncertainty.z_value(inputs["confidence"])
+# The results of one predictor.
+
+
+def _of_one_predictor(
+    ranked: RankedTable, inputs: Mapping[str, float], design: StudyDesign
+) -> dict[str, Any]:
+    table = ranked.table
+    z = uncertainty.z_value(inputs["confidence"])
     results: dict[str, Any] = {
+        **_of_entire_curve(ranked),
+        **_chosen_cutoffs(ranked, inputs),
+        **_at_threshold(ranked, inputs, z),
+        **_auc_uncertainty(ranked, z),
+    }
+    if design.folded:
+        # A folded row cannot be split, so the sheet shows the score at which the flagged cases really end.
+        # It has none where the threshold gives no rates.
+        last_flagged = ranked.curve.cutoffs[ranked.point_at(inputs["threshold"])]
+        in_effect = np.nan if np.isnan(results["recall"]) else last_flagged
+        results["threshold_in_effect"] = table.scale.show(in_effect)
+    if "max_fpr" in inputs:
+        width = inputs["max_fpr"]
+        area = ranked.curve.partial_auc(width) if width > 0 else np.nan
+        results["partial_auc"] = area
+        results["partial_auc_standardized"] = standardized_partial_auc(area, width)
+    if table.groups:
+        results["groups"] = groups.group_columns(ranked, z)
+        results |= groups.group_summary(results["groups"]["roc_auc"])
+    if design.bands:
+        are_probabilities = table.scale.are_probabilities(table.scores)
+        results["bands"] = bands.band_columns(ranked, calibrated=are_probabilities)
+        if are_probabilities:
+            results |= bands.calibration(ranked)
+    return results
+
+
+def _of_entire_curve(ranked: RankedTable) -> dict[str, float]:
+    """The results that depend on no input."""
+    curve = ranked.curve
+    positives, negatives = ranked.table.sides
+    return {
         "roc_auc": curve.auc,
         "gini": curve.gini,
         "total_positives": curve.total_positives,
         "total_negatives": curve.total_negatives,
-        "positive_cases": int(table.sides[0].cases.sum()),
-        "negative_cases": int(table.sides[1].cases.sum()),
+        "positive_cases": int(positives.cases.sum()),
+        "negative_cases": int(negatives.cases.sum()),
         "pairs_won": curve.pairs_won,
         "pairs_tied": curve.pairs_tied,
         "mann_whitney_u": curve.pairs_won + curve.pairs_tied / 2,
         "ks_statistic": curve.ks_statistic,
         "average_precision": curve.average_precision,
-        **_chosen_cutoffs(ranked, inputs),
-        **_at_threshold(ranked, inputs, z),
-        **_uncertainty(ranked, z),
     }
-    if design.folded:
-        last_flagged = curve.cutoffs[ranked.point_at(inputs["threshold"])]
-        results["threshold_in_effect"] = table.scale.show(last_flagged if results["recall"] >= 0 else np.nan)
-    if "max_fpr" in inputs:
-        width = inputs["max_fpr"]
-        area = curve.partial_auc(width) if width > 0 else np.nan
-        standardized = (1 + (area - width**2 / 2) / (width - width**2 / 2)) / 2
-        results |= {"partial_auc": area, "partial_auc_standardized": standardized}
-    if table.groups:
-        results["groups"] = groups.group_columns(ranked, z)
-        results |= groups.group_summary(results["groups"]["roc_auc"])
-    if design.bands:
-        calibrated = table.scale.are_probabilities(table.scores)
-        results["bands"] = bands.band_columns(ranked, calibrated)
-        results |= bands.calibration(ranked) if calibrated else {}
-    return results
+
+
+def _chosen_cutoffs(ranked: RankedTable, inputs: Mapping[str, float]) -> dict[str, Value]:
+    """The cutoff that each rule picks, as a number or a grade, and how well the best one does."""
+    curve = ranked.curve
+    scale = ranked.table.scale
+    points = chosen_points(ranked, inputs)
+    best = points["best"]
+    return {
+        "best_cutoff": scale.show(curve.cutoffs[best]),
+        "cost_cutoff": scale.show(curve.cutoffs[points["cost"]]),
+        "sensitivity_cutoff": scale.show(curve.cutoffs[points["sensitivity"]]),
+        "specificity_cutoff": scale.show(curve.cutoffs[points["specificity"]]),
+        "shortest_cutoff": scale.show(scale.sign * min(shortened_cutoffs(ranked))),
+        "youden_j": float(curve.j.max()),
+        "best_cutoff_sensitivity": float(curve.tpr[best]),
+        "best_cutoff_specificity": 1 - float(curve.fpr[best]),
+    }
 
 
 def chosen_points(ranked: RankedTable, inputs: Mapping[str, float]) -> dict[str, int]:
-    """The point that each rule picks, and point 0 for a rule whose input cannot be used."""
+    """The point of the curve that each rule picks. A rule whose input cannot be used picks point 0."""
     curve = ranked.curve
     costs = cutoffs.costs(curve, inputs["false_positive_cost"], inputs["false_negative_cost"])
     return {
@@ -186,71 +267,116 @@ def chosen_points(ranked: RankedTable, inputs: Mapping[str, float]) -> dict[str,
     }
 
 
-def _chosen_cutoffs(ranked: RankedTable, inputs: Mapping[str, float]) -> dict[str, Any]:
-    curve, show, best = ranked.curve, ranked.table.scale.show, ranked.best_point
-    return {
-        **{f"{rule}_cutoff": show(curve.cutoffs[at]) for rule, at in chosen_points(ranked, inputs).items()},
-        "shortest_cutoff": show(ranked.table.scale.sign * min(shortened_cutoffs(ranked))),
-        "youden_j": float(curve.j.max()),
-        "best_cutoff_sensitivity": float(curve.tpr[best]),
-        "best_cutoff_specificity": 1 - float(curve.fpr[best]),
-    }
-
-
 def shortened_cutoffs(ranked: RankedTable) -> list[float]:
-    """The best cutoff at each number of decimals, turned so that higher means more positive."""
+    """The best cutoff at each number of decimals, as `cut_short` gives them.
+
+    They are negated where lower scores are positive, so that the least is always the shortest.
+    """
     table = ranked.table
     best = float(table.scale.sign * ranked.curve.cutoffs[ranked.best_point])
-    tops = table.scale.sign * table.entries.get("band_end", table.scores)
-    return cutoffs.cut_short(best, float(tops[tops < best].max(initial=-np.inf)))
+    # A folded row may stand for a run of scores. The cutoff must stay clear of the most positive of them.
+    scores = table.scale.sign * table.entries.get("band_end", table.scores)
+    next_lower = float(scores[scores < best].max(initial=-np.inf))
+    return cutoffs.cut_short(best, next_lower)
 
 
 def _at_threshold(ranked: RankedTable, inputs: Mapping[str, float], z: float) -> dict[str, float]:
+    """The confusion matrix at the typed threshold, and its measures."""
     threshold = inputs["threshold"]
     matrix = ranked.confusion(threshold)
-    results = {name: getattr(matrix, name) for name in MEASURES}
-    predictive = matrix.at_prevalence(inputs["prevalence"])
-    results["ppv_at_prevalence"], results["npv_at_prevalence"] = predictive
-    shares = {"sensitivity": matrix.recall, "specificity": matrix.specificity}
-    for (name, share), side in zip(shares.items(), ranked.table.sides, strict=True):
-        results |= _ends(name, uncertainty.wilson_interval(share, side.effective_size, z))
     counts = dict(zip(COUNTS, astuple(matrix), strict=True))
-    if np.isnan(threshold):
-        return dict.fromkeys(counts | results, np.nan)
-    # Python can count at a threshold that a spreadsheet cannot compare.
-    return counts | (
-        dict.fromkeys(results, np.nan) if too_close(ranked.curve.cutoffs, threshold) else results
+    measures = _measures(matrix, inputs["prevalence"])
+    positives, negatives = ranked.table.sides
+    measures |= _ends("sensitivity", uncertainty.wilson_interval(matrix.recall, positives.effective_size, z))
+    measures |= _ends(
+        "specificity", uncertainty.wilson_interval(matrix.specificity, negatives.effective_size, z)
     )
+    if np.isnan(threshold):
+        return dict.fromkeys(counts | measures, np.nan)
+    if too_close(ranked.curve.cutoffs, threshold):
+        # A spreadsheet cannot tell which cases this threshold flags, so the workbook shows nothing at it.
+        # Python can, and the JSON keeps the counts.
+        return counts | dict.fromkeys(measures, np.nan)
+    return counts | measures
 
 
-def _uncertainty(ranked: RankedTable, z: float) -> dict[str, float]:
-    auc, se = ranked.curve.auc, ranked.delong.se
-    sizes = (side.effective_size for side in ranked.table.sides)
+def _measures(matrix: Confusion, prevalence: float) -> dict[str, float]:
+    population = matrix.at_prevalence(prevalence)
+    return {
+        "precision": matrix.precision,
+        "recall": matrix.recall,
+        "specificity": matrix.specificity,
+        "false_positive_rate": matrix.false_positive_rate,
+        "accuracy": matrix.accuracy,
+        "npv": matrix.npv,
+        "f1_score": matrix.f1_score,
+        "odds_ratio": matrix.odds_ratio,
+        "lift": matrix.lift,
+        "positive_likelihood_ratio": matrix.positive_likelihood_ratio,
+        "negative_likelihood_ratio": matrix.negative_likelihood_ratio,
+        "ppv_at_prevalence": population.precision,
+        "npv_at_prevalence": population.npv,
+    }
+
+
+def _auc_uncertainty(ranked: RankedTable, z: float) -> dict[str, float]:
+    auc = ranked.curve.auc
+    se = ranked.delong.se
+    positives, negatives = ranked.table.sides
     return {
         "delong_se": se,
         **_ends("delong", uncertainty.plain_interval(auc, z * se)),
         **_ends("logit", uncertainty.logit_interval(auc, z * se)),
-        "hanley_mcneil_se": uncertainty.hanley_mcneil_se(auc, *sizes),
-    }
-
-
-def _paired(first: RankedTable, other: RankedTable, confidence: float) -> dict[str, float]:
-    weighted = first.table.tally.weighted
-    mean, se = first.curve.auc - other.curve.auc, first.delong.less(other.delong).se
-    if weighted:
-        # Case by case, since much the same rounding is in both models' shares, and so drops out.
-        differences = first.placements[0] - other.placements[0]
-        mean = ratio(sum_of_products(first.table.sides[0].amount, differences), first.curve.total_positives)
-    z = uncertainty.z_score(mean, se, weighted)
-    margin = uncertainty.z_value(confidence) * se
-    return {
-        "auc_difference": mean,
-        "paired_se": se,
-        **_ends("auc_difference", (mean - margin, mean + margin)),
-        "paired_z": z,
-        "paired_p_value": uncertainty.two_sided_p(z),
+        "hanley_mcneil_se": uncertainty.hanley_mcneil_se(
+            auc, positives.effective_size, negatives.effective_size
+        ),
     }
 
 
 def _ends(name: str, interval: tuple[float, float]) -> dict[str, float]:
-    return {f"{name}_lower": interval[0], f"{name}_upper": interval[1]}
+    """An interval as two named results."""
+    lower, upper = interval
+    return {f"{name}_lower": lower, f"{name}_upper": upper}
+
+
+# The results that compare or combine AUCs.
+
+
+def _paired_test(first: RankedTable, other: RankedTable, confidence: float) -> dict[str, float]:
+    """DeLong's two-sided test of whether two predictors on the same cases have the same AUC."""
+    difference = _auc_difference(first, other)
+    se = first.delong.less(other.delong).se
+    margin = uncertainty.z_value(confidence) * se
+    statistic = uncertainty.z_score(difference, se, first.table.tally.weighted)
+    return {
+        "auc_difference": difference,
+        "paired_se": se,
+        **_ends("auc_difference", (difference - margin, difference + margin)),
+        "paired_z": statistic,
+        "paired_p_value": uncertainty.two_sided_p(statistic),
+    }
+
+
+def _auc_difference(first: RankedTable, other: RankedTable) -> float:
+    """The first predictor's AUC less the other's."""
+    if not first.table.tally.weighted:
+        return first.curve.auc - other.curve.auc
+    # Each AUC is the weighted mean of the positives' placements. A case has much the same rounding error in
+    # both of its placements, so subtracting case by case keeps more digits than subtracting the means.
+    positives, _ = first.table.sides
+    first_v10, _ = first.placements
+    other_v10, _ = other.placements
+    return ratio(sum_of_products(positives.amount, first_v10 - other_v10), first.curve.total_positives)
+
+
+def _baseline_test(ranked: RankedTable, baseline_auc: float) -> dict[str, float]:
+    """The one-sided test of whether the AUC has fallen from a baseline, which is taken as a constant."""
+    fall = baseline_auc - ranked.curve.auc
+    statistic = uncertainty.z_score(fall, ranked.delong.se, ranked.table.tally.weighted)
+    return {"baseline_statistic": statistic, "baseline_p_value": uncertainty.upper_tail(statistic)}
+
+
+def _means_over_classes(ranked_tables: Sequence[RankedTable]) -> dict[str, float]:
+    """The mean of each class's AUC against the rest: plain, and weighted by the sizes of the classes."""
+    aucs, sizes = np.array([(ranked.curve.auc, ranked.curve.total_positives) for ranked in ranked_tables]).T
+    return {"macro_auc": aucs.mean(), "weighted_auc": ratio(aucs @ sizes, sizes.sum())}
