@@ -1,4 +1,8 @@
-"""Published and independently computed results: see data/README.md."""
+"""Runs on saved files, against published and independently computed results.
+
+Each entry of the lists in tests/data describes one run: a file, its options, and either the results to
+`expect` or the words with which to `refuse` it. data/README.md says where those results come from.
+"""
 
 import pytest
 from support import (
@@ -18,45 +22,53 @@ VALIDATION = listed_cases("validation.json", SAMPLES)
 REFERENCE = listed_cases("reference.json", SAMPLES)
 NUMBERS = listed_cases("inputs/numbers.json", DATA / "inputs")
 FORMS = listed_cases("inputs/forms.json", DATA / "inputs")
+ALL_RUNS = REFERENCE + VALIDATION + NUMBERS + FORMS
 
 
 @pytest.fixture(scope="module")
 def made(tmp_path_factory):
-    """Each case's workbook and JSON, made once."""
-    folder, known = tmp_path_factory.mktemp("reference"), {}
+    """A function that gives a run's workbook and JSON, and makes them only the first time."""
+    folder = tmp_path_factory.mktemp("reference")
+    known = {}
 
-    def workbook_of(case):
-        if case_id(case) not in known:
+    def workbook_and_json(run):
+        key = case_id(run)
+        if key not in known:
             path = folder / f"{len(known)}.xlsx"
-            known[case_id(case)] = path, make(path, *case["arguments"])
-        return known[case_id(case)]
+            known[key] = path, make(path, *run["arguments"])
+        return known[key]
 
-    return workbook_of
+    return workbook_and_json
 
 
-@pytest.mark.parametrize("case", REFERENCE + VALIDATION + NUMBERS + FORMS, ids=case_id)
-def test_the_json_and_the_stored_values(case, out, made):
-    if "refuse" in case:
-        message = refusal(*case["arguments"], "-o", out).lower()
-        words = [case["refuse"]] if isinstance(case["refuse"], str) else case["refuse"]
-        assert all(word.lower() in message for word in words), message
-        assert not out.exists()
-        return
-    (out, printed), expected = made(case), pytest.approx(case["expect"], abs=1e-9)
-    assert {name: printed[name] for name in case["expect"]} == expected
-    assert Book(out).pick(case["expect"]) == expected
-    for found, group in zip(printed.get("groups", ()), case.get("groups", ()), strict=True):
+@pytest.mark.parametrize("run", [run for run in ALL_RUNS if "refuse" in run], ids=case_id)
+def test_a_refusal_has_its_words_and_writes_nothing(run, out):
+    message = refusal(*run["arguments"], "-o", out).lower()
+    words = [run["refuse"]] if isinstance(run["refuse"], str) else run["refuse"]
+    assert all(word.lower() in message for word in words), message
+    assert not out.exists()
+
+
+@pytest.mark.parametrize("run", [run for run in ALL_RUNS if "refuse" not in run], ids=case_id)
+def test_the_json_and_the_stored_values(run, made):
+    path, printed = made(run)
+    expected = pytest.approx(run["expect"], abs=1e-9)
+    assert {name: printed[name] for name in run["expect"]} == expected
+    for found, group in zip(printed.get("groups", ()), run.get("groups", ()), strict=True):
         assert {name: found[name] for name in group} == pytest.approx(group, abs=1e-9)
-    assert Book(out)["all_checks"] == "PASS"
-    assert error_cells(out) == []
+    book = Book(path)
+    assert book.pick(run["expect"]) == expected
+    assert book["all_checks"] == "PASS"
+    assert error_cells(path) == []
 
 
 @pytest.mark.parametrize("program", [libreoffice, gnumeric])
 def test_after_recalculation_by_a_spreadsheet_program(program, tmp_path, made):
-    cases = [case for case in REFERENCE + NUMBERS if "expect" in case]
-    paths = [made(case)[0] for case in cases]
-    (folder := tmp_path / "saved").mkdir()
-    for case, path in zip(cases, program(paths, folder), strict=True):
+    runs = [run for run in REFERENCE + NUMBERS if "expect" in run]
+    paths = [path for path, _ in map(made, runs)]
+    folder = tmp_path / "saved"
+    folder.mkdir()
+    for run, path in zip(runs, program(paths, folder), strict=True):
         book = Book(path)
-        assert book.pick(case["expect"]) == pytest.approx(case["expect"], abs=1e-9), case_id(case)
-        assert book["all_checks"] == "PASS", case_id(case)
+        assert book.pick(run["expect"]) == pytest.approx(run["expect"], abs=1e-9), case_id(run)
+        assert book["all_checks"] == "PASS", case_id(run)
