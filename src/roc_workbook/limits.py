@@ -15,10 +15,6 @@ SLOW_ROWS = 3_000
 FOLD_ABOVE = 100_000
 # The most rows of cases in a workbook, summed over its predictors.
 SHEET_ROWS = 250_000
-# Spare rows in a live workbook: up to this many cases, and above.
-SMALL_ROWS, SPARE_ROWS = 30, (5, 20)
-# Lines for new groups in a live workbook: by default, and with --spare-rows.
-SPARE_GROUPS = (2, 6)
 # The most formulas in a workbook, which bounds the memory. Groups, weights and bands add some for each row.
 FORMULAS = 6_000_000
 # The most rows of the Helpers sheet, a little under the 1,048,576 that a sheet can have.
@@ -57,8 +53,6 @@ WORKBOOK_CELLS = 25_000_000
 PAIRS = 10**15
 # The largest size of a score, which leaves room for sums and differences of scores.
 LARGEST_SCORE = 1e290
-# Leaves room for squares and products of sums of weights.
-WEIGHTS = 1e-50, 1e50
 
 # The lowest confidence level of the intervals.
 LEAST_CONFIDENCE = 0.5

@@ -7,9 +7,10 @@ from typing import Any
 from roc_workbook.arrays import Value, is_number
 from roc_workbook.check.report import Finding, shown
 from roc_workbook.check.saved import EngineBook, Span
+from roc_workbook.layout.blocks import USUAL_TOLERANCE
 from roc_workbook.stats.study import INPUTS, Study, suffix_of
 from roc_workbook.text import trimmed
-from roc_workbook.xlsx.engine import TOLERANCE, CellError, differences
+from roc_workbook.xlsx.engine import CellError, differences
 
 # A decimal mark or a thousands separator, of any locale, between two digits.
 _NUMBER_MARKS = re.compile(r"(?<=\d)[.,'’\s](?=\d)")
@@ -119,8 +120,8 @@ def _is_nan(value: object) -> bool:
 
 
 def _disagreements(found: list[Any], expected: list[Any]) -> Iterator[int]:
-    """The indexes at which numbers differ by more than TOLERANCE, times their size if that is above 1.
+    """The indexes at which numbers differ by more than the tolerance, times their size if that is above 1.
 
     A fresh workbook stores Python's values, so this must be the rule by which those were proved.
     """
-    return differences(found, expected, TOLERANCE, 1)
+    return differences(found, expected, USUAL_TOLERANCE, 1)

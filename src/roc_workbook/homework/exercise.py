@@ -13,7 +13,7 @@ from roc_workbook.homework.worksheet import Answers, Worksheet, given_cases
 from roc_workbook.layout.blocks import Book, Sheet
 from roc_workbook.layout.placement import Placement
 from roc_workbook.progress import Progress, silently
-from roc_workbook.stats.conventions import conventions
+from roc_workbook.stats.conventions import aucs_by_convention
 from roc_workbook.workbook.book import SHEETS, SheetKind, placed_workbook
 from roc_workbook.workbook.page import Helpers
 from roc_workbook.workbook.plan import Plan
@@ -67,5 +67,5 @@ def _problem(plan: Plan) -> Problem:
         curve.negatives[1:],
         scale.show(threshold),
         ranked.point_at(threshold),
-        conventions(ranked, False, (0, 0)).get("row_order", np.nan),
+        aucs_by_convention(ranked, False, (0, 0)).get("row_order", np.nan),
     )

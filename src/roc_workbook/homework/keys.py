@@ -136,7 +136,7 @@ def _format_2(saved: SavedWorkbook) -> tuple[Problem, dict[str, object], dict[st
 
 def _format_1(saved: SavedWorkbook) -> tuple[Problem, dict[str, object], dict[str, object]]:
     """Its Answers sheet follows edits, so the threshold comes from the record."""
-    (plan,) = saved.record[1]["plans"]
+    (plan,) = saved.record.content["plans"]
     rows, steps = saved.rows(saved.sheets[1]), COLUMNS[:-1]
     start = next(number for number, row in enumerate(rows) if row[3:10] == [0] * len(steps))
     scores, positives, negatives = _given(rows[start + 1 : start + 1 + plan["distinct_scores"]])

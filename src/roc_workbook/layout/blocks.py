@@ -12,6 +12,7 @@ from roc_workbook.arrays import Array, Value
 
 Expected_co = TypeVar("Expected_co", covariant=True)
 
+# By this share of its size, a calculated number may differ from Python's.
 USUAL_TOLERANCE = 1e-9
 
 

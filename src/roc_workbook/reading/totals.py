@@ -81,13 +81,13 @@ class _Table:
     def footer(self) -> list[int]:
         """The last rows, where each is a statistic of all the rows above them."""
         end = len(self.lines)
-        last_rows = range(max(2, end - _FOOTER_ROWS), end)
-        odd = [row for row in last_rows if not self._may_be_case(row)]
-        odd += [row for row in last_rows if row in self.marks and end - 1 in self.marks]
+        tie_ends = range(max(2, end - _FOOTER_ROWS), end)
+        odd = [row for row in tie_ends if not self._may_be_case(row)]
+        odd += [row for row in tie_ends if row in self.marks and end - 1 in self.marks]
         if not odd and not self._ends_in_extremes():
             return []
         # The two rows before the first odd one may be extremes, which look like cases.
-        for start in range(max(last_rows.start, min(odd, default=end) - 2), end):
+        for start in range(max(tie_ends.start, min(odd, default=end) - 2), end):
             rows, above = range(start, end), np.s_[:start]
             matches = []
             for row in rows:

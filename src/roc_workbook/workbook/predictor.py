@@ -200,7 +200,7 @@ class Predictor:
     @cached_property
     def point_steps(self) -> Ints:
         """For each point of the curve, the step at which the walk arrives there."""
-        return np.append(0, self.ranking.last_rows)
+        return np.append(0, self.ranking.tie_ends)
 
     def by_step(self, by_point: Array) -> Array:
         """Turns a value for each point of the curve into one for each step, from step 0 on.
@@ -289,7 +289,7 @@ class Predictor:
 
     def word(self, key: str, **fields: object) -> str:
         """A text of the template, with its placeholders filled."""
-        return self.plan.template.text(key).format_map(self._direction_words | fields)
+        return self.plan.template.filled(key, self._direction_words | fields)
 
     def say(self, key: str, **fields: str | Term) -> Term:
         """A text of the template as a formula, so that its placeholders can show live figures."""

@@ -15,9 +15,6 @@ import numpy as np
 from roc_workbook.arrays import Value, is_number
 from roc_workbook.limits import CHECKED_UNPACKED_BYTES
 
-# The share of its size by which a calculated number may usually differ from the expected one.
-TOLERANCE = 1e-9
-
 # The engine's own limits on the size of a file stop short of 100,000 cases.
 _LOAD_LIMITS = {
     "max_input_bytes": CHECKED_UNPACKED_BYTES,

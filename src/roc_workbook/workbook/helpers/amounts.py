@@ -223,7 +223,7 @@ class Weights(Amounts):
     def _sum_within_tie(self, name: str, own: str, values: Array) -> Column:
         ranking = self.predictor.ranking
         text = f"{own}+IF([sorted.order_key:same]=[sorted.order_key:above],[{name}:above],0)"
-        sums = sums_within(values[ranking.rows], ranking.last_rows)
+        sums = sums_within(values[ranking.rows], ranking.tie_ends)
         # Spare rows tie with each other, and hold nothing.
         return Column(name, Formula(text, padded(sums, self.predictor.rows, 0)), "plain", start=0)
 
@@ -258,11 +258,11 @@ class Weights(Amounts):
 
     @property
     def j_margin(self) -> str:
-        return f"{self.predictor.curve.slack:G}"
+        return f"{self.predictor.curve.tolerance:G}"
 
     @property
     def and_rounding(self) -> str:
-        return f"*(1+{self.predictor.curve.slack:G})"
+        return f"*(1+{self.predictor.curve.tolerance:G})"
 
     def count_cases(self, side: str) -> str:
         """A formula for the number of cases in a class that have any weight."""

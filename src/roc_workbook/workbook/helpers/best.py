@@ -6,7 +6,7 @@ The Cutoffs sheet shows them. A workbook without that sheet has them on Helpers,
 import numpy as np
 
 from roc_workbook.layout.blocks import Column, Count, Exact, Formula
-from roc_workbook.stats.cutoffs import LARGEST_SHORTENED, SHORT_DECIMALS
+from roc_workbook.stats.cutoffs import SHORT_DECIMALS, TOO_LARGE_TO_SHORTEN
 from roc_workbook.stats.ranking import RELATIVE_GAP
 from roc_workbook.stats.study import next_score_after_best, shortened_cutoffs
 from roc_workbook.workbook.helpers.amounts import amounts_of, last_step
@@ -67,7 +67,7 @@ def _declare_shortest(page: Page, tables: Page) -> None:
     best = f"{minus}[best_cutoff]"
     rounded = f"ROUND({best},[decimals])"
     rounded_down = f"ROUND({rounded}-IF({rounded}>{best},10^-[decimals],0),[decimals])"
-    cut = f"IF(ABS({best})<{LARGEST_SHORTENED},{rounded_down},{best})"
+    cut = f"IF(ABS({best})<{TOO_LARGE_TO_SHORTEN:.0f},{rounded_down},{best})"
     cut_if_safe = f"IF({cut}-[next_score]>ABS({best})*{RELATIVE_GAP:G},{cut},{best})"
     cuts = np.full(len(SHORT_DECIMALS), np.nan)
     if predictor.ready.holds:

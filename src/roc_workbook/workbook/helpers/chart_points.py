@@ -165,7 +165,7 @@ def _shade_tables(tables: Page, plotted_fpr: Floats, points: Ints) -> None:
     x = np.repeat((np.arange(_STROKES) + 0.5) / _STROKES + _STROKE_SHIFT, 2)
     is_top = np.resize([0, 1, 1, 0], 2 * _STROKES)
     left = np.searchsorted(plotted_fpr, x, side="right")
-    heights = predictor.curve.through(points).heights(x)
+    heights = predictor.curve.coarsened_to(points).tpr_at(x)
     y = np.maximum(is_top * heights - _HALF_STROKE, _HALF_STROKE)
 
     fpr, tpr = _plotted(predictor, "fpr"), _plotted(predictor, "tpr")

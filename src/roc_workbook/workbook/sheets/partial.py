@@ -59,7 +59,7 @@ def _figures(page: Page) -> None:
     # The limit cuts the line from that step's point (x0, y0) to the next one (x1, y1).
     x0, y0 = "INDEX([roc.fpr:with_start],[partial_step]+1)", "INDEX([roc.tpr:with_start],[partial_step]+1)"
     x1, y1 = "INDEX([roc.fpr:with_start],[partial_step]+2)", "INDEX([roc.tpr:with_start],[partial_step]+2)"
-    (height,) = curve.heights(np.array([max(limit, fpr)]))
+    (height,) = curve.tpr_at(np.array([max(limit, fpr)]))
     working("partial_width", f"[valid_max_fpr]-{x0}", limit - fpr)
     working("partial_height", f"{y0}+IFERROR([partial_width]*({y1}-{y0})/({x1}-{x0}),0)", height)
     page.result("partial_auc", f"[partial_whole]+[partial_width]*({y0}+[partial_height])/2", "fine key")

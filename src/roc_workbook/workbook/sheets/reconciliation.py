@@ -59,7 +59,7 @@ def _claim(page: Page, working: Page) -> None:
     trusted = conventions.TRUSTED_DECIMALS
     margin = Formula(
         f"IF([valid_claimed_digits]+0>{trusted},10^-{trusted},10^-[valid_claimed_digits]/2)+0*[valid_{claim}]",
-        conventions.claim_reach(predictor.inputs["claimed_digits"]),
+        conventions.claim_margin(predictor.inputs["claimed_digits"]),
     )
     working.figure("claim_reach", predictor.or_else(margin, "no_input"), "plain")
 

@@ -268,7 +268,9 @@ def _paired(page: Page, tables: Page, first: Predictor) -> None:
         return _variance_of_mean(predictor, side, squares)
 
     variances = {"positive": variance("positive", "v10"), "negative": variance("negative", "v01")}
-    _standard_error(page, "paired_se", variances, "by_row", first.ranked.delong.less(predictor.ranked.delong))
+    _standard_error(
+        page, "paired_se", variances, "by_row", first.ranked.delong.minus(predictor.ranked.delong)
+    )
     _estimated_result(page, "auc_difference_lower", "[auc_difference]-[z_value]*[paired_se]")
     _estimated_result(page, "auc_difference_upper", "[auc_difference]+[z_value]*[paired_se]")
     _estimated_result(page, "paired_z", amounts.z_score("[auc_difference]", "[paired_se]"), "rate")
