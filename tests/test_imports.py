@@ -1,11 +1,12 @@
 """Data flows one way, and imports follow it."""
 
 import ast
+from graphlib import TopologicalSorter
 
 from support import ROOT
 
 PACKAGE = ROOT / "src" / "roc_workbook"
-# Each may import only from those before it.
+# Each may import only from those before it. A module belongs to the longest name that its own starts with.
 LAYERS = [
     *(
         "version",
@@ -19,10 +20,11 @@ LAYERS = [
         "examples",
         "result",
     ),
-    *("cases", "output", "reading", "stats", "layout", "xlsx", "record", "check", "workbook", "homework"),
-    *("build", "api", "cli"),
+    *("cases", "output", "reading", "stats", "layout", "xlsx", "record", "check"),
+    *("workbook", "workbook.helpers", "workbook.sheets", "workbook.book"),
+    *("homework", "build", "api", "cli"),
 ]
-# What a part must not know, although it comes earlier.
+# What a layer must not know, although it comes earlier.
 STRANGERS = {
     "stats": {"reading", "options", "output"},
     "layout": {"cases", "reading", "stats", "options"},
@@ -31,19 +33,48 @@ STRANGERS = {
 }
 
 
-def imported(path):
-    for node in ast.walk(ast.parse(path.read_text("utf-8"))):
-        if isinstance(node, ast.ImportFrom) and node.module.startswith("roc_workbook"):
-            parts = node.module.split(".")[1:2] or [alias.name for alias in node.names]
-            yield from parts
+def module_names():
+    paths = (path for path in PACKAGE.rglob("*.py") if path.name != "__init__.py")
+    return {".".join(path.relative_to(PACKAGE).with_suffix("").parts): path for path in paths}
+
+
+def import_graph():
+    """The modules that each module imports, all named without `roc_workbook.`."""
+    modules = module_names()
+    graph = {}
+    for module, path in modules.items():
+        graph[module] = set()
+        for node in ast.walk(ast.parse(path.read_text("utf-8"))):
+            if isinstance(node, ast.ImportFrom) and node.module.startswith("roc_workbook"):
+                # The statement may import a name from a module, or a module from a package.
+                candidates = [node.module, *(f"{node.module}.{alias.name}" for alias in node.names)]
+                graph[module] |= {name.removeprefix("roc_workbook.") for name in candidates} & set(modules)
+    return graph
+
+
+def layer_of(module):
+    return max((layer for layer in LAYERS if f"{module}.".startswith(f"{layer}.")), key=len)
+
+
+def may_import(module, imported):
+    own, other = layer_of(module), layer_of(imported)
+    strangers = STRANGERS.get(own.partition(".")[0], set())
+    return LAYERS.index(other) <= LAYERS.index(own) and other not in strangers
 
 
 def test_imports_run_one_way():
-    wrong = []
-    for path in sorted(set(PACKAGE.rglob("*.py")) - {PACKAGE / "__init__.py"}):
-        own = path.relative_to(PACKAGE).parts[0].removesuffix(".py")
-        allowed = {*LAYERS[: LAYERS.index(own) + 1]} - STRANGERS.get(own, set()) | {
-            "__version__" * (own == "cli")
-        }
-        wrong += [(path.name, other) for other in imported(path) if other not in allowed]
-    assert wrong == []
+    graph = import_graph()
+    assert "workbook.helpers.order" in graph["workbook.sheets.roc"]
+    assert [
+        (module, other) for module in graph for other in graph[module] if not may_import(module, other)
+    ] == []
+
+
+def test_the_machinery_may_not_import_a_sheet():
+    assert not may_import("workbook.helpers.order", "workbook.sheets.data")
+
+
+def test_no_modules_import_each_other_in_a_circle():
+    graph = import_graph()
+    # Sorting raises an error that names the circle, if there is one.
+    assert set(TopologicalSorter(graph).static_order()) == set(graph)

@@ -61,6 +61,8 @@ class _Stretch(NamedTuple):
 
 
 class Format1(Format):
+    """Without a manifest, it finds the formulas by their defined names, and compares their values."""
+
     threshold_test = "threshold_usable"
 
     def __init__(self, saved: SavedWorkbook, stored: Any) -> None:

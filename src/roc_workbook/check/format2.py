@@ -9,6 +9,8 @@ from roc_workbook.text import trimmed
 
 
 class Format2(Format3):
+    """It is checked as format 3 is, but Python has to notice what its own formulas do not."""
+
     hidden_rows_problem = (
         "a workbook of release 0.2 counts rows that are hidden by hand. Show them, or use a filter."
     )

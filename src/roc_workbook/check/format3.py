@@ -38,6 +38,8 @@ _LEAST_CONSTANT_SIZE = 1e-290
 
 
 class Format3(Format):
+    """The present format. Its manifest says what every formula and constant should be."""
+
     threshold_test = "threshold_ok"
     # The finding for stored values that include hidden rows.
     hidden_rows_problem = (

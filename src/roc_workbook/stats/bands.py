@@ -25,7 +25,7 @@ def band_numbers(curve: Curve, bands: int) -> Array:
     [0, 3, 8, 10]
     """
     flagged = curve.tp + curve.fp
-    # The slack keeps a sum of weights that is rounded to just over a band's edge within that band.
+    # The tolerance keeps a sum of weights that is rounded to just over a band's edge within that band.
     total = (curve.total or 1) * (1 + curve.tolerance)
     # −(−a // b) is the ceiling of a/b, and is exact for counts.
     return np.asarray(-(-bands * flagged // total))

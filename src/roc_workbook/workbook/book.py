@@ -8,7 +8,7 @@ from roc_workbook.arrays import objects
 from roc_workbook.errors import InputError
 from roc_workbook.layout.blocks import Book, Column, PrintEnd, Sheet
 from roc_workbook.layout.placement import Placement, place
-from roc_workbook.record.digest import data_digest
+from roc_workbook.record.digest import Digest, data_digest
 from roc_workbook.record.envelope import FORMAT_VERSION, PredictorRecord, Record, sharing_rows
 from roc_workbook.record.manifest import Manifest
 from roc_workbook.stats.study import INPUTS
@@ -219,7 +219,7 @@ def _record_of(predictor: Predictor) -> PredictorRecord:
     return PredictorRecord(table.name, table.scale, table.tally, columns, table.groups, spare_groups)
 
 
-def _digests(plan: Plan) -> list[tuple[str, str]]:
+def _digests(plan: Plan) -> list[Digest]:
     """A fingerprint of the data for each set of predictors that share their rows."""
     digests = []
     for indices in sharing_rows(len(plan.ranked_tables), plan.study.design):

@@ -21,6 +21,8 @@ _MOST_WEIGHT = 1e50
 
 
 class StartingThreshold(NamedTuple):
+    """The threshold that a workbook opens with."""
+
     level: float
     # Why it starts there: given, usual, middle or best. The template has a sentence for each.
     reason: str

@@ -179,7 +179,7 @@ def _shade_tables(tables: Page, plotted_fpr: Floats, points: Ints) -> None:
         Column("y", Formula(f"MAX({_HALF_STROKE},IF([up]=1,{height},0)-{_HALF_STROKE})", y), "rate"),
     ]
     tables.working("shade", columns)
-    if "max_fpr" in predictor.inputs:
+    if "partial_auc" in predictor:
         _partial_shade_table(tables, x, y)
 
 

@@ -38,6 +38,8 @@ def declare_group_walk(tables: Page) -> None:
 
 @dataclass(frozen=True)
 class _GroupWalk:
+    """The columns of one predictor's two tables, which share Python's values for each row."""
+
     predictor: Predictor
 
     @property
