@@ -11,17 +11,22 @@ from roc_workbook.cases.words import word_numbers
 
 @dataclass(frozen=True)
 class Scale:
-    """Computing is done on levels: a number is its own level, and a grade's is its place, from 1."""
+    """Converts between scores as a user sees them and levels, on which all computing is done.
 
+    A number is its own level. A grade's level is its place among the grades, from 1.
+    """
+
+    # Empty if the scores are numbers.
     grades: tuple[str, ...] = ()
     lower_is_positive: bool = False
 
     @property
     def sign(self) -> int:
+        """A level times this is the higher, the more likely the case is positive."""
         return -1 if self.lower_is_positive else 1
 
     def levels(self, typed: Iterable[object]) -> Floats:
-        """NaN for any entry that the sheets would not accept.
+        """The level of each typed score, or NaN for one that the sheets would not accept.
 
         >>> Scale(("C", "B", "A")).levels(["a ", "D"]).tolist()
         [3.0, nan]
@@ -29,16 +34,19 @@ class Scale:
         return word_numbers(typed, self.grades) if self.grades else numbers_or_nan(typed)
 
     def shown(self, levels: Floats) -> Array:
-        """As a reader sees them. A missing level stays missing."""
-        return (
-            objects([None, *self.grades]).take(np.nan_to_num(levels).astype(int)) if self.grades else levels
-        )
+        """The scores as a user sees them. A level of NaN stays NaN, or becomes None among grades."""
+        if not self.grades:
+            return levels
+        places = np.nan_to_num(levels, nan=0).astype(int)
+        return objects([None, *self.grades]).take(places)
 
     def show(self, level: float) -> Value:
+        """One score as a user sees it. A level of NaN stays NaN."""
         shown: Value = self.shown(np.array([level], dtype=float)).tolist()[0]
         return np.nan if shown is None else shown
 
     def flags(self, levels: Floats, threshold: float) -> Flags:
+        """Which levels the threshold flags: those equal to it, and those on its positive side."""
         return self.sign * levels >= self.sign * threshold
 
     def are_probabilities(self, levels: Floats) -> bool:
@@ -51,8 +59,10 @@ def round_scores(scores: Floats, digits: int) -> Floats:
     >>> round_scores(np.array([0.285, -0.125, 0.284]), 2).tolist()
     [0.29, -0.13, 0.28]
     """
-    scale = 10.0**digits
-    scaled = np.abs(scores) * scale
-    rounded = np.copysign(np.floor(scaled + 0.5 + np.spacing(scaled)), scores) / scale + 0.0
-    # From here on the digits asked for are beyond the 15 that a spreadsheet keeps.
+    factor = 10.0**digits
+    scaled = np.abs(scores) * factor
+    # 0.285 × 100 is 28.499999999999996 as a float. Adding the gap to the next float makes it a half again.
+    whole = np.floor(scaled + 0.5 + np.spacing(scaled))
+    rounded = np.copysign(whole, scores) / factor + 0.0  # Adding zero turns -0.0 into 0.0.
+    # A score stays as it is if the digits asked for are beyond the 15 that a spreadsheet keeps.
     return np.where(scaled < 1e15, rounded, scores)

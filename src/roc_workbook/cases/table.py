@@ -13,21 +13,27 @@ from roc_workbook.cases.tally import Side, Tally
 
 @dataclass(frozen=True)
 class ScoreTable:
-    """One score column. A row holds one case, or a count of cases that share its score."""
+    """The cases of one predictor. A row holds one case, or a count of cases that share its score.
 
+    Every array has an entry for each row.
+    """
+
+    # The name of the score column.
     name: str
     scale: Scale
     tally: Tally
+    # As levels, so a grade is held as its place in the scale.
     scores: Floats
-    # Numbers of cases, before any weights.
+    # The number of positive and of negative cases in each row, before any weights.
     positives: Ints
     negatives: Ints
-    # The other inputs, by role: those of the tally, and the group's number, from 1. Folding adds
-    # band_end, the most positive score of each band, and its negatives' mean_score and mean_square.
+    # The other input columns, by role: the tally's roles, and "group", which is a place in `groups`, from 1.
+    # Where folding has merged a run of scores, "band_end" is the most positive of them, and "mean_score"
+    # and "mean_square" are the means over the row's negatives.
     entries: Mapping[str, Array]
     groups: tuple[Value, ...] = ()
     ids: Array | None = None
-    # Empty where the identifier is the line number.
+    # The name of the column of identifiers. It is empty if the rows are identified by their line numbers.
     id_name: str = ""
 
     def __len__(self) -> int:
@@ -35,15 +41,17 @@ class ScoreTable:
 
     @cached_property
     def sides(self) -> tuple[Side, Side]:
+        """What each row counts for among the positives, and among the negatives."""
         return self.tally.sides(self.entries, self.positives, self.negatives)
 
     def take(self, rows: Array) -> "ScoreTable":
+        """The table with only these rows, in this order."""
         return replace(
             self,
             scores=self.scores[rows],
             positives=self.positives[rows],
             negatives=self.negatives[rows],
-            entries={name: values[rows] for name, values in self.entries.items()},
+            entries={role: values[rows] for role, values in self.entries.items()},
             ids=None if self.ids is None else self.ids[rows],
         )
 
@@ -53,8 +61,8 @@ class Note:
     """Something that the user should know about how the input was read."""
 
     text: str
-    # A note that advises an option is for whoever runs the command. The others are for every reader of the
-    # workbook, and so stand on its first sheet.
+    # A note that advises an option, or reports what one did, is for whoever runs the command. The others
+    # are for every reader of the workbook, and so stand on its first sheet.
     advises_option: bool = False
 
 
@@ -65,14 +73,16 @@ class Source:
     name: str = ""
     path: str | None = None
     sha256: str = ""
-    # The header behind each entry of the tables.
+    # The name of the input column that has each role, apart from the scores.
     columns: Mapping[str, str] = field(default_factory=dict)
     rows_read: int = 0
-    # Line numbers, by the reason for leaving them out.
+    # The lines that were left out, by the reason, such as "totals_row" or "missing_score".
     dropped: Mapping[str, list[int]] = field(default_factory=dict)
+    # The number of cases that were left out for a missing value, by the name of their class.
     dropped_by_class: Mapping[str, int] = field(default_factory=dict)
-    # The positives and the negatives that were dropped for want of a first score.
+    # The amounts of positives and of negatives that were left out because they lack the first score.
     scoreless: tuple[float, float] = (0, 0)
+    # Each --where, and all the options of reading, as they would be typed.
     conditions: tuple[str, ...] = ()
     options: tuple[str, ...] = ()
     notes: tuple[Note, ...] = ()
@@ -84,7 +94,7 @@ class Source:
 
 @dataclass(frozen=True)
 class Cases:
-    """Labels and scores, ready for `write_workbook`: a table for each model, or for each class."""
+    """Labels and scores, ready for `write_workbook`: a table for each score column."""
 
     tables: tuple[ScoreTable, ...]
     source: Source = field(default_factory=Source)
@@ -92,15 +102,15 @@ class Cases:
 
 
 def labelled(labels: Ints, scores: Floats) -> ScoreTable:
-    """Cases with the labels 1 and 0.
+    """A table of single cases, whose labels are 1 for positive and 0 for negative.
 
     >>> labelled(np.array([1, 0]), np.array([0.9, 0.2])).negatives.tolist()
     [0, 1]
     """
-    tally = Tally(("label",), "1", "0", (1, 0))
+    tally = Tally(roles=("label",), positive_name="1", negative_name="0", labels=(1, 0))
     return ScoreTable("score", Scale(), tally, scores, labels, 1 - labels, {"label": labels})
 
 
 def no_cases() -> Cases:
-    """The start of a blank calculator."""
+    """An empty table, from which --blank makes a workbook to type cases into."""
     return Cases((labelled(np.empty(0, dtype=np.int64), np.empty(0)),))

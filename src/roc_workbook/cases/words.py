@@ -9,12 +9,12 @@ import numpy as np
 from roc_workbook.arrays import Floats
 from roc_workbook.text import trimmed
 
-# The numbers that every spreadsheet program shows as the same date: 1 March 1900 to the end of 9999.
+# A spreadsheet holds a date as a number of days. All programs agree from 1 March 1900 to the end of 9999.
 FIRST_DAY, LAST_DAY = 61, 2_958_465
 
 
 def are_dates(words: Sequence[object]) -> bool:
-    """Whether each is written as the readers write a date.
+    """Whether each word is a date, written as it is when a workbook's date is read.
 
     >>> are_dates(["2025-03-31", "2025-06-30"]), are_dates(["2025-03-31", "Q2"])
     (True, False)
@@ -23,8 +23,16 @@ def are_dates(words: Sequence[object]) -> bool:
 
 
 def word_numbers(typed: Iterable[object], words: Sequence[object]) -> Floats:
-    """Each entry's place among the words, from 1, as the sheets look it up. NaN if it is not there."""
+    """Each entry's place among the words, from 1, as the sheets look it up. NaN if it is not there.
+
+    >>> word_numbers(["No ", "yes", "maybe"], ["yes", "no"]).tolist()
+    [2.0, 1.0, nan]
+    """
     places = {trimmed(word): place for place, word in enumerate(words, 1)}
-    # With its type, since True and 1 are one key to Python, and two labels to a spreadsheet.
-    place_of = lru_cache(maxsize=None, typed=True)(lambda entry: places.get(trimmed(entry), np.nan))
-    return np.array([*map(place_of, typed)], dtype=float)
+
+    # The cache tells types apart, since True and 1 are one key to Python and two labels to a spreadsheet.
+    @lru_cache(maxsize=None, typed=True)
+    def place_of(entry: object) -> float:
+        return places.get(trimmed(entry), np.nan)
+
+    return np.array(list(map(place_of, typed)), dtype=float)
