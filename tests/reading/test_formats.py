@@ -32,6 +32,7 @@ WRITERS = {
 
 
 def assert_is_the_table(source):
+    """The file or frame must give the cases of COLUMNS."""
     cases = read_cases(source, drop_missing=True, group_column="site")
     table = cases.tables[0]
     assert (table.positives.tolist(), table.scores.tolist()) == ([1, 0, 0, 1], [0.7, 0.75, 0.1, 0.3])
@@ -40,7 +41,8 @@ def assert_is_the_table(source):
 
 @pytest.mark.parametrize("ending", WRITERS)
 def test_each_format_is_known_by_its_content_and_refused_when_cut_short(file, ending):
-    WRITERS[ending](name := f"table.{ending}")
+    name = f"table.{ending}"
+    WRITERS[ending](name)
     content = Path(name).read_bytes()
     assert_is_the_table(name)
     assert_is_the_table(file(content, "nameless"))
@@ -50,7 +52,8 @@ def test_each_format_is_known_by_its_content_and_refused_when_cut_short(file, en
 
 @pytest.mark.parametrize("ending", WRITERS)
 def test_each_format_has_the_limit_on_cases(monkeypatch, ending):
-    WRITERS[ending](name := f"table.{ending}")
+    name = f"table.{ending}"
+    WRITERS[ending](name)
     monkeypatch.setattr(limits, "ROWS_READ", 4)
     with pytest.raises(InputError, match="more than 4 cases"):
         read_cases(name)

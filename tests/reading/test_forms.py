@@ -13,7 +13,8 @@ from support import DATA, command, libreoffice, make, refusal
 
 from roc_workbook import InputError, read_cases
 from roc_workbook.options import ReadOptions
-from roc_workbook.reading.formats import body_of, named_bytes
+from roc_workbook.reading.body import body_of
+from roc_workbook.reading.formats import file_cells, named_bytes
 from roc_workbook.reading.pasted import read_pasted
 from roc_workbook.reading.workbooks import open_workbook
 
@@ -21,11 +22,13 @@ LABELS, SCORES = [1, 0, 1, 0, 0, 1], [0.91, 0.625, 0.5, 0.0375, 0.5, 0.75]
 
 
 def cases_in(path, **options):
+    """The labels, as 1 and 0, and the scores."""
     table = read_cases(path, **options).tables[0]
     return table.positives.tolist(), table.scores.tolist()
 
 
 def ordinary_form(rng):
+    """LABELS and SCORES as the bytes of a text file, in a random mix of the ways that people save one."""
     delimiter = rng.choice(",;\t| ")
     yes, no = rng.choice(
         [
@@ -38,26 +41,27 @@ def ordinary_form(rng):
             ("Positive", "negative"),
         ]
     )
-    number = rng.choice(["{}", "{:e}", "{:.2%}", "{:.5f}"])
-    mark = rng.choice(".,")
+    number_format = rng.choice(["{}", "{:e}", "{:.2%}", "{:.5f}"])
+    decimal_mark = rng.choice(".,")
     header = [
         rng.choice(["label", "Y_TRUE", "Actual", "outcome"]),
         rng.choice(["score", "y_score", "Prob", "PD"]),
     ]
     rows = [
-        [yes if label else no, number.format(score).replace(".", mark)]
+        [yes if label else no, number_format.format(score).replace(".", decimal_mark)]
         for label, score in zip(LABELS, SCORES, strict=True)
     ]
     has_header = rng.random() < 0.8
-    rows = [header] * has_header + rows
+    if has_header:
+        rows.insert(0, header)
     if rng.random() < 0.5:
         rows = [row[::-1] for row in rows]
     if delimiter != " " and has_header:
-        if rng.random() < 0.3:
+        if rng.random() < 0.3:  # A column of remarks.
             rows = [[*row, "café, né" if place else "remarque"] for place, row in enumerate(rows)]
-        if rng.random() < 0.3:
+        if rng.random() < 0.3:  # The index that pandas writes.
             rows = [[str(place - 1) if place else "", *row] for place, row in enumerate(rows)]
-        if rng.random() < 0.3:
+        if rng.random() < 0.3:  # Padded cells, and a delimiter at the end of each line.
             rows = [[f" {cell} " for cell in row] + [""] for row in rows]
     if rng.random() < 0.4:
         rows.insert(rng.randrange(1, len(rows)), [])
@@ -65,9 +69,8 @@ def ordinary_form(rng):
         rows = [["Results"], [], *rows]
     text = io.StringIO()
     quoting = rng.choice([csv.QUOTE_MINIMAL, csv.QUOTE_ALL])
-    csv.writer(
-        text, delimiter=delimiter, quoting=quoting, lineterminator=rng.choice(["\n", "\r\n", "\r"])
-    ).writerows(rows)
+    line_end = rng.choice(["\n", "\r\n", "\r"])
+    csv.writer(text, delimiter=delimiter, quoting=quoting, lineterminator=line_end).writerows(rows)
     return text.getvalue().encode(rng.choice(["utf-8", "utf-8-sig", "utf-16", "cp1252"]))
 
 
@@ -102,14 +105,15 @@ def test_damaged_input_gives_cases_or_a_refusal(file, seed):
 def test_workbooks_of_each_kind_with_the_table_anywhere(tmp_path):
     workbook = openpyxl.Workbook()
     workbook.active["B2"] = "Results"
-    for row, values in enumerate([("label", "score"), *zip(LABELS, SCORES, strict=True)], 5):
-        workbook.active.cell(row, 3, values[0])
-        workbook.active.cell(row, 4, str(values[1]) if row == 7 else values[1])
+    for row, (label, score) in enumerate([("label", "score"), *zip(LABELS, SCORES, strict=True)], 5):
+        workbook.active.cell(row, 3, label)
+        # One score is stored as text.
+        workbook.active.cell(row, 4, str(score) if row == 7 else score)
     workbook.copy_worksheet(workbook.active).title = "Other"
     workbook.save(path := tmp_path / "data.xlsx")
     assert "--sheet" in refusal(path)
-    for kind in (path, *libreoffice([path], tmp_path, to="xls"), *libreoffice([path], tmp_path, to="ods")):
-        assert cases_in(kind, sheet="other") == (LABELS, SCORES)
+    for saved in (path, *libreoffice([path], tmp_path, to="xls"), *libreoffice([path], tmp_path, to="ods")):
+        assert cases_in(saved, sheet="other") == (LABELS, SCORES)
 
 
 @pytest.mark.parametrize(
@@ -175,7 +179,7 @@ def test_a_workbook_that_unpacks_too_far_is_refused():
     with ZipFile(packed := io.BytesIO(), "w", ZIP_DEFLATED) as package:
         package.writestr("xl/worksheets/sheet1.xml", " " * 3_000_000)
     with pytest.raises(InputError, match="unpacks to more than 2 MB"):
-        open_workbook("big.xlsx", packed.getvalue(), 2 << 20)
+        open_workbook("big.xlsx", packed.getvalue(), unpacked_bytes=2 * 2**20)
 
 
 def test_a_space_within_a_pasted_value_is_kept():
@@ -208,7 +212,7 @@ def test_a_row_of_column_types_is_skipped(file, top):
     rows = "".join(f"{label}\t{score}\n" for label, score in zip(LABELS, SCORES, strict=True))
     cases = read_cases(file(top + rows))
     assert (cases.tables[0].scores.tolist(), cases.tables[0].name) == (SCORES, top.split()[1])
-    assert "above the cases: line" in cases.source.notes[0]
+    assert "above the cases: line" in cases.source.notes[0].text
 
 
 def test_any_table_can_be_had_as_raw_columns(file):
@@ -216,7 +220,8 @@ def test_any_table_can_be_had_as_raw_columns(file):
         "Class 7\n\nname;id\nAda;07\nMax;x\n",
         '{"name":"Ada","id":"07"}\n{"name":"Max","id":"x"}',
     ):
-        body = body_of(*named_bytes(file(content)), ReadOptions(), ["name", "id"])
+        cells = file_cells(*named_bytes(file(content)), ReadOptions())
+        body = body_of(cells, wanted_names=["name", "id"])
         columns = body.extract(range(2)).columns.values()
         assert {column.name: column.cells for column in columns} == {
             "name": ["Ada", "Max"],

@@ -6,16 +6,17 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from support import DATA, case_id, listed_cases, make, random_cases, refusal
+from support import DATA, case_id, listed_cases, make, random_cases, refusal, sheet_text
 
 from roc_workbook import InputError, read_cases
 
-FOUR = "id,label,score|A,1,0.9|B,0,0.4|C,1,0.3|D,0,0.1|"
+FOUR_CASES = "id,label,score|A,1,0.9|B,0,0.4|C,1,0.3|D,0,0.1|"
 BANDS = "1,41,60|2,26,130|3,15,240|4,6,310|"
 COUNTED = {"score_column": "band", "positives_column": "bad", "negatives_column": "good"}
 
 
 def rows_text(header, *columns):
+    """These columns as a text for the fixture `read`."""
     return "|".join([header, *(",".join(map(str, row)) for row in zip(*columns, strict=True))])
 
 
@@ -44,7 +45,7 @@ def test_known_misreads(case, out):
     ],
 )
 def test_a_footer_of_statistics_is_no_case(read, footer):
-    cases = read(FOUR + footer, positive=1)
+    cases = read(FOUR_CASES + footer, positive=1)
     assert cases.tables[0].scores.tolist() == [0.9, 0.4, 0.3, 0.1]
     assert cases.source.dropped == {"totals_row": list(range(6, 7 + footer.count("|")))}
 
@@ -54,7 +55,7 @@ def test_a_footer_of_statistics_is_no_case(read, footer):
     ["Max,1,0.8", "Max,0,0.9", "Total,1,0.6", "Min,1,0.5|Max,0,0.7", "Sum,0,0.2", "E,1,0.9", "All,1,0.425"],
 )
 def test_a_case_with_such_a_name_stays(read, last):
-    assert read(FOUR + last).source.dropped == {}
+    assert read(FOUR_CASES + last).source.dropped == {}
 
 
 def test_a_total_among_the_cases_must_add_up(read, refused):
@@ -87,7 +88,7 @@ def test_sums_of_counts_are_no_band(read, rows):
 @pytest.mark.parametrize(
     ("text", "options"),
     [
-        (FOUR + "Max,1,0.9", {}),
+        (FOUR_CASES + "Max,1,0.9", {}),
         ("band,bad,good|" + BANDS + "99,88,740", COUNTED),
         (rows_text("label,score", [0, 1] * 5, [1, 8, 2, 7, 3, 6, 4, 5, 1, 8]), {}),
     ],
@@ -130,9 +131,8 @@ def test_ordinary_cases_beside_tempting_columns_are_all_read(read, seed):
         "predicted": (scores > np.median(scores)).astype(int),
     }
     names = [name for name in others if rng.random() < 0.6]
-    table = read(
-        rows_text(",".join([*names, "label,score"]), *map(others.get, names), labels, scores)
-    ).tables[0]
+    header = ",".join([*names, "label", "score"])
+    table = read(rows_text(header, *(others[name] for name in names), labels, scores)).tables[0]
     assert (table.positives.tolist(), table.scores.tolist()) == (labels.tolist(), scores.tolist())
 
 
@@ -155,11 +155,12 @@ def test_two_columns_named_like_labels(read, refused, other, differs):
 
 
 @given(st.integers(0, 10**6), st.sampled_from([1, 100]))
-def test_the_confidence_in_the_predicted_class_converts_exactly(read, seed, full):
+def test_the_confidence_in_the_predicted_class_converts_exactly(read, seed, certain):
     labels, scores = random_cases(40, seed, decimals=2)
-    confidence = (np.maximum(scores, 1 - scores) * full).round(2)
+    confidence = (np.maximum(scores, 1 - scores) * certain).round(2)
     text = rows_text("label,call,score", labels, (scores >= 0.5).astype(int), confidence)
-    assert read(text, predicted_column="call").tables[0].scores.tolist() == (scores * full).round(2).tolist()
+    converted = read(text, predicted_column="call").tables[0].scores
+    assert converted.tolist() == (scores * certain).round(2).tolist()
 
 
 def test_such_a_confidence_is_known_without_a_telling_name(read, refused):
@@ -197,23 +198,51 @@ def test_whole_numbers_that_would_tie_are_refused(read, refused):
 @pytest.mark.parametrize(
     ("text", "options", "words"),
     [
-        (FOUR + "A,1,0.2", {}, "repeated in 'id': 'A'"),
-        (FOUR + "A,1,0.2", {"id_column": "id"}, "repeated in 'id': 'A'"),
-        (FOUR + "E,1,-999", {}, "'score!=-999'"),
-        (FOUR + "E,1,99", {}, "'score!=99'"),
+        (FOUR_CASES + "A,1,0.2", {}, "repeated in 'id': 'A'"),
+        (FOUR_CASES + "A,1,0.2", {"id_column": "id"}, "repeated in 'id': 'A'"),
+        (FOUR_CASES + "E,1,-999", {}, "'score!=-999'"),
+        (FOUR_CASES + "E,1,99", {}, "'score!=99'"),
         ("label,score|1,0.5|0,0.4|1,0.8", {}, "not the model's predictions"),
         ("label,score,pd|1,3,0.1|0,2,0.2", {}, "not 'pd'"),
-        (FOUR + "Max,1,0.2", {}, "Read as a case"),
-        (FOUR, {}, None),
-        ("label,score|1,99|0,12|1,60|0,75", {}, None),
+        (FOUR_CASES + "Max,1,0.2", {}, "Read as a case"),
     ],
 )
 def test_notes(read, text, options, words):
-    assert [words in note for note in read(text, **options).source.notes] == [True] * bool(words)
+    (note,) = read(text, **options).source.notes
+    assert words in note.text
+
+
+@pytest.mark.parametrize("text", [FOUR_CASES, "label,score|1,99|0,12|1,60|0,75"])
+def test_ordinary_cases_get_no_note(read, text):
+    assert read(text).source.notes == ()
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "advises_option"),
+    [
+        (FOUR_CASES + "E,1,-999", {}, True),
+        (FOUR_CASES, {"where": "id!=A"}, True),
+        ("label,score,pd|1,3,0.1|0,2,0.2", {}, True),
+        ("label,score,weight|1,3,70|0,2,80", {}, True),
+        ("Results|" + FOUR_CASES, {}, False),
+        (FOUR_CASES + "Total,2,1.7", {}, False),
+        (FOUR_CASES + "E,1,", {"drop_missing": True}, False),
+        (FOUR_CASES + "A,1,0.2", {}, False),
+    ],
+)
+def test_only_notes_about_options_are_kept_from_the_summary(read, text, options, advises_option):
+    (note,) = read(text, **options).source.notes
+    assert note.advises_option == advises_option
+
+
+def test_a_note_that_quotes_two_hyphens_from_the_data_is_on_the_summary(file, out):
+    make(out, file("id,label,score\nA--1,1,0.9\nB--1,0,0.4\nA--1,1,0.3\n"))
+    assert "Identifiers are repeated in 'id': 'A--1'" in sheet_text(out, "Summary")
 
 
 def test_predictions_are_labels_only_when_asked():
     path = DATA / "inputs" / "predictions-only.csv"
     with pytest.raises(InputError, match="model's predictions"):
         read_cases(path, score_column="p1")
-    assert "predictions" in read_cases(path, score_column="p1", label_column="predict").source.notes[0]
+    cases = read_cases(path, score_column="p1", label_column="predict")
+    assert "predictions" in cases.source.notes[0].text

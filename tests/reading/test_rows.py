@@ -43,8 +43,11 @@ def test_conditions_choose_rows_and_the_rest_is_accounted_for(read, where, lines
 
 @given(st.lists(st.integers(-3, 3), min_size=1, max_size=9), st.sampled_from([*SIGNS]), st.integers(-3, 3))
 def test_each_sign_means_what_it_does_in_python(read, refused, values, sign, limit):
-    text = "label,score,x>0|" + "|".join(f"{n % 2},{n},{values[n // 2]}" for n in range(2 * len(values)))
-    if kept := [n for n in range(2 * len(values)) if SIGNS[sign](values[n // 2], limit)]:
+    # Each value gets a case of each class, whose score is its row's number. The column's name holds a sign.
+    rows = range(2 * len(values))
+    text = "label,score,x>0|" + "|".join(f"{row % 2},{row},{values[row // 2]}" for row in rows)
+    kept = [row for row in rows if SIGNS[sign](values[row // 2], limit)]
+    if kept:
         assert read(text, where=f"x>0{sign}{limit}").tables[0].scores.tolist() == kept
     else:
         assert "no row meets" in refused(text, where=f"x>0{sign}{limit}")
@@ -84,7 +87,10 @@ def test_dropped_rows_are_reported_by_class(read):
         "missing_count": [8],
         "missing_weight": [9],
     }
-    assert "2 of 8 cases of 'YES' (25.0%), 7 of 16 cases of 'no' (43.8%), 1 with no label" in source.notes[0]
+    assert (
+        "2 of 8 cases of 'YES' (25.0%), 7 of 16 cases of 'no' (43.8%), 1 with no label"
+        in source.notes[0].text
+    )
     counted = read(
         "score,bad,n|1,1,9|,3,5|2,4,6", positives_column="bad", total_column="n", drop_missing=True
     )
@@ -116,7 +122,7 @@ def test_groups_have_one_spelling_and_a_sorted_order(read, refused):
     assert table.entries["group"][:2].tolist() == [3, 3]
     assert "no group in line 6" in refused(LOANS, group_column="year")
     assert read(LOANS, group_column="year", drop_missing=True).tables[0].groups == (900, 2024, 2025)
-    many = "label,score,g|" + "|".join(f"{n % 2},{n},{n}" for n in range(51))
+    many = "label,score,g|" + "|".join(f"{row % 2},{row},{row}" for row in range(51))
     assert "up to 50 groups" in refused(many, group_column="g")
 
 

@@ -1,4 +1,4 @@
-"""A class list: each student's name and, if it has one, an id."""
+"""Reading a class list, which has each student's name and perhaps an id, and naming the students' files."""
 
 import re
 import unicodedata
@@ -10,87 +10,137 @@ from pathlib import Path
 from roc_workbook import limits
 from roc_workbook.errors import InputError, listing, quoted
 from roc_workbook.options import ReadOptions
-from roc_workbook.reading.formats import body_of, named_bytes
+from roc_workbook.reading.body import Body, body_of
+from roc_workbook.reading.formats import file_cells, named_bytes
 from roc_workbook.reading.names import TOTAL_WORDS, name_key
-from roc_workbook.reading.raw import RawColumn, as_text
+from roc_workbook.reading.raw import EmptyTableError, RawColumn, as_text
 from roc_workbook.text import shortened
 
-# The headers of each part, the most telling first.
-_FULL = ("fullname", "studentname", "name", "student", "names", "students")
-_FIRST = ("firstname", "first", "givenname", "forename", "vorname", "prénom")
-_LAST = ("lastname", "last", "surname", "familyname", "nachname", "nom", "name")
+# The usual headers of each column, by their `name_key`, the most telling first.
+_FULL_NAME = ("fullname", "studentname", "name", "student", "names", "students")
+_FIRST_NAME = ("firstname", "first", "givenname", "forename", "vorname", "prénom")
+# Beside a column of first names, as in "Vorname;Name", a plain "Name" is the last name.
+_LAST_NAME = ("lastname", "last", "surname", "familyname", "nachname", "nom", "name")
 _ID = (
-    *("studentid", "studentnumber", "studentno", "idnumber", "matriculationnumber", "matrikelnummer"),
-    *("sisuserid", "id", "userid", "username"),
+    "studentid",
+    "studentnumber",
+    "studentno",
+    "idnumber",
+    "matriculationnumber",
+    "matrikelnummer",
+    "sisuserid",
+    "id",
+    "userid",
+    "username",
 )
-# What learning platforms list among the students.
-_NO_STUDENTS = ("points possible", "student, test")
-_EMPTY = "there are no students in it."
-_LONGEST_NAME, _STEM_BYTES = 120, 100
+# Canvas lists these among the students.
+_NOT_STUDENTS = ("points possible", "student, test")
+_NO_STUDENTS = "there are no students in it."
+_LONGEST_NAME = 120
+_STEM_BYTES = 100
+# Windows allows no file of such a name, whatever its extension.
 _WINDOWS_DEVICE = re.compile(r"con|prn|aux|nul|(com|lpt)\d", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
 class Student:
+    """One entry of a class list. The id is empty if the list has none."""
+
     name: str
     id: str = ""
 
 
 def read_roster(path: str | Path, options: ReadOptions) -> list[Student]:
-    columns = _columns(*named_bytes(path), options)
-    origin = columns[0].origin
+    """The students of a class list, in any format that cases can be read from."""
+    body = _find_table(*named_bytes(path), options)
+    origin = body.origin
+    extract = body.extract(range(len(body.names)))
+    columns = list(extract.columns.values())
+    name_columns = _name_columns(columns, options)
+    id_column = _find_column(columns, _ID)
 
-    def find(headers: Sequence[str]) -> RawColumn | None:
-        fitting = (c for header in headers for c in columns if name_key(c.name) == header)
-        return next((column for column in fitting if any(map(as_text, column.cells))), None)
-
-    first, last, ids = find(_FIRST), find(_LAST), find(_ID)
-    parts = [first, last] if first and last else [*filter(None, [find(_FULL)])]
-    if options.header_line == 0 and len(columns) == 1:
-        parts = columns
-    if not parts:
-        raise origin.error(
-            "a class list needs a column headed Name, or two headed First name and Last name. "
-            f"Its columns are {listing([quoted(column.name) for column in columns])}. "
-            "For a bare list of names, give --header-line 0."
-        )
     students: list[Student] = []
     lines_by_id: dict[str, int] = {}
-    for row, line in enumerate(columns[0].lines.tolist()):
-        name = shortened(" ".join(as_text(part.cells[row]) for part in parts).strip(" ,;"), _LONGEST_NAME)
-        student = Student(name, shortened(as_text(ids.cells[row]), _LONGEST_NAME) if ids else "")
-        if name.casefold() in _NO_STUDENTS or TOTAL_WORDS.fullmatch(name.casefold()):
+    for row, line in enumerate(extract.lines.tolist()):
+        name = " ".join(as_text(column.cells[row]) for column in name_columns)
+        name = shortened(name.strip(" ,;"), _LONGEST_NAME)
+        if name.casefold() in _NOT_STUDENTS or TOTAL_WORDS.fullmatch(name.casefold()):
             continue
         if not name:
             raise origin.error("there is no name here. Type one, or delete the row.", line)
-        if student.id and (earlier := lines_by_id.setdefault(student.id.casefold(), line)) != line:
-            raise origin.error(f"the id {quoted(student.id)} is also on {origin.at([earlier])}.", line)
-        students.append(student)
+        student_id = shortened(as_text(id_column.cells[row]), _LONGEST_NAME) if id_column else ""
+        if student_id:
+            first_line = lines_by_id.setdefault(student_id.casefold(), line)
+            if first_line != line:
+                raise origin.error(f"the id {quoted(student_id)} is also on {origin.at([first_line])}.", line)
+        students.append(Student(name, student_id))
         if len(students) > limits.VARIANTS:
             raise origin.error(f"more than {limits.VARIANTS:,} students. Split the list.")
     if not students:
-        raise origin.error(_EMPTY)
+        raise origin.error(_NO_STUDENTS)
     return students
 
 
-def _columns(name: str, data: bytes, options: ReadOptions) -> list[RawColumn]:
-    """The spaces and commas within names can pass for separators."""
-    headers, body, refusal = [*_FULL, *_FIRST, *_LAST, *_ID], None, ""
+def _find_table(name: str, data: bytes, options: ReadOptions) -> Body:
+    """The class list's table.
+
+    The reader chooses a delimiter by the numbers that it sets apart. A class list may have none, and then
+    the spaces in "Ada Lovelace" or the comma in "Lovelace, Ada" can pass for the delimiter.
+    """
     try:
-        body = body_of(name, data, options, headers)
+        body = _table(name, data, options)
     except InputError as error:
-        refusal = re.sub("there are no cases .*", _EMPTY, str(error))
-    if not body or body.origin.delimiter == " " or sum(map(bool, body.names)) < 2:
-        # The separator is then the one that shows a header of names.
-        for mark in [options.delimiter] if options.delimiter else ["tab", ";", ","]:
-            with suppress(InputError):
-                other = body_of(name, data, replace(options, delimiter=mark), headers)
-                if options.header_line == 0 or {*map(name_key, other.names)} & {*_FULL, *_LAST}:
-                    body = other
-                    break
-    if not body:
-        raise InputError(refusal)
-    return list(body.extract(range(len(body.names))).columns.values())
+        if by_header := _table_by_header(name, data, options):
+            return by_header
+        if isinstance(error, EmptyTableError):
+            raise error.origin.error(_NO_STUDENTS) from None
+        raise
+    named_columns = [header for header in body.names if header]
+    if body.origin.delimiter == " " or len(named_columns) < 2:
+        return _table_by_header(name, data, options) or body
+    return body
+
+
+def _table_by_header(name: str, data: bytes, options: ReadOptions) -> Body | None:
+    """The table under the first delimiter that shows a column of names. Without a header, any will do."""
+    delimiters = [options.delimiter] if options.delimiter else ["tab", ";", ","]
+    for delimiter in delimiters:
+        with suppress(InputError):
+            body = _table(name, data, replace(options, delimiter=delimiter))
+            has_names = any(name_key(header) in _FULL_NAME + _LAST_NAME for header in body.names)
+            if has_names or options.header_line == 0:
+                return body
+    return None
+
+
+def _table(name: str, data: bytes, options: ReadOptions) -> Body:
+    headers = _FULL_NAME + _FIRST_NAME + _LAST_NAME + _ID
+    return body_of(file_cells(name, data, options), options.header_line, headers)
+
+
+def _name_columns(columns: list[RawColumn], options: ReadOptions) -> list[RawColumn]:
+    """The one or two columns that make up a student's name."""
+    if options.header_line == 0 and len(columns) == 1:
+        return columns
+    first, last = _find_column(columns, _FIRST_NAME), _find_column(columns, _LAST_NAME)
+    if first and last:
+        return [first, last]
+    if full := _find_column(columns, _FULL_NAME):
+        return [full]
+    raise columns[0].origin.error(
+        "a class list needs a column headed Name, or two headed First name and Last name. "
+        f"Its columns are {listing([quoted(column.name) for column in columns])}. "
+        "For a bare list of names, give --header-line 0."
+    )
+
+
+def _find_column(columns: list[RawColumn], headers: Sequence[str]) -> RawColumn | None:
+    """The column with the most telling of these headers. Platforms export empty ones, which are skipped."""
+    for header in headers:
+        for column in columns:
+            if name_key(column.name) == header and any(map(as_text, column.cells)):
+                return column
+    return None
 
 
 def file_stems(names: Iterable[str]) -> list[str]:
@@ -99,12 +149,26 @@ def file_stems(names: Iterable[str]) -> list[str]:
     >>> file_stems(["../Student A", "student a", "CON", "?"])
     ['Student-A', 'student-a-2', 'CON-2', 'student']
     """
-    stems: dict[str, str] = {}
+    stems = []
+    # Windows and macOS take names that differ only in letter case for the same file.
+    taken: set[str] = set()
     for name in names:
-        kept = (c if unicodedata.category(c)[0] in "LMN" else " " for c in unicodedata.normalize("NFC", name))
-        stem = "-".join("".join(kept).split()).encode()[:_STEM_BYTES].decode(errors="ignore") or "student"
-        free, number = stem, 1
-        while free.casefold() in stems or _WINDOWS_DEVICE.fullmatch(free):
-            free = f"{stem}-{(number := number + 1)}"
-        stems[free.casefold()] = free
-    return list(stems.values())
+        stem = plain = _plain_stem(name)
+        number = 1
+        while stem.casefold() in taken or _WINDOWS_DEVICE.fullmatch(stem):
+            number += 1
+            stem = f"{plain}-{number}"
+        stems.append(stem)
+        taken.add(stem.casefold())
+    return stems
+
+
+def _plain_stem(name: str) -> str:
+    """The name's words, joined by hyphens and cut to a length that file systems allow."""
+    # Unicode's categories L, M and N are the letters, accents and digits of every script.
+    characters = [
+        character if unicodedata.category(character)[0] in "LMN" else " "
+        for character in unicodedata.normalize("NFC", name)
+    ]
+    stem = "-".join("".join(characters).split())
+    return stem.encode()[:_STEM_BYTES].decode(errors="ignore") or "student"

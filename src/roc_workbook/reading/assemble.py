@@ -1,25 +1,51 @@
 """Raw columns to validated cases: the last step for every source."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from roc_workbook import limits
-from roc_workbook.arrays import Array, Floats, Ints, Value, is_number, objects
+from roc_workbook.arrays import Array, Flags, Floats, Ints, Value, is_number, objects
 from roc_workbook.cases.scale import Scale
 from roc_workbook.cases.table import Cases, Note, ScoreTable, Source
 from roc_workbook.cases.tally import COUNT_ROLES, Tally
 from roc_workbook.errors import InputError, quoted
 from roc_workbook.options import ReadOptions, as_typed
-from roc_workbook.reading.confidence import of_positive_class
+from roc_workbook.reading.doubts import identifier_notes, score_notes
 from roc_workbook.reading.gaps import Losses, complete_rows
 from roc_workbook.reading.grades import grades_by_column, read_grades
-from roc_workbook.reading.labels import Labels, missing_labels
-from roc_workbook.reading.notes import repeated_identifiers, score_notes
+from roc_workbook.reading.labels import Labels, label_keys, missing_labels
 from roc_workbook.reading.numbers import read_counts, read_numbers, read_weights
 from roc_workbook.reading.raw import Origin, RawColumn, as_text
 from roc_workbook.text import printable, shortened
+
+
+@dataclass(frozen=True)
+class _Numbers:
+    """The numbers in every row, complete or not, with NaN where one is missing."""
+
+    # These two have an entry for each score column. One that holds numbers has no grades.
+    grades: list[tuple[str, ...]]
+    levels: list[Floats]
+    # By role.
+    counts: dict[str, Floats]
+    weights: Floats | None
+
+    @property
+    def scoreless(self) -> Floats:
+        """What each case of a row counts for if it lacks the first score, and 0 if it has it."""
+        per_case = 1.0 if self.weights is None else np.nan_to_num(self.weights)
+        return np.isnan(self.levels[0]) * per_case
+
+
+@dataclass(frozen=True)
+class _Split:
+    """How the cases of each complete row divide into positives and negatives, for one predictor."""
+
+    tally: Tally
+    positives: Ints
+    negatives: Ints
 
 
 def assemble(
@@ -29,83 +55,83 @@ def assemble(
     source: Source,
     class_keys: Sequence[str] = (),
 ) -> Cases:
-    """For one class against the rest, `class_keys` has the class of each score column."""
-    origin, lines = score_columns[0].origin, score_columns[0].lines
+    """The cases in these columns, with a table for each score column.
+
+    `columns` has the other columns by role. `source` has what is known so far, and is completed here.
+    For --one-vs-rest, `class_keys` has the class that each score column belongs to.
+    """
+    origin = score_columns[0].origin
+    lines = score_columns[0].lines
     if len(score_columns) > limits.COMPARED_MODELS and not class_keys:
         raise InputError(
             f"Up to {limits.COMPARED_MODELS} models can be compared. Give --score-column fewer times."
         )
-    grades = grades_by_column(options.score_order, score_columns)
-    scores = [
-        read_grades(column, order) if order else read_numbers(column, options.decimal)
-        for column, order in zip(score_columns, grades, strict=True)
-    ]
-    counts = {role: read_counts(columns[role], options.decimal) for role in COUNT_ROLES if role in columns}
-    weights = read_weights(columns["weight"], options.decimal) if "weight" in columns else None
 
-    gaps = {"label": missing_labels(columns["label"], options.positive)} if "label" in columns else {}
-    if "predicted" in columns:
-        scores[0][missing_labels(columns["predicted"], options.positive)] = np.nan
-    gaps["score"] = np.asarray(np.isnan(scores).any(axis=0))
-    if counts:
-        gaps["count"] = np.asarray(np.isnan(list(counts.values())).any(axis=0))
-    if weights is not None:
-        gaps["weight"] = np.isnan(weights)
-    if "group" in columns:
-        gaps["group"] = missing_labels(columns["group"], None)
+    # Read the numbers, and keep the rows that lack nothing.
+    numbers = _read_all_numbers(columns, score_columns, options)
+    gaps = _find_gaps(columns, numbers, options.positive)
     keep, dropped = complete_rows(gaps, lines, origin, options.drop_missing)
     kept = {role: column.keep(keep) for role, column in columns.items()}
-    whole = _whole({role: values[keep] for role, values in counts.items()}, origin)
+    scores = [levels[keep] for levels in numbers.levels]
+    counts = {role: _as_integers(values[keep], origin) for role, values in numbers.counts.items()}
+    entries: dict[str, Array] = dict(counts)
+    if numbers.weights is not None:
+        entries["weight"] = numbers.weights[keep]
 
-    notes = [note.text for note in source.notes]
-    entries: dict[str, Array] = {**whole, **({} if weights is None else {"weight": weights[keep]})}
-    # What each row adds to `Source.scoreless` for each of its cases.
-    scoreless = np.isnan(scores[0]) * (1.0 if weights is None else np.nan_to_num(weights))
+    # Divide each row's cases into positives and negatives.
+    notes = list(source.notes)
     if "label" in columns:
         labels = Labels.of(kept["label"])
         entries = {"label": labels.values, **entries}
-        sizes = whole.get("count", np.ones(len(labels.codes), dtype=np.int64))
-        keys = class_keys or [labels.positive_key(options.positive, sizes)] * len(scores)
+        cases = counts.get("count", np.ones(len(labels.codes), dtype=np.int64))
+        positive_keys = class_keys or [labels.positive_key(options.positive, cases)] * len(scores)
+        positive_key = positive_keys[0]
+        splits = [_split_by_label(labels, key, cases, tuple(entries)) for key in positive_keys]
         if len(labels.classes) > 2 and not class_keys:
-            notes.append(f"The negative class is all the rest: {labels.census(sizes, without=keys[0])}.")
-        splits = [_split_by_label(labels, key, sizes, tuple(entries)) for key in keys]
+            rest = labels.census(cases, without=positive_key)
+            notes.append(Note(f"The negative class is all the rest: {rest}."))
         if "predicted" in columns:
             confidence = score_columns[0].keep(keep)
-            scores[0][keep] = of_positive_class(
-                scores[0][keep], confidence, kept["predicted"], labels, keys[0]
-            )
-            notes.append(
-                f"{quoted(confidence.name)} was converted from the confidence in the predicted class to the "
-                f"probability of {quoted(labels.name_of(keys[0]))}."
-            )
+            scores[0] = _from_confidence(scores[0], confidence, kept["predicted"], labels, positive_key)
+            notes.append(_conversion_note(confidence.name, labels.name_of(positive_key)))
         losses = Losses.by_label(
-            columns["label"], ~gaps["label"], keep, counts.get("count"), scoreless, keys[0]
+            columns["label"],
+            ~gaps["label"],
+            keep,
+            numbers.counts.get("count"),
+            numbers.scoreless,
+            positive_key,
         )
     else:
-        splits = [_split_by_counts(kept, whole, tuple(entries))] * len(scores)
-        losses = Losses.by_counts(splits[0][0], counts, keep, scoreless)
-    group_values: tuple[Value, ...] = ()
-    if "group" in columns:
-        entries["group"], group_values = _groups(kept["group"])
+        splits = [_split_by_counts(kept, counts, tuple(entries))] * len(scores)
+        losses = Losses.by_counts(splits[0].tally, numbers.counts, keep, numbers.scoreless)
+    notes += losses.notes
 
-    ids, id_name = _identifiers(kept.get("id"), lines[keep], origin)
-    notes += [*losses.notes, *(repeated_identifiers(kept["id"]) if "id" in kept else ())]
+    # Add what only describes a row: its group and its identifier.
+    groups: tuple[Value, ...] = ()
+    if "group" in columns:
+        groups, entries["group"] = _read_groups(kept["group"])
+    ids: Array = lines[keep]
+    id_name = ""
+    if "id" in columns:
+        ids = _read_identifiers(kept["id"])
+        id_name = shortened(columns["id"].name)
+        notes += identifier_notes(kept["id"])
+
     tables = []
-    for column, all_scores, order, (tally, positives, negatives) in zip(
-        score_columns, scores, grades, splits, strict=True
-    ):
-        _refuse_unusable(tally, positives, negatives, entries.get("weight"), origin)
+    for column, levels, grades, split in zip(score_columns, scores, numbers.grades, splits, strict=True):
+        _refuse_unusable(split, entries.get("weight"), origin)
         table = ScoreTable(
             name=shortened(column.name),
-            scale=Scale(order),
-            tally=tally,
-            scores=all_scores[keep],
-            positives=positives,
-            negatives=negatives,
+            scale=Scale(grades),
+            tally=split.tally,
+            scores=levels,
+            positives=split.positives,
+            negatives=split.negatives,
             entries=entries,
+            groups=groups,
             ids=ids,
             id_name=id_name,
-            groups=group_values,
         )
         tables.append(table)
         notes += score_notes(table)
@@ -118,79 +144,158 @@ def assemble(
         scoreless=losses.scoreless,
         conditions=tuple(options.conditions),
         options=as_typed(options),
-        notes=tuple(Note(note, "--" in note) for note in notes),
+        notes=tuple(notes),
     )
     return Cases(tuple(tables), source, options.one_vs_rest)
 
 
-def _groups(column: RawColumn) -> tuple[Array, tuple[Value, ...]]:
+def _read_all_numbers(
+    columns: Mapping[str, RawColumn], score_columns: Sequence[RawColumn], options: ReadOptions
+) -> _Numbers:
+    grades = grades_by_column(options.score_order, score_columns)
+    levels = [
+        read_grades(column, order) if order else read_numbers(column, options.decimal)
+        for column, order in zip(score_columns, grades, strict=True)
+    ]
+    counts = {role: read_counts(columns[role], options.decimal) for role in COUNT_ROLES if role in columns}
+    weights = read_weights(columns["weight"], options.decimal) if "weight" in columns else None
+    if "predicted" in columns:
+        # A confidence is no score without the class that it is the confidence in.
+        levels[0][missing_labels(columns["predicted"], options.positive)] = np.nan
+    return _Numbers(grades, levels, counts, weights)
+
+
+def _find_gaps(columns: Mapping[str, RawColumn], numbers: _Numbers, positive: object) -> dict[str, Flags]:
+    """For each role in use, the rows that lack it."""
+    gaps = {}
+    if "label" in columns:
+        gaps["label"] = missing_labels(columns["label"], positive)
+    gaps["score"] = np.asarray(np.isnan(numbers.levels).any(axis=0))
+    if numbers.counts:
+        gaps["count"] = np.asarray(np.isnan(list(numbers.counts.values())).any(axis=0))
+    if numbers.weights is not None:
+        gaps["weight"] = np.isnan(numbers.weights)
+    if "group" in columns:
+        gaps["group"] = missing_labels(columns["group"])
+    return gaps
+
+
+def _as_integers(counts: Floats, origin: Origin) -> Ints:
+    # Counts this large are refused here already, since they might overflow as integers.
+    if counts.sum() > limits.PAIRS:
+        raise _too_many_pairs(origin)
+    return counts.astype(np.int64)
+
+
+def _split_by_label(labels: Labels, positive_key: str, cases: Ints, roles: tuple[str, ...]) -> _Split:
+    """`cases` is the number of cases in each row, and `roles` are those of the tally."""
+    if positive_key not in labels.classes:
+        raise labels.column.origin.error(
+            f"no complete row is left in the class {quoted(positive_key)}. Fill in its scores."
+        )
+    positives = cases * labels.rows_of(positive_key)
+    return _Split(labels.against_rest(positive_key, roles), positives, cases - positives)
+
+
+def _split_by_counts(
+    columns: Mapping[str, RawColumn], counts: Mapping[str, Ints], roles: tuple[str, ...]
+) -> _Split:
+    """For a table that counts the positives, and either the negatives or all cases, at each score."""
+    positives = counts["given_positives"]
+    positive_name = shortened(columns["given_positives"].name)
+    if "given_negatives" in counts:
+        negative_name = shortened(columns["given_negatives"].name)
+        return _Split(Tally(roles, positive_name, negative_name), positives, counts["given_negatives"])
+    total = columns["total"]
+    negatives = counts["total"] - positives
+    if (negatives < 0).any():
+        row = np.argmax(negatives < 0)
+        raise total.origin.error(
+            f"{positives[row]} in {quoted(positive_name)} is more than the {counts['total'][row]} in "
+            f"{quoted(total.name)}. "
+            "Correct it, or use --negatives-column if that column counts only negatives.",
+            int(total.lines[row]),
+        )
+    negative_name = shortened(f"{total.name} − {positive_name}")
+    return _Split(Tally(roles, positive_name, negative_name), positives, negatives)
+
+
+def _from_confidence(
+    confidence: Floats, column: RawColumn, predicted: RawColumn, labels: Labels, positive_key: str
+) -> Floats:
+    """The probability of the positive class, from the confidence in whichever class was predicted.
+
+    Weka writes "no,0.8" for a case whose probability of yes is 0.2. `column` holds the confidence as it was
+    written. The result is on the same scale: up to 1, or up to 100.
+    """
+    if len(labels.classes) != 2:
+        raise column.origin.error(
+            f"--predicted-column needs two classes, and there are {len(labels.classes):,}: "
+            f"{labels.listed()}. Export each class's own probability."
+        )
+    keys = label_keys(predicted)
+    for cell, key in keys.items():
+        if key not in labels.classes:
+            raise predicted.error(
+                cell, f"is not one of the labels ({labels.listed()}). Write the classes the same way."
+            )
+    certain = 1 if confidence.max() <= 1 else 100
+    column.refuse_any(
+        (confidence < 0) | (confidence > certain), "is not a probability, which --predicted-column needs."
+    )
+    # 1 − 0.544 must tie with a 0.456 that was written out, so it is rounded to a spreadsheet's 15 digits.
+    # A confidence that was written with more digits than that keeps them.
+    decimals = 15 if certain == 1 else 13
+    complement = certain - confidence
+    complement = np.where(confidence.round(decimals) == confidence, complement.round(decimals), complement)
+    predicted_positive = predicted.rows_holding({cell for cell, key in keys.items() if key == positive_key})
+    return np.where(predicted_positive, confidence, complement)
+
+
+def _conversion_note(column_name: str, positive_name: str) -> Note:
+    return Note(
+        f"{quoted(column_name)} was converted from the confidence in the predicted class to the "
+        f"probability of {quoted(positive_name)}."
+    )
+
+
+def _read_groups(column: RawColumn) -> tuple[tuple[Value, ...], Array]:
+    """The groups in order, numbers before words, and each row's place among them, from 1."""
     groups = Labels.of(column)
     if len(groups.classes) > limits.GROUPS:
         raise column.origin.error(
             f"--group-column takes up to {limits.GROUPS} groups, and {quoted(column.name)} holds "
             f"{len(groups.classes):,}. Merge some, or choose among them with --where."
         )
-    in_order = sorted(
-        groups.classes.items(), key=lambda g: (0, g[1], "") if is_number(g[1]) else (1, 0, g[0])
-    )
-    keys = [key for key, _ in in_order]
-    numbers = np.array([keys.index(key) + 1 for key in groups.classes])
-    return numbers[groups.codes], tuple(value for _, value in in_order)
+    numbers = {key: value for key, value in groups.classes.items() if is_number(value)}
+    words = groups.classes.keys() - numbers.keys()
+    in_order = sorted(numbers, key=lambda key: numbers[key]) + sorted(words)
+    places = np.array([in_order.index(key) + 1 for key in groups.classes])
+    return tuple(groups.classes[key] for key in in_order), places[groups.codes]
 
 
-def _whole(counts: Mapping[str, Floats], origin: Origin) -> dict[str, Ints]:
-    if any(values.sum() > limits.PAIRS for values in counts.values()):
+def _read_identifiers(column: RawColumn) -> Array:
+    """Each row's identifier as text. A row that has none is named by its line, as in "(line 7)"."""
+    unit = column.origin.unit
+    rows = zip(column.cells, column.lines.tolist(), strict=True)
+    return objects([printable(as_text(cell)) or f"({unit} {line})" for cell, line in rows])
+
+
+def _refuse_unusable(split: _Split, weights: Floats | None, origin: Origin) -> None:
+    """Refuse cases that have no AUC, or one that a spreadsheet cannot work out exactly."""
+    _refuse_empty_side("positive", split.tally.positive_name, split.positives, weights, origin)
+    _refuse_empty_side("negative", split.tally.negative_name, split.negatives, weights, origin)
+    if int(split.positives.sum()) * int(split.negatives.sum()) > limits.PAIRS:
         raise _too_many_pairs(origin)
-    return {role: values.astype(np.int64) for role, values in counts.items()}
 
 
-def _split_by_label(
-    labels: Labels, key: str, sizes: Ints, roles: tuple[str, ...]
-) -> tuple[Tally, Ints, Ints]:
-    if key not in labels.classes:
-        raise labels.column.origin.error(
-            f"no complete row is left in the class {quoted(key)}. Fill in its scores."
+def _refuse_empty_side(side: str, name: str, cases: Ints, weights: Floats | None, origin: Origin) -> None:
+    if not cases.any():
+        raise origin.error(f"there are no {side} cases ({quoted(name)}). An AUC needs cases of both classes.")
+    if weights is not None and not weights[cases > 0].any():
+        raise origin.error(
+            f"every {side} case ({quoted(name)}) has a weight of 0. An AUC needs weight in both classes."
         )
-    positives = sizes * labels.rows_of(key)
-    return labels.against_rest(key, roles), positives, sizes - positives
-
-
-def _split_by_counts(
-    columns: Mapping[str, RawColumn], counts: Mapping[str, Ints], roles: tuple[str, ...]
-) -> tuple[Tally, Ints, Ints]:
-    positives, name = counts["given_positives"], shortened(columns["given_positives"].name)
-    if "given_negatives" in counts:
-        return (
-            Tally(roles, name, shortened(columns["given_negatives"].name)),
-            positives,
-            counts["given_negatives"],
-        )
-    total, negatives = columns["total"], counts["total"] - positives
-    for row in np.flatnonzero(negatives < 0)[:1]:
-        raise total.origin.error(
-            f"{positives[row]} in {quoted(name)} is more than the {counts['total'][row]} in "
-            f"{quoted(total.name)}. "
-            "Correct it, or use --negatives-column if that column counts only negatives.",
-            int(total.lines[row]),
-        )
-    return Tally(roles, name, shortened(f"{total.name} − {name}")), positives, negatives
-
-
-def _refuse_unusable(
-    classes: Tally, positives: Ints, negatives: Ints, weights: Floats | None, origin: Origin
-) -> None:
-    sides = (("positive", classes.positive_name, positives), ("negative", classes.negative_name, negatives))
-    for side, name, cases in sides:
-        if not cases.any():
-            raise origin.error(
-                f"there are no {side} cases ({quoted(name)}). An AUC needs cases of both classes."
-            )
-        if weights is not None and not weights[cases > 0].any():
-            raise origin.error(
-                f"every {side} case ({quoted(name)}) has a weight of 0. An AUC needs weight in both classes."
-            )
-    if int(positives.sum()) * int(negatives.sum()) > limits.PAIRS:
-        raise _too_many_pairs(origin)
 
 
 def _too_many_pairs(origin: Origin) -> InputError:
@@ -198,13 +303,4 @@ def _too_many_pairs(origin: Origin) -> InputError:
         f"the counts make more than {limits.PAIRS:.1e} pairs, which a spreadsheet cannot count exactly. "
         "Use the counts of a sample, or of a shorter period. If they say how much a case matters, and not "
         "how many cases there are, give --weight-column in place of --count-column."
-    )
-
-
-def _identifiers(column: RawColumn | None, lines: Ints, origin: Origin) -> tuple[Array | None, str]:
-    if column is None:
-        return lines, ""
-    rows = zip(column.cells, lines.tolist(), strict=True)
-    return objects([printable(as_text(cell)) or f"({origin.unit} {line})" for cell, line in rows]), shortened(
-        column.name
     )

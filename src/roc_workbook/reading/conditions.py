@@ -8,21 +8,29 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from roc_workbook.arrays import Flags
+from roc_workbook.cases.table import Note
 from roc_workbook.errors import InputError, listing, quoted
 from roc_workbook.reading.body import Body
-from roc_workbook.reading.labels import label_key
+from roc_workbook.reading.labels import label_key, label_keys
 from roc_workbook.reading.numbers import EITHER_WAY, looks_numeric, numbers_if_any, read_numbers
 from roc_workbook.reading.raw import Origin, RawColumn, as_text, is_missing
 from roc_workbook.text import text_key
 
-_ORDERS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 _SIGN = re.compile("!=|<=|>=|[=<>]")
-# Written this way, dates sort as text.
+_COMPARISONS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
+# 2025-12, 2025-12-31 or 2025-12-31 23:59. Written this way, dates can be compared as text.
 _DATE = re.compile(r"\d{4}-\d\d(-\d\d([ T][\d:.]+)?)?")
+# A longer number, such as an account's, may be the same float as its neighbour.
+_EXACT_DIGITS = 15
+# A message gives the range of a column of numbers that has more values than this.
+_VALUES_LISTED = 12
 
 
 @dataclass(frozen=True)
 class Condition:
+    """One --where, such as "year>=2025"."""
+
+    # As the user typed it.
     text: str
     column: int
     sign: str
@@ -30,74 +38,107 @@ class Condition:
 
     @classmethod
     def parse(cls, text: str, body: Body) -> "Condition":
-        signs, names = list(_SIGN.finditer(text)), set(map(text_key, body.names))
-        # A column's name may hold a sign too, as in "age>=65=yes".
-        sign = next((s for s in reversed(signs) if text_key(text[: s.start()]) in names - {""}), None)
-        sign = sign or next(iter(signs), None)
-        if sign is None or not text[: sign.start()].strip() or text[sign.end() :].startswith(("=", ">", "<")):
+        sign = _find_sign(text, body.names)
+        name = text[: sign.start()] if sign else ""
+        value = text[sign.end() :] if sign else ""
+        # A value that starts with a sign comes from "==", "=>" or "<>".
+        if sign is None or not name.strip() or value.startswith(("=", ">", "<")):
             raise InputError(
                 f"--where {quoted(text)} must be a column, one of = != < <= > >=, and a value, as in "
                 '"year=2025". Put it in quotes, or a shell takes < and > for itself.'
             )
-        value = re.sub(r"""^(["'])(.*)\1$""", r"\2", text[sign.end() :].strip())
-        return cls(text, body.find(text[: sign.start()], "--where"), sign[0], value)
+        without_quotes = re.sub(r"""^(["'])(.*)\1$""", r"\2", value.strip())
+        return cls(text, body.find(name, "--where"), sign[0], without_quotes)
 
     def met_by(self, column: RawColumn, decimal: str | None) -> Flags:
-        if self.sign not in _ORDERS:
-            return self._equal(column, decimal) == (self.sign == "=")  # type: ignore[no-any-return]
-        compare = _ORDERS[self.sign]
+        if self.sign == "=":
+            return self._equal(column, decimal)
+        if self.sign == "!=":
+            return ~self._equal(column, decimal)
         if _DATE.fullmatch(self.value):
-            dates = {cell: as_text(cell) for cell in dict.fromkeys(column.cells) if not is_missing(cell)}
-            for cell in (cell for cell, date in dates.items() if not _DATE.match(date)):
+            return self._compare_dates(column)
+        return self._compare_numbers(column, decimal)
+
+    def _equal(self, column: RawColumn, decimal: str | None) -> Flags:
+        """The rows with the value, matched as labels are. An empty value matches whatever is missing."""
+        wanted = label_key(self.value)
+        keys = label_keys(column)
+        same = {cell for cell, key in keys.items() if key == wanted or (not wanted and is_missing(cell))}
+        # A number may be spelled quite differently, as 50% is for 0,5.
+        if not same and looks_numeric(self.value) and len(self.value) <= _EXACT_DIGITS:
+            cells = list(keys)
+            numbers = numbers_if_any(replace(column, cells=cells), decimal)
+            same = {cells[place] for place in np.flatnonzero(numbers == self._number(decimal))}
+        return column.rows_holding(same)
+
+    def _compare_dates(self, column: RawColumn) -> Flags:
+        """Dates are cut to the length of the value, so that "day<=2025-06" keeps all of June."""
+        limit = self.value.replace("T", " ")
+        met = set()
+        for cell in column.distinct():
+            if is_missing(cell):
+                continue
+            date = as_text(cell)
+            if not _DATE.match(date):
                 raise column.error(cell, "is not a date like 2025-12-31, so --where cannot compare it.")
-            limit = self.value.replace("T", " ")
-            return column.flags(
-                {c for c, d in dates.items() if compare(d.replace("T", " ")[: len(limit)], limit)}
-            )
+            if _COMPARISONS[self.sign](date.replace("T", " ")[: len(limit)], limit):
+                met.add(cell)
+        return column.rows_holding(met)
+
+    def _compare_numbers(self, column: RawColumn, decimal: str | None) -> Flags:
         if not looks_numeric(self.value):
             raise InputError(
                 f"--where {quoted(self.text)}: {self.sign} compares numbers, or dates like 2025-12-31."
             )
-        for cell in (c for c in dict.fromkeys(column.cells) if not (looks_numeric(c) or is_missing(c))):
-            raise column.error(cell, f"is not a number, which --where {quoted(self.text)} needs.")
-        return np.asarray(compare(read_numbers(column, decimal), self._number(decimal)))
-
-    def _equal(self, column: RawColumn, decimal: str | None) -> Flags:
-        cells = list(dict.fromkeys(column.cells))
-        wanted = label_key(self.value)
-        same = {cell for cell in cells if label_key(cell) == wanted or (not wanted and is_missing(cell))}
-        if not same and looks_numeric(self.value) and len(self.value) < 16:
-            numbers = numbers_if_any(replace(column, cells=cells), decimal)
-            same = {cells[place] for place in np.flatnonzero(numbers == self._number(decimal))}
-        return column.flags(same)
+        for cell in column.distinct():
+            if not looks_numeric(cell) and not is_missing(cell):
+                raise column.error(cell, f"is not a number, which --where {quoted(self.text)} needs.")
+        return np.asarray(_COMPARISONS[self.sign](read_numbers(column, decimal), self._number(decimal)))
 
     def _number(self, decimal: str | None) -> float:
+        """The value as a number. It need not have the file's notation, which settles only one like 1,250."""
         typed = RawColumn(self.text, [self.value], np.ones(1, dtype=np.int64), Origin("--where", "position"))
         return float(read_numbers(typed, decimal if EITHER_WAY.fullmatch(self.value) else None)[0])
 
 
+def _find_sign(text: str, names: Sequence[str]) -> re.Match[str] | None:
+    """The last sign that follows a column's name, or else the first. A name may hold one: "age>=65=yes"."""
+    signs = list(_SIGN.finditer(text))
+    known = {text_key(name) for name in names} - {""}
+    for sign in reversed(signs):
+        if text_key(text[: sign.start()]) in known:
+            return sign
+    return signs[0] if signs else None
+
+
 def rows_meeting(
     conditions: Sequence[Condition], columns: Mapping[int, RawColumn], rows: Flags, decimal: str | None
-) -> tuple[Flags, list[str]]:
-    """Which of these rows meet every condition, and a note on what each left out."""
-    keep, notes = rows.copy(), list[str]()
+) -> tuple[Flags, list[Note]]:
+    """Which of these rows meet every condition, and a note on what each condition left out."""
+    keep = rows.copy()
+    notes: list[Note] = []
     for condition in conditions:
+        # Each condition sees only the rows that are still kept, so a flaw in another row does no harm.
         column = columns[condition.column].keep(keep)
         met = condition.met_by(column, decimal)
         if not met.any():
             among = " that the earlier conditions keep" if notes else ""
             raise column.origin.error(
-                f"no row{among} meets --where {quoted(condition.text)}. {_held(column)}"
+                f"no row{among} meets --where {quoted(condition.text)}. {_describe_values(column)}"
             )
-        note = f"--where {quoted(condition.text)} leaves out {np.sum(~met):,} of {len(met):,} rows."
-        notes.append(f"{note} {_held(column)}" if met.all() and condition.sign == "!=" else note)
+        text = f"--where {quoted(condition.text)} leaves out {np.sum(~met):,} of {len(met):,} rows."
+        # A value that was to be left out and never occurs is probably mistyped.
+        if condition.sign == "!=" and met.all():
+            text += f" {_describe_values(column)}"
+        notes.append(Note(text, advises_option=True))
         keep[keep] = met
     return keep, notes
 
 
-def _held(column: RawColumn) -> str:
-    values = list(dict.fromkeys(map(as_text, dict.fromkeys(column.cells))))
+def _describe_values(column: RawColumn) -> str:
+    """A sentence on what the column holds, from which the user can correct a condition."""
+    values = list(dict.fromkeys(as_text(cell) for cell in column.distinct()))
     numbers = numbers_if_any(replace(column, cells=values), None)
-    if len(values) > 12 and not np.isnan(numbers).all():
+    if len(values) > _VALUES_LISTED and not np.isnan(numbers).all():
         return f"{quoted(column.name)} holds numbers from {np.nanmin(numbers):g} to {np.nanmax(numbers):g}."
-    return f"{quoted(column.name)} holds {listing([*map(quoted, sorted(values))])}."
+    return f"{quoted(column.name)} holds {listing([quoted(value) for value in sorted(values)])}."

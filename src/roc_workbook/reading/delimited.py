@@ -1,10 +1,10 @@
-"""Delimited text to rows."""
+"""Delimited text, such as CSV, to a grid: finding its encoding and its delimiter, and splitting its lines."""
 
 import csv
 import io
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from itertools import chain, islice
@@ -15,44 +15,55 @@ from charset_normalizer import from_bytes
 from roc_workbook import limits
 from roc_workbook.errors import InputError, quoted
 from roc_workbook.reading.numbers import looks_numeric
-from roc_workbook.reading.raw import Grid, Line, Origin
+from roc_workbook.reading.raw import Grid, NumberedRow, Origin
 
 if TYPE_CHECKING:
     from _csv import Reader
 
-DELIMITERS = {"tab": "\t", "semicolon": ";", "pipe": "|", "comma": ",", "space": " "}
+# In order of preference. Commas and spaces come last, since they also occur within numbers and words.
+_DELIMITERS = {"tab": "\t", "semicolon": ";", "pipe": "|", "comma": ",", "space": " "}
+# A file that is meant for Excel may name its delimiter in a first line such as "sep=;".
 _SEP_LINE = re.compile(r'"?sep=(.)"?[,;\t]*\s*', re.IGNORECASE)
-_RULE_LINE = re.compile(r"[\s|+:]*[-=]{3}[-=\s|+:]*|```\w*\s*")
+_RULE_LINE = re.compile(
+    r"""
+    [\s|+:]* [-=]{3} [-=\s|+:]*     # A rule under a header: "|---|---|" in Markdown, "----+----" from psql
+    | ```\w* \s*                    # The fence around a block of Markdown: "```csv"
+    """,
+    re.VERBOSE,
+)
+# Some old exports end in this character.
+_CTRL_Z = "\x1a"
+_BYTE_ORDER_MARK = "\ufeff"
 _LONGEST_LINE = 1_000_000
 _SAMPLE_LINES = 200
 
 
 def decoded(name: str, data: bytes, encoding: str | None) -> str:
-    with _opened(data, encoding or _encoding_of(data, Origin(name)), Origin(name)) as text:
+    """The bytes as text, in the user's encoding or else the one that they seem to have."""
+    origin = Origin(name)
+    with _opened(data, encoding or _encoding_of(data, origin), origin) as text:
         return text.read()
 
 
 def text_grid(name: str, data: bytes, encoding: str | None, delimiter: str | None) -> Grid:
-    origin = Origin(name, "line")
-    lines = partial(_lines, data, encoding or _encoding_of(data, origin), origin)
-    sample = list(islice(filter(str.strip, lines()), _SAMPLE_LINES))
-    declared = _SEP_LINE.fullmatch(sample[0]) if sample else None
+    """`encoding` and `delimiter` are the user's options. Where they are None, the content decides."""
+    encoding = encoding or _encoding_of(data, Origin(name))
+    lines = partial(_lines, data, encoding, Origin(name))
+    sample = list(islice((line for line in lines() if line.strip()), _SAMPLE_LINES))
+    sep_line = _SEP_LINE.fullmatch(sample[0]) if sample else None
     if delimiter is not None:
-        chosen = DELIMITERS.get(delimiter.lower(), delimiter.replace("\\t", "\t"))
-        if len(chosen) != 1 or chosen in '"\r\n':
-            raise InputError(f"--delimiter must be one character, or one of {', '.join(DELIMITERS)}.")
+        delimiter = _typed_delimiter(delimiter)
+    elif sep_line and sep_line[1] != '"':
+        delimiter = sep_line[1]
     else:
-        chosen = declared[1] if declared and declared[1] != '"' else _likeliest_delimiter(sample)
-    origin = Origin(name, "line", chosen)
-
-    def rows() -> Iterator[Line]:
-        found = _records(lines(), origin, partial(_refuse_stray_quote, lines(), origin))
-        return islice(found, 1 if declared else 0, None)
-
-    return Grid(origin, rows)
+        delimiter = _likeliest_delimiter(sample)
+    origin = Origin(name, "line", delimiter)
+    rows_to_skip = 1 if sep_line else 0
+    return Grid(origin, lambda: islice(_rows(lines, origin), rows_to_skip, None))
 
 
 def _encoding_of(data: bytes, origin: Origin) -> str:
+    # With a threshold of 1, no text is turned down for looking messy, as a table of numbers does.
     match = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0).best()
     if match is None:
         raise origin.error(
@@ -63,6 +74,7 @@ def _encoding_of(data: bytes, origin: Origin) -> str:
 
 @contextmanager
 def _opened(data: bytes, encoding: str, origin: Origin) -> Iterator[io.TextIOWrapper]:
+    """The bytes as a text stream. A failure to decode them, however far in, becomes a refusal."""
     try:
         yield io.TextIOWrapper(io.BytesIO(data), encoding, newline="")
     except LookupError:
@@ -72,116 +84,143 @@ def _opened(data: bytes, encoding: str, origin: Origin) -> Iterator[io.TextIOWra
 
 
 def _lines(data: bytes, encoding: str, origin: Origin) -> Iterator[str]:
+    """Every line of the text. One that is only decoration comes as an empty line, to keep the numbering."""
     with _opened(data, encoding, origin) as text:
-        first = text.readline(_LONGEST_LINE).removeprefix("\ufeff")
-        for number, line in enumerate(chain([first], iter(partial(text.readline, _LONGEST_LINE), "")), 1):
+        read_line = partial(text.readline, _LONGEST_LINE)
+        first = read_line().removeprefix(_BYTE_ORDER_MARK)
+        for number, line in enumerate(chain([first], iter(read_line, "")), 1):
+            # A first line that was cut off is one short if it began with a byte order mark.
             if len(line) >= _LONGEST_LINE - 1:
                 raise origin.error(
                     f"a line may hold {_LONGEST_LINE:,} characters. Export fewer columns.", number
                 )
-            # A Markdown fence, or a rule under a header, holds no case; Ctrl-Z ends some old exports.
-            yield (
-                "\n"
-                if line == "\x1a"
-                or (("---" in line or "===" in line or "```" in line) and _RULE_LINE.fullmatch(line))
-                else line
-            )
+            # The three quick tests spare nearly every line the slower pattern.
+            is_rule = ("---" in line or "===" in line or "```" in line) and _RULE_LINE.fullmatch(line)
+            yield "\n" if is_rule or line == _CTRL_Z else line
 
 
 def _reader(lines: Iterable[str], delimiter: str, strict: bool = False) -> "Reader":
     if delimiter == " ":
+        # Columns that are lined up for the eye may be indented, and may mix tabs with spaces.
         lines = (line.replace("\t", " ").strip() + "\n" for line in lines)
     return csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=strict)
 
 
-def _records(lines: Iterable[str], origin: Origin, check_quotes: partial[None]) -> Iterator[Line]:
-    reader, start = _reader(lines, origin.delimiter), 1
+def _rows(lines: Callable[[], Iterator[str]], origin: Origin) -> Iterator[NumberedRow]:
+    """The rows that are not empty, each with the line on which it starts."""
+    reader = _reader(lines(), origin.delimiter)
+    line = 1
+    quotes_checked = False
     try:
         for cells in reader:
-            if reader.line_num > start:
-                check_quotes()
-                _refuse_swallowed_rows(cells, origin, start)
+            # A quoted cell that spans several lines may be a remark, or a stray quote that swallowed cases.
+            if reader.line_num > line:
+                if not quotes_checked:
+                    _refuse_unclosed_quote(lines(), origin)
+                    quotes_checked = True
+                if _holds_swallowed_rows(cells, origin.delimiter):
+                    raise origin.error(
+                        "a quotation mark, perhaps a ditto mark, joins this line and the next into one cell. "
+                        "Remove it, or write out what it stands for.",
+                        line,
+                    )
             text = "".join(cells)
             if len(text) > limits.CELL_CHARACTERS and max(map(len, cells)) > limits.CELL_CHARACTERS:
-                raise csv.Error
+                raise _cell_too_long(origin, line)
             if text.strip():
-                yield start, cells
-            start = reader.line_num + 1
-    except csv.Error:
-        raise origin.error(
-            f"a cell may hold {limits.CELL_CHARACTERS:,} characters. Look for a quotation mark that is "
-            "never closed, or export only the labels and scores.",
-            start,
-        ) from None
+                yield line, cells
+            line = reader.line_num + 1
+    except csv.Error:  # The csv module has a larger limit of its own.
+        raise _cell_too_long(origin, line) from None
 
 
-def _refuse_stray_quote(lines: Iterator[str], origin: Origin) -> None:
-    """A cell of several lines may be an unclosed quote that swallowed cases. This uses up `lines`."""
-    reader, start = _reader(lines, origin.delimiter, strict=True), 1
+def _cell_too_long(origin: Origin, line: int) -> InputError:
+    return origin.error(
+        f"a cell may hold {limits.CELL_CHARACTERS:,} characters. Look for a quotation mark that is "
+        "never closed, or export only the labels and scores.",
+        line,
+    )
+
+
+def _refuse_unclosed_quote(lines: Iterable[str], origin: Origin) -> None:
+    """Read the entire text strictly, which fails where a quote does not close at the end of its cell."""
+    reader = _reader(lines, origin.delimiter, strict=True)
+    line = 1
     try:
         for _ in reader:
-            start = reader.line_num + 1
+            line = reader.line_num + 1
     except csv.Error:
         raise origin.error(
-            "a quotation mark is not closed where its cell ends. Close or remove it.", start
+            "a quotation mark is not closed where its cell ends. Close or remove it.", line
         ) from None
 
 
-def _refuse_swallowed_rows(cells: list[str], origin: Origin, line: int) -> None:
-    """Two stray quotes, such as ditto marks, close each other and make one cell of the rows between them."""
-    rows = [
-        text.split(origin.delimiter) for text in origin.delimiter.join(cells).splitlines() if text.strip()
-    ]
-    numeric = [place for place, cell in enumerate(cells) if looks_numeric(cell)]
-    # A ditto mark is alone in its cell, so what it opens starts with the end of that cell.
-    starts = (cell.lstrip(" ")[:1] for cell in cells if "\n" in cell or "\r" in cell)
-    if any(start in (origin.delimiter, "\r", "\n") for start in starts) or origin.delimiter == " ":
-        swallowed = sum(len(row) >= len(cells) for row in rows) > 1
-    else:
-        swallowed = (
-            bool(numeric)
-            and len(rows) > 1
-            and all(
-                len(row) == len(cells) and all(looks_numeric(row[place]) for place in numeric) for row in rows
-            )
-        )
-    if swallowed:
-        raise origin.error(
-            "a quotation mark, perhaps a ditto mark, joins this line and the next into one cell. "
-            "Remove it, or write out what it stands for.",
-            line,
-        )
+def _holds_swallowed_rows(cells: list[str], delimiter: str) -> bool:
+    """Whether a row of several lines is really several rows, joined by stray quotes that close each other.
+
+    Both of these are valid CSV for a single row, and both were meant as two:
+
+        0,0.8,"             0,0.8,"big
+        1,0.1,"             1,0.1,5"
+    """
+    as_meant = [line.split(delimiter) for line in delimiter.join(cells).splitlines() if line.strip()]
+    # A ditto mark is alone in its cell, so the text that it opens starts with the end of that cell.
+    has_ditto_mark = any(
+        cell.lstrip(" ").startswith((delimiter, "\r", "\n")) for cell in cells if "\n" in cell or "\r" in cell
+    )
+    # Between spaces, the end of a cell cannot be told from padding, so any quote may be a ditto mark.
+    if has_ditto_mark or delimiter == " ":
+        full_rows = [row for row in as_meant if len(row) >= len(cells)]
+        return len(full_rows) > 1
+    # Other quotes are stray only if every line is a full row, with numbers in the same columns.
+    numeric = [column for column, cell in enumerate(cells) if looks_numeric(cell)]
+    if not numeric or len(as_meant) < 2:
+        return False
+    return all(
+        len(row) == len(cells) and all(looks_numeric(row[column]) for column in numeric) for row in as_meant
+    )
+
+
+def _typed_delimiter(typed: str) -> str:
+    """The character that --delimiter stands for."""
+    delimiter = _DELIMITERS.get(typed.lower(), typed.replace("\\t", "\t"))
+    if len(delimiter) != 1 or delimiter in '"\r\n':
+        raise InputError(f"--delimiter must be one character, or one of {', '.join(_DELIMITERS)}.")
+    return delimiter
 
 
 def _likeliest_delimiter(sample: list[str]) -> str:
-    """The first that splits most lines and frees numbers; commas may be decimal, so they come late."""
-    splits = {delimiter: _split(sample, delimiter) for delimiter in DELIMITERS.values()}
-    even = {delimiter: _evenly_split(rows) for delimiter, rows in splits.items()}
-    with_numbers = {d: sum(any(map(looks_numeric, row)) for row in rows) for d, rows in even.items()}
-    for counts in (with_numbers, {delimiter: len(rows) for delimiter, rows in even.items()}):
-        fitting = [
-            delimiter for delimiter, count in counts.items() if count and 2 * count > max(counts.values())
-        ]
-        if fitting == [",", " "] and _commas_are_decimal(even[" "], even[","]):
-            return " "
-        if fitting:
-            return fitting[0]
-    return ","
+    r"""The first delimiter that splits many lines evenly, and leaves numbers standing alone in them.
+
+    >>> _likeliest_delimiter(["1;0,9\n", "0;0,4\n"]), _likeliest_delimiter(["a b,1,0.9\n", "c d,0,0.4\n"])
+    (';', ',')
+    """
+    splits = {delimiter: _evenly_split(sample, delimiter) for delimiter in _DELIMITERS.values()}
+    rows_with_numbers = {
+        delimiter: sum(any(map(looks_numeric, row)) for row in rows) for delimiter, rows in splits.items()
+    }
+    # A table of labels and grades has no numbers, so there every row counts.
+    all_rows = {delimiter: len(rows) for delimiter, rows in splits.items()}
+    counts = rows_with_numbers if any(rows_with_numbers.values()) else all_rows
+    fitting = [delimiter for delimiter, count in counts.items() if count > max(counts.values()) / 2]
+    if fitting == [",", " "] and _commas_are_decimal(splits[" "], splits[","]):
+        return " "
+    return fitting[0] if fitting else ","
 
 
-def _split(sample: list[str], delimiter: str) -> list[list[str]]:
+def _evenly_split(sample: list[str], delimiter: str) -> list[list[str]]:
+    """The rows into which this delimiter splits the sample, if they have its commonest number of cells."""
     try:
-        return list(_reader(sample, delimiter))
+        rows = [row for row in _reader(sample, delimiter) if len(row) > 1]
     except csv.Error:
         return []
-
-
-def _evenly_split(rows: list[list[str]]) -> list[list[str]]:
-    """The rows with the commonest number of cells, among those that have several."""
-    widths = Counter(len(row) for row in rows if len(row) > 1)
-    return [row for row in rows if len(row) == widths.most_common(1)[0][0]] if widths else []
+    if not rows:
+        return []
+    usual_width = Counter(map(len, rows)).most_common(1)[0][0]
+    return [row for row in rows if len(row) == usual_width]
 
 
 def _commas_are_decimal(by_space: list[list[str]], by_comma: list[list[str]]) -> bool:
+    """Whether the lines are like "1 0,9", where splitting at spaces leaves every comma within a number."""
     with_commas = [cell for row in by_space for cell in row if "," in cell]
     return len(by_space) >= len(by_comma) and all(map(looks_numeric, with_commas))

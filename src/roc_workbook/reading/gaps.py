@@ -1,45 +1,61 @@
-"""Rows that lack a value: refused, or left out and accounted for by class."""
+"""Rows that lack a value. They are refused, or with --drop-missing left out and accounted for by class."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from roc_workbook import limits
 from roc_workbook.arrays import Array, Flags, Floats, Ints
+from roc_workbook.cases.table import Note
 from roc_workbook.cases.tally import Tally
 from roc_workbook.errors import listing, quoted
 from roc_workbook.reading.labels import Labels
 from roc_workbook.reading.raw import Origin, RawColumn
 
+_LINES_LISTED = 20
+
 
 def complete_rows(
     gaps: Mapping[str, Flags], lines: Ints, origin: Origin, drop_missing: bool
 ) -> tuple[Flags, dict[str, list[int]]]:
-    keep, found = np.ones(len(lines), dtype=bool), {}
-    for what, rows in gaps.items():
+    """Which rows lack nothing, and the lines of the others by their reason, such as "missing_score".
+
+    `gaps` has, for each role, the rows that lack it. A row that lacks several is listed under the first.
+    """
+    keep = np.ones(len(lines), dtype=bool)
+    lacking: dict[str, list[int]] = {}
+    for role, rows in gaps.items():
         if (rows & keep).any():
-            found[what] = lines[rows & keep].tolist()
+            lacking[role] = lines[rows & keep].tolist()
         keep &= ~rows
-    if found and not (drop_missing and keep.any()):
-        places = "; ".join(f"no {what} in {origin.at(at, 20)}" for what, at in found.items())
-        remedy = "Fill in what is missing" + (
-            ", or leave those rows out with --drop-missing." if keep.any() else "."
-        )
-        if origin.unit == "row":
+    if lacking and not (drop_missing and keep.any()):
+        problems = [f"no {role} in {origin.at(at, _LINES_LISTED)}" for role, at in lacking.items()]
+        remedy = "Fill in what is missing"
+        remedy += ", or leave those rows out with --drop-missing." if keep.any() else "."
+        if origin.is_sheet:
             remedy += (
                 " If those cells hold formulas, they were never calculated: open the workbook and save it."
             )
-        raise origin.error(f"{places}. {remedy}")
+        raise origin.error(f"{'; '.join(problems)}. {remedy}")
     if not keep.any():
         raise origin.error("there are no cases. It needs a label and a score for each case.")
-    return keep, {f"missing_{what}": at for what, at in found.items()}
+    return keep, {f"missing_{role}": at for role, at in lacking.items()}
 
 
 @dataclass(frozen=True)
 class Losses:
+    """The cases that were left out for a gap. If one class loses more than the other, the AUC may be biased.
+
+    Both constructors take arrays with an entry for every row, kept or not. `scoreless` is what each case of
+    a row counts for if it lacks the first score: its weight, or 1. It is 0 in a row that has that score.
+    """
+
+    # The number of cases lost, by the name of their class.
     by_class: dict[str, int] = field(default_factory=dict)
+    # The amounts of positives and of negatives that lack the first score.
     scoreless: tuple[float, float] = (0.0, 0.0)
-    notes: tuple[str, ...] = ()
+    notes: tuple[Note, ...] = ()
 
     @classmethod
     def by_label(
@@ -49,44 +65,60 @@ class Losses:
         keep: Flags,
         counts: Floats | None,
         scoreless: Floats,
-        key: str,
+        positive_key: str,
     ) -> "Losses":
-        """A row whose count is missing is taken for one case. `key` is the positive class."""
+        """For a table with labels. A row whose count is missing is taken for one case."""
         if keep.all():
             return cls()
         labels = Labels.of(column.keep(labelled))
-        sizes = np.ones(len(keep)) if counts is None else np.nan_to_num(counts, nan=1)
-        # A class is spelled as among the rows that are kept.
-        spelled = replace(labels, classes=labels.classes | Labels.of(column.keep(keep)).classes)
-        lost, kept, weight = (
-            np.bincount(labels.codes, (sizes * share)[labelled]) for share in (~keep, keep, scoreless)
+        # A class keeps the spelling that it has in the workbook, which is that of its first kept row.
+        respelled = replace(labels, classes=labels.classes | Labels.of(column.keep(keep)).classes)
+        cases = np.ones(len(keep)) if counts is None else np.nan_to_num(counts, nan=1)
+
+        def sum_by_class(per_case: Array) -> Array:
+            return np.bincount(labels.codes, (cases * per_case)[labelled])
+
+        return cls._of(
+            names=[respelled.name_of(key) for key in labels.classes],
+            lost=sum_by_class(~keep),
+            kept=sum_by_class(keep),
+            scoreless=sum_by_class(scoreless),
+            positive=list(labels.classes).index(positive_key),
+            unlabelled=int(np.sum(~labelled)),
         )
-        names = [*map(spelled.name_of, labels.classes)]
-        return cls._of(names, lost, kept, weight, list(labels.classes).index(key), int(np.sum(~labelled)))
 
     @classmethod
     def by_counts(
-        cls, classes: Tally, counts: Mapping[str, Floats], keep: Flags, scoreless: Floats
+        cls, tally: Tally, counts: Mapping[str, Floats], keep: Flags, scoreless: Floats
     ) -> "Losses":
+        """For a table of counts per score. A count that is missing is taken for no cases."""
         positives = counts["given_positives"]
         negatives = counts["given_negatives"] if "given_negatives" in counts else counts["total"] - positives
-        sizes = np.nan_to_num([positives, negatives]).clip(0)
-        names = [classes.positive_name, classes.negative_name]
-        return cls._of(names, sizes @ ~keep, sizes @ keep, sizes @ scoreless, 0, 0)
+        cases = np.nan_to_num([positives, negatives]).clip(0)
+        return cls._of(
+            names=[tally.positive_name, tally.negative_name],
+            lost=cases @ ~keep,
+            kept=cases @ keep,
+            scoreless=cases @ scoreless,
+            positive=0,
+            unlabelled=0,
+        )
 
     @classmethod
     def _of(
-        cls, names: list[str], lost: Array, kept: Array, scoreless: Array, positive: int, unlabelled: int
+        cls, *, names: list[str], lost: Array, kept: Array, scoreless: Array, positive: int, unlabelled: int
     ) -> "Losses":
-        """Each array has a figure for each class, and `positive` is a place in them."""
-        shares = [
-            f"{gone:,.0f} of {gone + left:,.0f} cases of {quoted(name)} ({gone / (gone + left):.1%})"
-            for name, gone, left in zip(names, lost, kept, strict=True)
-            if gone
-        ]
-        shares += [f"{unlabelled:,} with no label"] * bool(unlabelled)
-        return cls(
-            {name: int(gone) for name, gone in zip(names, lost, strict=True) if gone},
-            (float(scoreless[positive]), float(np.delete(scoreless, positive).sum())),
-            (f"Left out for a missing value: {listing(shares, 21)}.",) if shares else (),
-        )
+        """The list and the arrays have an entry for each class, and `positive` is a place in them."""
+        by_class = {}
+        shares = []
+        for name, gone, left in zip(names, lost, kept, strict=True):
+            if gone:
+                by_class[name] = int(gone)
+                total = gone + left
+                shares.append(f"{gone:,.0f} of {total:,.0f} cases of {quoted(name)} ({gone / total:.1%})")
+        if unlabelled:
+            shares.append(f"{unlabelled:,} with no label")
+        # The listing has room for the most classes there can be, and for the rows without one.
+        note = Note(f"Left out for a missing value: {listing(shares, limits.CLASSES + 1)}.")
+        by_side = (float(scoreless[positive]), float(np.delete(scoreless, positive).sum()))
+        return cls(by_class, by_side, (note,) if shares else ())

@@ -1,4 +1,4 @@
-"""Scores that are words, such as AAA to C."""
+"""Scores that are words, such as AAA to C. The user gives their order with --score-order."""
 
 from collections.abc import Sequence
 
@@ -8,19 +8,17 @@ from roc_workbook.arrays import Floats
 from roc_workbook.cases.words import word_numbers
 from roc_workbook.errors import InputError, listing, nearest_hint
 from roc_workbook.reading.numbers import looks_numeric
-from roc_workbook.reading.raw import Raw, RawColumn, as_text, is_missing
-from roc_workbook.text import printable, text_key
+from roc_workbook.reading.raw import RawCell, RawColumn, as_text, is_missing, one_line
+from roc_workbook.text import text_key
 
 
-def grade_order(order: str | Sequence[str] | None, columns: Sequence[RawColumn] = ()) -> tuple[str, ...]:
-    """The grades, least positive first. A list is split where that gives the grades of the columns."""
+def grade_order(order: str | Sequence[str] | None, columns: Sequence[RawColumn]) -> tuple[str, ...]:
+    """The grades that --score-order lists for these score columns, least positive first."""
     if order is None:
         return ()
     if isinstance(order, str):
-        present = {text_key(as_text(cell)) for column in columns for cell in set(column.cells)}
-        splits = [order.split(mark) for mark in ("\n", ";", ",", "<") if mark in order] + [order.split()]
-        order = max(splits, key=lambda words: len(present.intersection(map(text_key, words))))
-    grades = tuple(printable(" ".join(str(word).split())) for word in order if str(word).strip())
+        order = _split_order(order, columns)
+    grades = tuple(one_line(str(word)) for word in order if str(word).strip())
     if len({text_key(grade) for grade in grades}) != len(grades) or len(grades) < 2:
         raise InputError(
             "--score-order must list two or more grades, each once, from least to most positive, "
@@ -32,29 +30,46 @@ def grade_order(order: str | Sequence[str] | None, columns: Sequence[RawColumn] 
 def grades_by_column(
     order: str | Sequence[str] | None, columns: Sequence[RawColumn]
 ) -> list[tuple[str, ...]]:
-    """The grades of each column, or none for one of several that holds numbers."""
+    """The grades of each score column. A column of numbers that is compared with one of grades has none."""
     grades = grade_order(order, columns)
     graded = [bool(grades) and _holds_grades(column, grades) for column in columns]
-    return [grades if is_graded or not any(graded) else () for is_graded in graded]
-
-
-def _levels(column: RawColumn, grades: Sequence[str]) -> dict[Raw, float]:
-    cells = list(dict.fromkeys(column.cells))
-    texts = (printable(" ".join(as_text(cell).split())) for cell in cells)
-    return dict(zip(cells, word_numbers(texts, grades).tolist(), strict=True))
-
-
-def _holds_grades(column: RawColumn, grades: Sequence[str]) -> bool:
-    present = {cell: level for cell, level in _levels(column, grades).items() if not is_missing(cell)}
-    return 2 * sum(level > 0 or not looks_numeric(cell) for cell, level in present.items()) > len(present)
+    if not any(graded):
+        # If grades were given and no column holds them, reading the first will say which cell is wrong.
+        return [grades] * len(columns)
+    return [grades if is_graded else () for is_graded in graded]
 
 
 def read_grades(column: RawColumn, grades: Sequence[str]) -> Floats:
-    """Each cell's place in the order, from 1, with NaN where the grade is missing."""
-    found = _levels(column, grades)
-    for cell in (cell for cell, level in found.items() if np.isnan(level) and not is_missing(cell)):
-        hint = nearest_hint(as_text(cell), grades)
-        raise column.error(
-            cell, f"is not in --score-order ({listing(grades)}).{hint} Correct it, or add it there."
-        )
-    return np.array([found[cell] for cell in column.cells], dtype=float)
+    """Each row's level, which is its grade's place in the order, from 1. NaN where the grade is missing."""
+    levels = _levels(column, grades)
+    for cell, level in levels.items():
+        if np.isnan(level) and not is_missing(cell):
+            hint = nearest_hint(as_text(cell), grades)
+            raise column.error(
+                cell, f"is not in --score-order ({listing(grades)}).{hint} Correct it, or add it there."
+            )
+    return np.array([levels[cell] for cell in column.cells], dtype=float)
+
+
+def _split_order(order: str, columns: Sequence[RawColumn]) -> list[str]:
+    """Split at the separator that gives most of the columns' words.
+
+    A grade may itself hold a separator: "<5;5 to 9;10+" must be split at the semicolons alone.
+    """
+    present = {text_key(as_text(cell)) for column in columns for cell in set(column.cells)}
+    splits = [order.split(separator) for separator in ("\n", ";", ",", "<") if separator in order]
+    splits.append(order.split())
+    return max(splits, key=lambda words: len(present.intersection(map(text_key, words))))
+
+
+def _levels(column: RawColumn, grades: Sequence[str]) -> dict[RawCell, float]:
+    """The level of each distinct cell, or NaN if it is no grade."""
+    cells = column.distinct()
+    levels = word_numbers((one_line(as_text(cell)) for cell in cells), grades)
+    return dict(zip(cells, levels.tolist(), strict=True))
+
+
+def _holds_grades(column: RawColumn, grades: Sequence[str]) -> bool:
+    """Whether most of its distinct cells are grades, or at least words, which may be mistyped grades."""
+    levels = {cell: level for cell, level in _levels(column, grades).items() if not is_missing(cell)}
+    return sum(level > 0 or not looks_numeric(cell) for cell, level in levels.items()) > len(levels) / 2

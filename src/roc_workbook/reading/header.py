@@ -1,8 +1,15 @@
-"""Finding where a table starts, among titles and notes. A case is never taken for a title."""
+"""Finding where a table starts, among titles and notes. A case is never taken for a title.
+
+Results of the trial          a title
+Year,2026                     a note
+outcome,risk                  the header, which a file may lack
+<int>,<dbl>                   the columns' types, from a few programs
+1,0.9                         the first case
+"""
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import islice, zip_longest
 
@@ -10,180 +17,265 @@ from roc_workbook import limits
 from roc_workbook.reading.labels import label_key
 from roc_workbook.reading.names import USUAL_NAMES, name_key
 from roc_workbook.reading.numbers import looks_numeric
-from roc_workbook.reading.raw import Grid, Line, Raw, as_text, is_missing
+from roc_workbook.reading.raw import EmptyTableError, Grid, NumberedRow, RawCell, as_text, filled, is_missing
 
 _SAMPLE_ROWS = 500
+# A row of types is looked for among this many rows at the top.
 _TITLE_ROWS = 20
-# What Orange, R and data frames write under a header, and in Orange's next row.
-_TYPE = re.compile(r"continuous|discrete|numeric|string|double|<\w{3,4}>|(u?int|float|[iuf])(8|16|32|64)")
+_TYPE = re.compile(
+    r"""
+    continuous | discrete | numeric | string | double       # Orange and others
+    | <\w{3,4}>                                             # R's <dbl> and <fctr>
+    | (u?int|float|[iuf]) (8|16|32|64)                      # pandas' float64, and polars' f64
+    """,
+    re.VERBOSE,
+)
+# Orange also writes a type as one letter, with c for continuous, or as the column's values: "no yes".
 _SHORT_TYPE = re.compile(r"[cdst]|\S+( \S+)+")
-_ROLE = re.compile(r"((class|meta|ignore|weight|[cmiw]|\S+=\S+)( |$))+")
+# Under the types, Orange says what each column is for: "class", "meta", "m" or "key=value".
+_ORANGE_ROLE = re.compile(r"((class|meta|ignore|weight|[cmiw]|\S+=\S+)( |$))+")
 
 
 @dataclass(frozen=True)
-class Start:
-    # Empty texts for a table with no header.
+class TableStart:
+    """Where the cases of a grid begin, and what stands above them."""
+
+    # One for each column. All are empty in a table with no header.
     names: list[str]
-    header: Line | None
+    # The header as it was written, by which a repeat of it is known.
+    header: Sequence[RawCell] | None
     first_line: int
+    # The lines of titles, notes and types.
     skipped_lines: list[int]
 
 
-def find_start(grid: Grid, header_line: int | None, wanted_names: Sequence[str]) -> Start:
+def find_start(grid: Grid, header_line: int | None, wanted_names: Sequence[str]) -> TableStart:
+    """`header_line` is the user's --header-line. A row with the `wanted_names` is a likely header."""
+    sample = _first_rows(grid, _SAMPLE_ROWS + (header_line or 0))
+    type_lines = _type_lines(sample)
+    if header_line in type_lines:
+        type_lines = []
+    sample = [(line, cells) for line, cells in sample if line not in type_lines]
+    lines = [line for line, _ in sample]
+    rows = [cells for _, cells in sample]
+
+    # `header` and `first_case` are places in `rows`.
+    if header_line is None:
+        shape = _Shape(rows)
+        header = shape.find_header({name_key(name) for name in wanted_names})
+        first_case = shape.first_case_without_header() if header is None else header + 1
+        if header is None and _may_number_the_columns(rows[first_case], rows[first_case + 1 :]):
+            raise grid.origin.error(
+                "this could be a case, or a header that numbers the columns. "
+                f"Give --header-line {lines[first_case]} if it is a header, "
+                "or --header-line 0 if it is a case.",
+                lines[first_case],
+            )
+    elif header_line == 0:
+        header = None
+        first_case = 0
+    elif header_line in lines:
+        header = lines.index(header_line)
+        first_case = header + 1
+    else:
+        raise grid.origin.error("there is nothing here. Check --header-line.", header_line)
+
+    cases = rows[first_case:]
+    if not cases:
+        raise EmptyTableError(grid.origin, "there are no cases under the header.")
+    if header is None:
+        usual_width = Counter(map(len, cases)).most_common(1)[0][0]
+        return TableStart(
+            [""] * usual_width, None, lines[first_case], sorted(type_lines + lines[:first_case])
+        )
+    names = _column_names(rows[header], cases, grid.origin.delimiter)
+    return TableStart(names, rows[header], lines[first_case], sorted(type_lines + lines[:header]))
+
+
+def _first_rows(grid: Grid, count: int) -> list[NumberedRow]:
     sample = []
-    for line, cells in islice(grid.rows(), _SAMPLE_ROWS + (header_line or 0)):
-        if any(map(as_text, cells[limits.COLUMNS :])):
+    for line, cells in islice(grid.rows(), count):
+        if filled(cells[limits.COLUMNS :]):
             raise grid.origin.too_many_columns(line)
         sample.append((line, cells[: limits.COLUMNS]))
     if not sample:
-        raise grid.origin.error("there are no cases in it. It needs a label and a score for each case.")
-
-    types = [] if header_line in (found := _type_lines(sample)) else found
-    sample = [row for row in sample if row[0] not in types]
-
-    if header_line is None:
-        header, first = _Sample(sample).header_and_first_case({name_key(name) for name in wanted_names})
-        _refuse_numbered_header(grid, header, sample[first:])
-    else:
-        header = next((place for place, (line, _) in enumerate(sample) if line == header_line), None)
-        if header_line and header is None:
-            raise grid.origin.error("there is nothing here. Check --header-line.", header_line)
-        first = 0 if header is None else header + 1
-    if first == len(sample):
-        raise grid.origin.error(
-            "there are no cases under the header. It needs a label and a score for each case."
-        )
-
-    body = [cells for _, cells in sample[first:]]
-    width = Counter(map(len, body)).most_common(1)[0][0]
-    names = [""] * width if header is None else _names(grid, sample[header][1], body)
-    skipped = sorted([*types, *(line for line, _ in sample[: first if header is None else header])])
-    return Start(names, None if header is None else sample[header], sample[first][0], skipped)
+        raise EmptyTableError(grid.origin)
+    return sample
 
 
-def _type_lines(sample: list[Line]) -> list[int]:
-    """The row of column types under a header, with the row of roles that may follow it."""
-    texts = [[as_text(cell).casefold() for cell in cells] for _, cells in sample[:_TITLE_ROWS]]
-    for place in range(1, len(texts) - 2):
-        header, row, following, case = texts[place - 1 : place + 3]
-        if any(map(looks_numeric, header + row)) or len(_filled(header)) < 2:
-            continue
-        is_short = all(_TYPE.fullmatch(text) or _SHORT_TYPE.fullmatch(text) for text in row if text)
-        over_numbers = [text for text, below in zip(row, case, strict=False) if looks_numeric(below)]
-        if any(_TYPE.fullmatch(text) or (is_short and text == "c") for text in over_numbers) or all(
-            _TYPE.fullmatch(text) for text in row
-        ):
-            has_roles = all(_ROLE.fullmatch(text) for text in following if text)
-            return [line for line, _ in sample[place : place + 1 + has_roles]]
+def _type_lines(sample: list[NumberedRow]) -> list[int]:
+    """The line of column types under a header, and the line of roles that Orange writes after it.
+
+    outcome     score
+    discrete    continuous      the types
+    class       meta            the roles
+    yes         0.9
+    """
+    lines = [line for line, _ in sample]
+    rows = [[as_text(cell).casefold() for cell in cells] for _, cells in sample[:_TITLE_ROWS]]
+    for place in range(1, len(rows) - 2):
+        header, types, roles, case = rows[place - 1 : place + 3]
+        if _are_types(header, types, case):
+            has_roles = all(_ORANGE_ROLE.fullmatch(text) for text in roles if text)
+            return lines[place : place + 2] if has_roles else [lines[place]]
     return []
 
 
-class _Sample:
-    """The first rows, and what their columns typically hold."""
+def _are_types(header: list[str], row: list[str], case: list[str]) -> bool:
+    """Whether the row under a header holds only types, or holds a type in a column of numbers."""
+    if any(map(looks_numeric, header + row)) or len(filled(header)) < 2:
+        return False
+    if all(_TYPE.fullmatch(text) for text in row):
+        return True
+    above_numbers = [text for text, below in zip(row, case, strict=False) if looks_numeric(below)]
+    if any(_TYPE.fullmatch(text) for text in above_numbers):
+        return True
+    # A lone "c" could be anything, so it counts only if the other cells are like types too.
+    return "c" in above_numbers and all(
+        _TYPE.fullmatch(text) or _SHORT_TYPE.fullmatch(text) for text in row if text
+    )
 
-    def __init__(self, rows: list[Line]) -> None:
-        self.rows = [cells for _, cells in rows]
-        wide = [cells for cells in self.rows if len(_filled(cells)) > 1] or self.rows
+
+class _Shape:
+    """What a case looks like in the first rows of a grid, and so which of those rows are not cases.
+
+    A case shows two signs. It has numbers where the rows below have numbers, and it shares a value, such as
+    its label, with another row. A header shows neither.
+    """
+
+    def __init__(self, rows: list[Sequence[RawCell]]) -> None:
+        self._rows = rows
+        # A row with a single filled cell is usually a title.
+        wide_rows = [row for row in rows if len(filled(row)) > 1] or rows
         # Titles and headers stand at the top, so the lower half shows what a case looks like.
-        columns = zip_longest(*wide[len(wide) // 2 :], fillvalue="")
-        present = [[cell for cell in column if not is_missing(cell)] for column in columns]
-        self.numeric = [
-            i for i, cells in enumerate(present) if 2 * sum(map(looks_numeric, cells)) > len(cells)
+        lower_half = wide_rows[len(wide_rows) // 2 :]
+        columns = [
+            [cell for cell in column if not is_missing(cell)]
+            for column in zip_longest(*lower_half, fillvalue="")
         ]
-        self.width = sum(map(bool, present))
-        # Rows that are the same throughout count once, or a repeated header would pass for a case.
-        distinct = dict.fromkeys(map(tuple, wide))
-        seen = [
-            Counter(label_key(c) for c in column if as_text(c))
-            for column in zip_longest(*distinct, fillvalue="")
+        self._numeric_columns = [
+            place for place, cells in enumerate(columns) if sum(map(looks_numeric, cells)) > len(cells) / 2
         ]
-        self.recurring = [{key for key, times in counts.items() if times > 1} for counts in seen]
+        self._filled_columns = sum(1 for cells in columns if cells)
+        # Identical rows count once, or a header that is repeated on each page would share its values.
+        distinct_rows = dict.fromkeys(map(tuple, wide_rows))
+        self._recurring = [_recurring_keys(column) for column in zip_longest(*distinct_rows, fillvalue="")]
 
-    def header_and_first_case(self, wanted: set[str]) -> tuple[int | None, int]:
-        rows = self.rows
-        # A note such as "Year,2026" has a number too; a sure case also shares a value with another row.
-        sure = next(
-            (i for i, row in enumerate(rows) if self._has_numbers(row) and self._shares_value(row)), None
-        )
-        likely = next(
-            (i for i, row in enumerate(rows) if self._has_numbers(row) or self._shares_value(row)), None
-        )
-        top = rows[: (sure if sure is not None else likely if likely is not None else len(rows)) + 1]
+    def find_header(self, wanted_names: set[str]) -> int | None:
+        """The header's place among the rows, if there is a header."""
+        # The search ends at the first sure case. That needs both signs, as the note "Year,2026" has one.
+        end = self._first_row(lambda row: self._has_numbers(row) and self._shares_value(row))
+        if end is None:
+            end = self._first_likely_case()
+        top = self._rows if end is None else self._rows[: end + 1]
+        header = self._header_by_names(top, wanted_names)
+        return self._header_by_shape(top) if header is None else header
 
-        named = [self._known_names(row, wanted) for row in top]
-        if max(named):
-            best = max(range(len(top)), key=lambda i: (named[i], len(_filled(top[i])), i))
-            if named[best] > 1 or not any(map(self._could_be_header, top[best + 1 :])):
-                return best, best + 1
-        headers = [i for i, row in enumerate(top) if self._could_be_header(row)]
-        if not self.numeric:
-            headers = headers[:1]
-        if headers and not any(map(self._shares_value, top[: headers[-1]])):
-            return headers[-1], headers[-1] + 1
-        first = likely or 0
-        # Two filled cells above the first case are a flawed case sooner than a title.
-        while first and len(_filled(rows[first - 1])) >= max(2, self.width):
+    def first_case_without_header(self) -> int:
+        """The place of the first case, in a file that has at most titles above its cases."""
+        first = self._first_likely_case() or 0
+        # A row just above it that fills every column, such as "maybe,<0.01", is a case with a flaw.
+        # It is included so that the user hears of the flaw, where a title would be skipped.
+        while first > 0 and len(filled(self._rows[first - 1])) >= max(2, self._filled_columns):
             first -= 1
-        return None, first
+        return first
 
-    def _known_names(self, row: Sequence[Raw], wanted: set[str]) -> int:
-        if len(_filled(row)) < min(2, self.width):
+    def _header_by_names(self, top: list[Sequence[RawCell]], wanted_names: set[str]) -> int | None:
+        """The row with the most known names. Of equal rows the fuller wins, and then the lower."""
+        known = [self._count_known_names(row, wanted_names) for row in top]
+        best = max(range(len(top)), key=lambda place: (known[place], len(filled(top[place])), place))
+        # One name alone may belong to a note, such as "Outcome,relapse", above the real header.
+        if known[best] > 1 or (known[best] == 1 and not any(map(self._could_be_header, top[best + 1 :]))):
+            return best
+        return None
+
+    def _header_by_shape(self, top: list[Sequence[RawCell]]) -> int | None:
+        """The last row that has words above the numbers, provided that no case stands above it."""
+        candidates = [place for place, row in enumerate(top) if self._could_be_header(row)]
+        if not candidates:
+            return None
+        # In a table of words alone, such as labels and grades, the later candidates are cases.
+        header = candidates[-1] if self._numeric_columns else candidates[0]
+        return None if any(map(self._shares_value, top[:header])) else header
+
+    def _first_likely_case(self) -> int | None:
+        return self._first_row(lambda row: self._has_numbers(row) or self._shares_value(row))
+
+    def _first_row(self, fits: Callable[[Sequence[RawCell]], bool]) -> int | None:
+        return next((place for place, row in enumerate(self._rows) if fits(row)), None)
+
+    def _count_known_names(self, row: Sequence[RawCell], wanted_names: set[str]) -> int:
+        """How many cells are usual names of columns, or names that the user asked for."""
+        # A title such as "Scores" does not count, unless the table too has only one column.
+        if len(filled(row)) < min(2, self._filled_columns):
             return 0
-        names = (
-            name_key(cell) for i, cell in enumerate(row) if not (looks_numeric(cell) or self._recurs(i, cell))
-        )
-        return sum(bool(name) and (name in wanted or name in USUAL_NAMES) for name in names)
+        names = [
+            name_key(cell)
+            for column, cell in enumerate(row)
+            # The label "Y" is no name, though it is spelled like one.
+            if not looks_numeric(cell) and not self._recurs(column, cell)
+        ]
+        return sum(1 for name in names if name and (name in wanted_names or name in USUAL_NAMES))
 
-    def _could_be_header(self, row: Sequence[Raw]) -> bool:
-        over_numbers = [row[i] for i in self.numeric if i < len(row) and as_text(row[i])]
-        # A censored or mistyped number, such as <0.01, has no letters.
-        worded = all(
-            any(map(str.isalpha, as_text(c))) and not (looks_numeric(c) or is_missing(c))
-            for c in over_numbers
-        )
-        return len(_filled(row)) > 1 and worded and not self._shares_value(row)
+    def _could_be_header(self, row: Sequence[RawCell]) -> bool:
+        above_numbers = filled(self._in_numeric_columns(row))
+        return len(filled(row)) > 1 and all(map(_is_word, above_numbers)) and not self._shares_value(row)
 
-    def _has_numbers(self, row: Sequence[Raw]) -> bool:
-        cells = [row[i] for i in self.numeric if i < len(row) and not is_missing(row[i])]
-        return bool(cells) and all(map(looks_numeric, cells)) if self.numeric else len(_filled(row)) > 1
+    def _has_numbers(self, row: Sequence[RawCell]) -> bool:
+        """Whether it has numbers where the cases do. In a table without numbers, any two cells will do."""
+        if not self._numeric_columns:
+            return len(filled(row)) > 1
+        cells = [cell for cell in self._in_numeric_columns(row) if not is_missing(cell)]
+        return bool(cells) and all(map(looks_numeric, cells))
 
-    def _shares_value(self, row: Sequence[Raw]) -> bool:
-        return any(self._recurs(i, cell) for i, cell in enumerate(row))
+    def _in_numeric_columns(self, row: Sequence[RawCell]) -> list[RawCell]:
+        return [row[column] for column in self._numeric_columns if column < len(row)]
 
-    def _recurs(self, column: int, cell: Raw) -> bool:
-        return column < len(self.recurring) and label_key(cell) in self.recurring[column]
+    def _shares_value(self, row: Sequence[RawCell]) -> bool:
+        """Whether another row has the same value in some column."""
+        return any(self._recurs(column, cell) for column, cell in enumerate(row))
 
-
-def _filled(cells: Sequence[Raw]) -> list[Raw]:
-    return [cell for cell in cells if as_text(cell)]
-
-
-def _refuse_numbered_header(grid: Grid, header: int | None, body: list[Line]) -> None:
-    """pandas heads nameless columns 0, 1, ..., which reads like a case."""
-    if header is not None or len(body) < 2:
-        return
-    (line, top), below = body[0], body[1:]
-    numbered = [as_text(cell) for cell in _filled(top)] == [str(n) for n in range(max(2, len(_filled(top))))]
-    columns = zip(top, zip_longest(*(cells for _, cells in below), fillvalue=""), strict=False)
-    if numbered and any(
-        not any(as_text(c).lstrip("-").isdigit() for c in cells) for n, cells in columns if as_text(n)
-    ):
-        raise grid.origin.error(
-            "this could be a case, or a header that numbers the columns. "
-            f"Give --header-line {line} if it is a header, or --header-line 0 if it is a case.",
-            line,
-        )
+    def _recurs(self, column: int, cell: RawCell) -> bool:
+        return column < len(self._recurring) and label_key(cell) in self._recurring[column]
 
 
-def _names(grid: Grid, header: Sequence[Raw], body: list[Sequence[Raw]]) -> list[str]:
+def _recurring_keys(cells: Sequence[RawCell]) -> set[str]:
+    times = Counter(label_key(cell) for cell in filled(cells))
+    return {key for key, count in times.items() if count > 1}
+
+
+def _is_word(cell: RawCell) -> bool:
+    """Whether the cell could name a column. "<0.01" has no letters, and "1e-3" and "NA" belong to cases."""
+    has_letters = any(character.isalpha() for character in as_text(cell))
+    return has_letters and not looks_numeric(cell) and not is_missing(cell)
+
+
+def _may_number_the_columns(row: Sequence[RawCell], below: list[Sequence[RawCell]]) -> bool:
+    """Whether the row may be the "0,1" that pandas writes above nameless columns, which reads like a case.
+
+    The doubt arises only if one of these numbers stands above a column that has no other whole number.
+    """
+    texts = [as_text(cell) for cell in filled(row)]
+    if len(texts) < 2 or texts != [str(number) for number in range(len(texts))]:
+        return False
+    for top, column in zip(row, zip_longest(*below, fillvalue=""), strict=False):
+        if as_text(top) and not any(as_text(cell).lstrip("-").isdigit() for cell in column):
+            return True
+    return False
+
+
+def _column_names(header: Sequence[RawCell], cases: list[Sequence[RawCell]], delimiter: str) -> list[str]:
+    """The header's names, each lined up with its column."""
     names = [" ".join(as_text(cell).split()) for cell in header]
-    if names[0] == "#" and all(len(row) < len(names) for row in body):
-        del names[0]  # numpy starts its header with "# ".
+    # numpy starts its header with "# ". Between spaces, that becomes a cell of its own.
+    if names[0] == "#" and all(len(row) < len(names) for row in cases):
+        del names[0]
     names[0] = names[0].removeprefix("# ")
-    # R and pandas leave out the cell above their row names.
-    if all(len(row) == len(names) + 1 and as_text(row[-1]) for row in body):
-        row_names = len({row[0] for row in body}) == len(body)
-        split_decimals = grid.origin.delimiter == "," and all(as_text(row[-1]).isdigit() for row in body)
-        if row_names and not split_decimals:
+    # R and pandas can leave out the cell above their row names, so that each case has one cell too many.
+    if all(len(row) == len(names) + 1 and as_text(row[-1]) for row in cases):
+        has_row_names = len({row[0] for row in cases}) == len(cases)
+        # The extra cell may instead come from a decimal comma that lacks quotes, as in "yes,0,75".
+        has_split_decimals = delimiter == "," and all(as_text(row[-1]).isdigit() for row in cases)
+        if has_row_names and not has_split_decimals:
             names.insert(0, "")
     return names

@@ -1,4 +1,8 @@
-"""Labels to classes. The positive class is never guessed."""
+"""Labels to classes. The positive class is never guessed.
+
+One class may be spelled in several ways, such as "Yes" and " yes", or 1 and "1.0". All its spellings have
+the same key, and the code refers to a class by that key.
+"""
 
 import re
 from dataclasses import dataclass
@@ -8,12 +12,12 @@ import numpy as np
 from roc_workbook import limits
 from roc_workbook.arrays import Array, Flags, Ints, Value, is_number, objects
 from roc_workbook.cases.tally import Tally
-from roc_workbook.errors import listing, nearest_hint, quoted
-from roc_workbook.reading.raw import MAYBE_MISSING, MISSING, Raw, RawColumn, as_text
+from roc_workbook.errors import InputError, listing, nearest_hint, quoted
+from roc_workbook.reading.raw import MAYBE_MISSING, MISSING, RawCell, RawColumn, as_text
 from roc_workbook.text import printable, shortened, text_key
 
-# Negative, then positive.
-KNOWN_PAIRS = (
+# The pairs of labels whose meaning is plain without --positive: the negative, then the positive.
+_KNOWN_PAIRS = (
     ("0", "1"),
     ("-1", "1"),
     ("false", "true"),
@@ -21,29 +25,58 @@ KNOWN_PAIRS = (
     ("n", "y"),
     ("negative", "positive"),
 )
-KNOWN_LABELS = frozenset(key for pair in KNOWN_PAIRS for key in pair)
+KNOWN_LABELS = frozenset(key for pair in _KNOWN_PAIRS for key in pair)
+_KNOWN_POSITIVES = frozenset(positive for _, positive in _KNOWN_PAIRS)
+# What a spreadsheet shows for a formula that failed.
 _ERROR_VALUES = frozenset({"#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!"})
-# 007 is a code, and 1,000 may be a thousand: both stay text.
 _PLAIN_NUMBER = re.compile(
-    r"[-+]?(0|[1-9]\d{0,14})(\.\d+(e[-+]\d\d)?|,0{1,2}|,0{4,})?", re.ASCII | re.IGNORECASE
+    r"""
+    [-+]?
+    (0|[1-9]\d{0,14})           # Up to the 15 digits of a spreadsheet. 007 is a code, and stays text.
+    ( \.\d+(e[-+]\d\d)?         # 1.0, or numpy's 1.000e+00
+    | ,0{1,2} | ,0{4,}          # 1,0 with a decimal comma. 1,000 may be a thousand, and stays text.
+    )?
+    """,
+    re.ASCII | re.IGNORECASE | re.VERBOSE,
 )
+# A mistyped --positive is compared with this many classes, since finding the nearest is slow.
+_CLASSES_HINTED = 100
+# The name of a negative side that has several classes lists this many of them.
+_NEGATIVES_NAMED = 4
 
 
-def label_value(cell: Raw) -> Value:
-    """A label as the workbook holds it: as a number or truth value if typing it would give one."""
+def label_value(cell: RawCell) -> Value:
+    """A label as the workbook holds it: as a number or truth value if typing it would give one.
+
+    >>> [label_value(cell) for cell in ("1.0", "true", " Not  ill ", "007")]
+    [1, True, 'Not ill', '007']
+    """
     text = " ".join(as_text(cell).split())
-    if _PLAIN_NUMBER.fullmatch(digits := text.replace("−", "-")):
+    digits = text.replace("−", "-")
+    if _PLAIN_NUMBER.fullmatch(digits):
         number = float(digits.replace(",", "."))
         return int(number) if number.is_integer() and abs(number) < 1e15 else number
     return {"true": True, "false": False}.get(text.casefold(), printable(text))
 
 
-def label_key(cell: Raw) -> str:
+def label_key(cell: RawCell) -> str:
+    """What all spellings of a label have in common.
+
+    >>> [label_key(cell) for cell in ("1.0", 1.0, " YES")]
+    ['1', '1', 'yes']
+    """
     return text_key(str(label_value(cell)))
+
+
+def label_keys(column: RawColumn) -> dict[RawCell, str]:
+    """The key of each distinct cell."""
+    return {cell: label_key(cell) for cell in column.distinct()}
 
 
 @dataclass(frozen=True)
 class Labels:
+    """A column whose rows are sorted into classes. Groups and predicted classes are read this way too."""
+
     column: RawColumn
     # Each class's key, and its spelling where it first appears.
     classes: dict[str, Value]
@@ -52,88 +85,120 @@ class Labels:
 
     @classmethod
     def of(cls, column: RawColumn) -> "Labels":
+        keys = label_keys(column)
         classes: dict[str, Value] = {}
-        keys = {cell: label_key(cell) for cell in dict.fromkeys(column.cells)}
         for cell, key in keys.items():
             classes.setdefault(key, label_value(cell))
         places = {key: place for place, key in enumerate(classes)}
-        codes = {cell: places[key] for cell, key in keys.items()}
-        return cls(
-            column, classes, np.fromiter(map(codes.__getitem__, column.cells), np.int64, len(column.cells))
-        )
+        code_of = {cell: places[key] for cell, key in keys.items()}
+        codes = np.fromiter(map(code_of.__getitem__, column.cells), np.int64, len(column.cells))
+        return cls(column, classes, codes)
 
     @property
     def values(self) -> Array:
+        """Each row's label, in the one spelling of its class."""
         return objects(list(self.classes.values()))[self.codes]
 
     def rows_of(self, key: str) -> Flags:
         return np.asarray(self.codes == list(self.classes).index(key))
 
     def name_of(self, key: str) -> str:
+        """The class as a message or a sheet names it."""
         value = self.classes[key]
         return shortened(as_text(value) if isinstance(value, bool) else str(value))
 
+    def listed(self) -> str:
+        """The classes for a message, as in "'cat', 'dog'"."""
+        return listing([quoted(self.name_of(key)) for key in self.classes])
+
     def census(self, counts: Ints, without: str | None = None) -> str:
+        """The classes with their sizes, as in "'cat' (12), 'dog' (30)". `counts` has each row's cases."""
         sizes = np.bincount(self.codes, counts, len(self.classes))
-        found = zip(self.classes, sizes, strict=True)
         return listing(
-            [f"{quoted(self.name_of(key))} ({size:,.0f})" for key, size in found if key != without]
+            [
+                f"{quoted(self.name_of(key))} ({size:,.0f})"
+                for key, size in zip(self.classes, sizes, strict=True)
+                if key != without
+            ]
         )
 
     def positive_key(self, positive: object, counts: Ints) -> str:
-        origin, name = self.column.origin, quoted(self.column.name)
+        """The class that --positive names, or else the positive one of a known pair such as no and yes."""
         wanted = None if positive is None else label_key(str(positive))
         if len(self.classes) == 1:
-            (only,) = self.classes
-            is_positive = only == wanted if wanted else only in {pair[1] for pair in KNOWN_PAIRS}
-            lacking = "negative" if is_positive else "positive" if wanted or only in KNOWN_LABELS else "other"
-            raise origin.error(
-                f"every label in {name} is {quoted(self.name_of(only))}, so there are no {lacking} cases. "
-                "An AUC compares positive with negative cases: add the other class."
-            )
+            raise self._only_one_class(wanted)
         if wanted in self.classes:
             return wanted
         if wanted is not None:
-            hint = nearest_hint(wanted, map(self.name_of, list(self.classes)[:100]))
-            raise origin.error(
-                f"--positive {quoted(positive)} is not a label in {name}.{hint} It holds "
-                f"{self.census(counts)}."
+            hint = nearest_hint(wanted, map(self.name_of, list(self.classes)[:_CLASSES_HINTED]))
+            raise self.column.origin.error(
+                f"--positive {quoted(positive)} is not a label in {quoted(self.column.name)}.{hint} "
+                f"It holds {self.census(counts)}."
             )
-        for pair in KNOWN_PAIRS:
-            if set(pair) == set(self.classes):
-                return pair[1]
-        if len(self.classes) == 2:
-            raise origin.error(
-                f"{name} holds {self.census(counts)}. Say which is the positive class with --positive."
-            )
-        rarest = int(np.argmax(self.codes == np.bincount(self.codes).argmin()))
-        raise origin.error(
-            f"{name} holds {len(self.classes):,} classes: {self.census(counts)}; the rarest is first seen in "
-            f"{origin.unit} {self.column.lines[rarest]}. "
-            "Correct any slip, set one class against the rest with "
-            "--positive, or use --one-vs-rest."
-        )
+        for known_negative, known_positive in _KNOWN_PAIRS:
+            if self.classes.keys() == {known_negative, known_positive}:
+                return known_positive
+        raise self._no_plain_positive(counts)
 
     def against_rest(self, key: str, roles: tuple[str, ...]) -> Tally:
+        """The tally in which this class is positive, and all the others are negative."""
         others = [other for other in self.classes if other != key]
-        listed = others if len(self.classes) <= limits.CLASSES else []
-        negative_name = shortened(listing([*map(self.name_of, others[:5]), *others[5:]], 4))
-        return Tally(roles, self.name_of(key), negative_name, tuple(self.classes[k] for k in (key, *listed)))
+        # The listing only counts the classes after the first few, so those need no names.
+        names = [self.name_of(other) for other in others[:_NEGATIVES_NAMED]] + others[_NEGATIVES_NAMED:]
+        negative_name = shortened(listing(names, _NEGATIVES_NAMED))
+        valid = [key, *others] if len(self.classes) <= limits.CLASSES else [key]
+        return Tally(roles, self.name_of(key), negative_name, tuple(self.classes[each] for each in valid))
+
+    def _only_one_class(self, wanted: str | None) -> InputError:
+        (only,) = self.classes
+        if wanted:
+            lacking = "negative" if only == wanted else "positive"
+        elif only in KNOWN_LABELS:
+            lacking = "negative" if only in _KNOWN_POSITIVES else "positive"
+        else:
+            lacking = "other"
+        return self.column.origin.error(
+            f"every label in {quoted(self.column.name)} is {quoted(self.name_of(only))}, "
+            f"so there are no {lacking} cases. "
+            "An AUC compares positive with negative cases: add the other class."
+        )
+
+    def _no_plain_positive(self, counts: Ints) -> InputError:
+        origin = self.column.origin
+        name = quoted(self.column.name)
+        if len(self.classes) == 2:
+            return origin.error(
+                f"{name} holds {self.census(counts)}. Say which is the positive class with --positive."
+            )
+        # A third class is often a typing slip, so the message says where to look for it.
+        rarest = np.bincount(self.codes).argmin()
+        first_line = self.column.lines[np.argmax(self.codes == rarest)]
+        return origin.error(
+            f"{name} holds {len(self.classes):,} classes: {self.census(counts)}; "
+            f"the rarest is first seen in {origin.unit} {first_line}. "
+            "Correct any slip, set one class against the rest with --positive, or use --one-vs-rest."
+        )
 
 
-def missing_labels(column: RawColumn, positive: object) -> Flags:
-    """A word such as NA marks a gap, unless it is plainly one of the classes."""
-    keys = {cell: label_key(cell) for cell in dict.fromkeys(column.cells)}
-    found = set(keys.values()) - {""}
-    real = found - MISSING - MAYBE_MISSING - _ERROR_VALUES
-    coded = bool(real) and all(key in KNOWN_LABELS or is_number(label_value(key)) for key in real)
-    gaps = (
-        MISSING | MAYBE_MISSING | _ERROR_VALUES
-        if coded
-        else MISSING
-        if len(found) != 2
-        else frozenset({"", "nan", "<na>"})
-    )
+def missing_labels(column: RawColumn, positive: object = None) -> Flags:
+    """The rows that have no label. A word such as NA counts as none, unless it is plainly a class."""
+    keys = label_keys(column)
+    gaps = _words_for_gaps(set(keys.values()) - {""})
     if positive is not None:
+        # What --positive names is a class, unless it is the empty text.
         gaps -= {label_key(str(positive))} - {""}
-    return column.flags({cell for cell, key in keys.items() if key in gaps})
+    return column.rows_holding({cell for cell, key in keys.items() if key in gaps})
+
+
+def _words_for_gaps(keys: set[str]) -> frozenset[str]:
+    """The keys that mean "no label" in a column that holds these."""
+    doubtful = MISSING | MAYBE_MISSING | _ERROR_VALUES
+    sure = keys - doubtful
+    # Beside 0 and 1, or yes and no, even "none" and "-" are gaps.
+    if sure and all(key in KNOWN_LABELS or is_number(label_value(key)) for key in sure):
+        return doubtful
+    # If EU and NA are all that there is, then NA is the second class. Only what pandas writes is a gap.
+    if len(keys) == 2:
+        return frozenset({"", "nan", "<na>"})
+    # Beside "mild" and "severe", NA is a gap and "none" is a class.
+    return MISSING

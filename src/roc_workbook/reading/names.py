@@ -1,11 +1,12 @@
-"""What people usually call their columns and their rows of totals."""
+"""What people usually call their columns, and their rows of totals. Names are listed by their `name_key`."""
 
 import re
 from collections.abc import Sequence
+from typing import NamedTuple
 
-from roc_workbook.reading.raw import Raw, as_text
+from roc_workbook.reading.raw import RawCell, as_text
 
-# Each later tier counts only where no column has a name from an earlier one.
+# Each role's names come in two tiers. The second counts only where no column has a name from the first.
 LABEL_NAMES = (
     {"label"},
     {
@@ -20,50 +21,91 @@ LABEL_NAMES = (
         "outcome",
         "target",
         "class",
-    }
-    | {"truelabel", "trueclass", "actualclass", "observed", "diagnosis"},
+        "truelabel",
+        "trueclass",
+        "actualclass",
+        "observed",
+        "diagnosis",
+    },
 )
 SCORE_NAMES = (
     {"score"},
-    {"scores", "yscore", "yprob", "yproba", "prob", "proba", "probability", "estimate", "pd", "riskscore"}
-    | {"predictedprobability", "predprob", "ypredproba"},
+    {
+        "scores",
+        "yscore",
+        "yprob",
+        "yproba",
+        "prob",
+        "proba",
+        "probability",
+        "estimate",
+        "pd",
+        "riskscore",
+        "predictedprobability",
+        "predprob",
+        "ypredproba",
+    },
 )
+USUAL_NAMES = frozenset().union(*LABEL_NAMES, *SCORE_NAMES)
 ID_NAMES = {"id", "caseid", "patientid"}
+# pandas writes its index under an empty name, and reads that back as "Unnamed: 0".
 ROW_NUMBER_NAMES = ID_NAMES | {"", "index", "row", "rownames", "rowid", "no", "nr", "unnamed0"}
 COUNT_NAMES = {"count", "counts", "n", "freq", "frequency", "weight", "weights", "sampleweight"}
-USUAL_NAMES = frozenset().union(*LABEL_NAMES, *SCORE_NAMES)
 
 TOTAL_WORDS = re.compile(r"(?:grand\s*|sub[- ]?)?totals?|summe|gesamt\w*|totaal|totale|totaux")
 EXTREME_WORDS = re.compile(r"(?:min|max)(?:imum|\.)?")
 _SUMMARY = re.compile(
-    rf"\s*({TOTAL_WORDS.pattern}|{EXTREME_WORDS.pattern}|sum|all|overall|mean|average|avg|median|count"
-    r"|mittelwert)\s*(?::|\(.*\))?\s*",
-    re.IGNORECASE,
+    rf"""
+    \s*
+    ( {TOTAL_WORDS.pattern} | {EXTREME_WORDS.pattern}
+    | sum | all | overall | mean | average | avg | median | count | mittelwert
+    )
+    \s* (?: : | \(.*\) )? \s*       # "Total:" or "Total (n = 40)"
+    """,
+    re.IGNORECASE | re.VERBOSE,
+)
+_PREDICTION = re.compile(
+    r"""
+    predict(?!or)                                                   # "predicted", but not "predictor"
+    | (?<![a-z]) (y?preds?|y_?hat) (label|class)? (?![a-z])         # "pred" or "yhat" as a word of its own
+    """,
+    re.VERBOSE,
 )
 
 
-def summary_word(cells: Sequence[Raw]) -> tuple[int, str] | None:
-    """The first filled cell's column and text, if that is a word such as Total."""
+class SummaryWord(NamedTuple):
+    """A word such as Total or Mean at the start of a row. The row may be a summary, or a case after all."""
+
+    column: int
+    # In lower case, and without a colon or brackets after it.
+    text: str
+
+
+def summary_word(cells: Sequence[RawCell]) -> SummaryWord | None:
+    """The row's first filled cell, if that is a word such as Total.
+
+    >>> summary_word(["", "Grand total:", "17"]), summary_word(["Ann", "total", "17"])
+    (SummaryWord(column=1, text='grand total'), None)
+    """
     for column, cell in enumerate(cells):
         if not isinstance(cell, str):
             return None
         if match := _SUMMARY.fullmatch(cell):
-            return column, " ".join(match[1].casefold().split())
+            return SummaryWord(column, " ".join(match[1].casefold().split()))
         if cell.strip():
             return None
     return None
 
 
 def names_prediction(name: str) -> bool:
-    """
+    """Whether a column of this name is likely to hold predicted classes, and not the true ones.
+
     >>> [names_prediction(name) for name in ("y_pred", "predictedLabel", "yhat", "prediabetes")]
     [True, True, True, False]
     """
-    return bool(
-        re.search(r"predict(?!or)|(?<![a-z])(y?preds?|y_?hat)(label|class)?(?![a-z])", name.casefold())
-    )
+    return bool(_PREDICTION.search(name.casefold()))
 
 
-def name_key(cell: Raw) -> str:
-    """Letters and digits alone, so that `Y True` is `y_true`."""
+def name_key(cell: RawCell) -> str:
+    """A name's letters and digits alone, in lower case, so that `Y True` matches `y_true`."""
     return re.sub(r"[\W_]", "", as_text(cell).casefold())

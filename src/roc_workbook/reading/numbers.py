@@ -1,4 +1,9 @@
-"""Numbers as people write them. The notation is decided for a whole column, never cell by cell."""
+"""Numbers as people write them: 1,234.5 or 1.234,5 or 90% or ($12).
+
+A notation is named for its decimal mark, "point" or "comma". It is decided for an entire column and never
+cell by cell, since 1,250 means one thing beside 0,5 and another beside 0.5. Wherever a function takes
+`decimal`, that is the notation which the user named with --decimal, if any.
+"""
 
 import re
 from contextlib import suppress
@@ -10,86 +15,107 @@ import numpy as np
 from roc_workbook import limits
 from roc_workbook.arrays import Floats
 from roc_workbook.errors import InputError, quoted
-from roc_workbook.reading.raw import Origin, Raw, RawColumn, as_text, is_missing
+from roc_workbook.reading.raw import Origin, RawCell, RawColumn, as_text, is_missing
 
+# From here on a float cannot hold every whole number.
+EXACT_WHOLE_NUMBERS = 2**53
+# A number that is valid in both notations, with different values: 1,250 or 12.500.
+EITHER_WAY = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
+# These separate thousands in either notation: spaces of several widths, and the Swiss apostrophe.
 _SPACES = " '’\u00a0\u202f\u2009"
 
 
 def _notation(decimal: str, thousands: str) -> re.Pattern[str]:
-    # Groups of two before the last three are the Indian way.
-    in_twos = rf"[1-9]\d?(?:[{thousands}]\d\d)+[{thousands}]\d{{3}}"
-    whole = rf"\d+|[1-9]\d{{0,2}}(?:[{thousands}{_SPACES}]\d{{3}})+|{in_twos}"
+    """The pattern of a number that is written with these two marks."""
     return re.compile(
-        rf"[-+]?(?:(?:{whole})(?:[{decimal}]\d*)?|[{decimal}]\d+)(?:[eE][-+]?\d{{1,4}})?", re.ASCII
+        rf"""
+        [-+]?
+        (?:
+            (?: \d+                                                       # 1234567
+              | [1-9]\d{{0,2}} (?:[{thousands}{_SPACES}]\d{{3}})+         # 1,234,567
+              | [1-9]\d? (?:[{thousands}]\d\d)+ [{thousands}]\d{{3}}      # 12,34,567, as in India
+            )
+            (?:[{decimal}]\d*)?
+          | [{decimal}]\d+                                                # .5
+        )
+        (?:[eE][-+]?\d{{1,4}})?
+        """,
+        re.ASCII | re.VERBOSE,
     )
 
 
 _NOTATIONS = {"point": _notation(".", ","), "comma": _notation(",", ".")}
+# These turn each notation into Python's.
 _TO_PLAIN = {
     "point": str.maketrans("", "", "," + _SPACES),
     "comma": str.maketrans(",", ".", "." + _SPACES),
 }
-EITHER_WAY = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
-_LONG_WHOLE = re.compile(rf"[-+]?(\d+(?:[.,{_SPACES}]\d{{3}})*)(?:[.,]0*)?")
-_USUAL_GAPS: dict[Raw, Raw] = {"": "nan", "NA": "nan"}
+# A whole number, such as 9,007,199,254,740,993 or 9007199254740993.0. The group holds its digits.
+_WHOLE_NUMBER = re.compile(rf"[-+]?(\d+(?:[.,{_SPACES}]\d{{3}})*)(?:[.,]0*)?")
+# The commonest missing values, as float() can read them.
+_USUAL_GAPS: dict[RawCell, RawCell] = {"": "nan", "NA": "nan"}
+# This makes typeset minus signs plain, and deletes currency signs.
 _DECORATION = str.maketrans("−–", "--", "$€£¥")
+_TOO_LARGE = (
+    "is infinite, or too large for a spreadsheet. Put a finite number beyond the others in its place."
+)
 
 
-def looks_numeric(cell: Raw) -> bool:
+def looks_numeric(cell: RawCell) -> bool:
+    """Whether the cell is a number in either notation."""
     if not isinstance(cell, str):
         return not isinstance(cell, bool)
-    text = _bare(cell).removesuffix("%").rstrip()
+    text = _undecorated(cell).removesuffix("%").rstrip()
     return any(notation.fullmatch(text) for notation in _NOTATIONS.values())
 
 
 def read_numbers(column: RawColumn, decimal: str | None, whole: bool = False) -> Floats:
-    """The column's numbers, with NaN where one is missing."""
+    """The column's numbers, with NaN where one is missing.
+
+    `whole` says that whole numbers are expected, so that 1,250 is likelier a thousand than a fraction.
+    """
     numbers = _plain_numbers(column) if decimal != "comma" else None
     if numbers is None:
-        texts = {cell: _bare(cell) for cell in dict.fromkeys(column.cells) if isinstance(cell, str)}
-        read = _read_texts({c: t for c, t in texts.items() if not is_missing(c)}, column, decimal, whole)
+        by_text = _numbers_by_text(column, decimal, whole)
         numbers = np.array(
-            [read.get(c, np.nan) if isinstance(c, str) else c for c in column.cells], dtype=float
+            [by_text.get(cell, np.nan) if isinstance(cell, str) else cell for cell in column.cells],
+            dtype=float,
         )
-    for row in np.flatnonzero(np.abs(numbers) > limits.LARGEST_SCORE)[:1]:
-        raise _too_large(column, column.cells[row])
+    column.refuse_any(np.abs(numbers) > limits.LARGEST_SCORE, _TOO_LARGE)
     if not whole:
         _refuse_false_ties(column, numbers)
-    return numbers + 0.0  # No negative zero.
+    return numbers + 0.0  # Adding zero turns -0.0 into 0.0.
 
 
 def numbers_if_any(column: RawColumn, decimal: str | None, whole: bool = False) -> Floats:
-    """For a look at a column that is refused elsewhere, if at all: NaN for whatever is no number."""
+    """Like `read_numbers`, but with NaN in place of a refusal. It is for a first look at a column."""
     with suppress(InputError):
         return read_numbers(column, decimal, whole)
     numeric = {cell for cell in set(column.cells) if looks_numeric(cell)}
+    without_words = replace(column, cells=[cell if cell in numeric else "" for cell in column.cells])
     with suppress(InputError):
-        return read_numbers(
-            replace(column, cells=[c if c in numeric else "" for c in column.cells]), decimal, whole
-        )
+        return read_numbers(without_words, decimal, whole)
     return np.full(len(column.cells), np.nan)
 
 
 def read_counts(column: RawColumn, decimal: str | None) -> Floats:
     counts = read_numbers(column, decimal, whole=True)
-    for row in np.flatnonzero((counts < 0) | (counts % 1 > 0))[:1]:
-        raise column.error(
-            column.cells[row],
-            f"is not a count, which is a whole number from 0 up. {count_or_weight(column.name)}",
-        )
+    column.refuse_any(
+        (counts < 0) | (counts % 1 > 0),
+        f"is not a count, which is a whole number from 0 up. {count_or_weight_advice(column.name)}",
+    )
     return counts
 
 
 def read_weights(column: RawColumn, decimal: str | None) -> Floats:
     weights = read_numbers(column, decimal)
-    for row in np.flatnonzero(weights < 0)[:1]:
-        raise column.error(
-            column.cells[row], f"is not a weight, which is 0 or more. {count_or_weight(column.name)}"
-        )
+    column.refuse_any(
+        weights < 0, f"is not a weight, which is 0 or more. {count_or_weight_advice(column.name)}"
+    )
     return weights
 
 
-def count_or_weight(name: str) -> str:
+def count_or_weight_advice(name: str) -> str:
     return (
         f"Give {quoted(name)} as --count-column if it says how many cases a row stands for, which narrows "
         "the intervals, or as --weight-column if it says how much a case matters, which does not."
@@ -97,145 +123,176 @@ def count_or_weight(name: str) -> str:
 
 
 def read_option(value: float | str, option: str) -> float:
-    """A number typed for an option, where a lone comma or point is always decimal."""
+    """A number typed for an option, where a lone comma or point is always the decimal mark."""
     text = str(value)
     decimal = "comma" if "," in text and "." not in text else "point"
     column = RawColumn(option, [text], np.zeros(1, dtype=np.int64), Origin(option, "position"))
     with suppress(InputError):
-        if not np.isnan(number := float(read_numbers(column, decimal)[0])):
+        number = float(read_numbers(column, decimal)[0])
+        if not np.isnan(number):
             return number
     raise InputError(f"{option} must be a number, not {quoted(value)}.")
 
 
 def decimals_typed(value: float | str) -> int:
-    """
+    """To how many decimal places a number was given.
+
     >>> [decimals_typed(text) for text in ("0.84", "0,840", "84%", "8.4e-1")]
     [2, 3, 2, 2]
     """
-    typed = re.search(r"[.,](\d*)", text := str(value).strip())
-    exponent = re.search(r"[eE]([-+]?\d+)", text)
-    return (len(typed[1]) if typed else 0) + 2 * text.endswith("%") - (int(exponent[1]) if exponent else 0)
+    text = str(value).strip()
+    decimals = 0
+    if fraction := re.search(r"[.,](\d*)", text):
+        decimals += len(fraction[1])
+    if text.endswith("%"):
+        decimals += 2
+    if exponent := re.search(r"[eE]([-+]?\d+)", text):
+        decimals -= int(exponent[1])
+    return decimals
 
 
 def _plain_numbers(column: RawColumn) -> Floats | None:
-    """The quick way, for a column in which every cell is beyond doubt."""
+    """The quick way, for a column that a program wrote. None if float() cannot be trusted with it."""
     texts = [cell for cell in column.cells if isinstance(cell, str)]
     joined = "".join(texts)
-    dotted = (text.strip() for text in texts if "." in text)
-    if "_" in joined or not joined.isascii() or ("." in joined and all(map(EITHER_WAY.fullmatch, dotted))):
+    # float() would accept 1_000, and the digits of other scripts.
+    if "_" in joined or not joined.isascii():
+        return None
+    # In a German column of 1.250 and 12.500, the points separate thousands.
+    with_point = (text.strip() for text in texts if "." in text)
+    if "." in joined and all(map(EITHER_WAY.fullmatch, with_point)):
         return None
     try:
+        # The cells are passed twice, which makes each its own default: _USUAL_GAPS.get(cell, cell).
         cells = map(_USUAL_GAPS.get, column.cells, column.cells)
         return np.fromiter(map(float, cells), dtype=float, count=len(column.cells))
     except ValueError:
         return None
 
 
-def _refuse_false_ties(column: RawColumn, numbers: Floats) -> None:
-    """Above 2⁵³, different whole numbers can be read as the same."""
-    seen: dict[float, str] = {}
-    for row in np.flatnonzero(np.abs(numbers) >= 2**53).tolist():
-        cell = column.cells[row]
-        if isinstance(cell, str) and (whole := _LONG_WHOLE.fullmatch(_bare(cell))):
-            digits = re.sub(r"\D", "", whole[1]).lstrip("0")
-            if seen.setdefault(numbers[row], digits) != digits:
-                raise column.error(
-                    cell,
-                    f"has too many digits to be told from {seen[numbers[row]]}, so they would tie. "
-                    "Subtract a constant from the column, or use its ranks.",
-                )
+def _numbers_by_text(column: RawColumn, decimal: str | None, whole: bool) -> dict[str, float]:
+    """The careful way: the number that each text of the column stands for. Missing values are left out."""
+    texts = {
+        cell: _undecorated(cell)
+        for cell in column.distinct()
+        if isinstance(cell, str) and not is_missing(cell)
+    }
+    digits = {cell: text.removesuffix("%").rstrip() for cell, text in texts.items()}
+    to_plain = _TO_PLAIN[_notation_of(column, digits, decimal, whole)]
+    plain = {cell: text.translate(to_plain) for cell, text in digits.items()}
+    percentages = [cell for cell, text in texts.items() if text.endswith("%")]
+    if not percentages:
+        return {cell: float(text) for cell, text in plain.items()}
+    _refuse_lacking_percent_sign(column, percentages, plain)
+    # Moving the decimal point is exact, where 0.7 / 100 is not 0.007.
+    return {cell: float(Decimal(text).scaleb(-2)) for cell, text in plain.items()}
 
 
-def _bare(cell: str) -> str:
+def _undecorated(cell: str) -> str:
+    """The text without a currency sign, and with a plain minus for an accountant's brackets.
+
+    >>> _undecorated("($1,200)")
+    '-1,200'
+    """
     text = cell.translate(_DECORATION).strip()
-    # Accountants write a negative number in brackets.
     return f"-{text[1:-1]}" if text.startswith("(") and text.endswith(")") else text
 
 
-def _read_texts(
-    texts: dict[str, str], column: RawColumn, decimal: str | None, whole: bool
-) -> dict[str, float]:
-    percentages = {cell for cell, text in texts.items() if text.endswith("%")}
-    digits = {cell: text.removesuffix("%").rstrip() for cell, text in texts.items()}
-    unfit = {
+def _notation_of(column: RawColumn, digits: dict[str, str], decimal: str | None, whole: bool) -> str:
+    """The notation that fits every cell. `digits` has each cell without its decoration and % sign."""
+    first_misfit = {
         name: next((cell for cell, text in digits.items() if not notation.fullmatch(text)), None)
         for name, notation in _NOTATIONS.items()
     }
-    fitting = [name for name, cell in unfit.items() if cell is None and decimal in (None, name)]
+    fitting = [name for name, cell in first_misfit.items() if cell is None and decimal in (None, name)]
     if not fitting:
-        raise _unreadable(column, list(digits), unfit, decimal)
-    notation = fitting[0] if len(fitting) == 1 else _settle(digits, column, whole)
-    plain = {cell: text.translate(_TO_PLAIN[notation]) for cell, text in digits.items()}
-    if percentages:
-        # A workbook's own numbers are among the cells, but not among the texts.
-        for cell in dict.fromkeys(column.cells):
-            if cell not in percentages and not is_missing(cell) and float(plain.get(cell, cell)):  # type: ignore[arg-type]
-                example = next(text for text in texts if text in percentages)
-                raise column.error(
-                    cell,
-                    f"has no % sign, though {quoted(example.strip())} in {column.origin.unit} "
-                    f"{column.line_of(example)} does. Write them all the same way.",
-                )
-        return {cell: float(Decimal(text).scaleb(-2)) for cell, text in plain.items()}
-    return {cell: float(text) for cell, text in plain.items()}
+        raise _unreadable(column, list(digits), first_misfit, decimal)
+    return fitting[0] if len(fitting) == 1 else _likelier_notation(column, digits, whole)
 
 
-def _settle(digits: dict[str, str], column: RawColumn, whole: bool) -> str:
-    """Both notations fit, so any mark is followed by three digits: is 1,250 above a thousand?"""
-    marked = {cell: text for cell, text in digits.items() if "." in text or "," in text}
-    if not marked:
+def _likelier_notation(column: RawColumn, digits: dict[str, str], whole: bool) -> str:
+    """Decide a column such as 1,250 and 3,500, which fits both notations. Real doubt is refused."""
+    with_mark = {cell: text for cell, text in digits.items() if "." in text or "," in text}
+    if not with_mark:
         return "point"
-    cell, text = next(iter(marked.items()))
-    as_decimal, as_thousands = ("point", "comma") if "." in text else ("comma", "point")
-    if all("." in other for other in marked.values()) == all("," in other for other in marked.values()):
-        raise _ambiguous(column, cell, text)
-    unmarked = [other for other in digits.values() if "." not in other and "," not in other]
-    # A program that pads decimals with zeros pads whole numbers too.
-    like_thousands = any(len(other.lstrip("-+")) == 3 for other in unmarked) or (
-        bool(unmarked) and any(other.endswith("0") for other in marked.values())
-    )
-    usual = "comma" if column.origin.delimiter == ";" else "point"
-    if as_decimal == usual and not like_thousands:
-        return as_decimal
-    if whole and (unmarked or not all(other.endswith("000") for other in marked.values())):
-        return as_thousands
-    raise _ambiguous(column, cell, text)
-
-
-def _ambiguous(column: RawColumn, cell: str, text: str) -> InputError:
-    return column.error(
+    cell, text = next(iter(with_mark.items()))
+    ambiguous = column.error(
         cell,
         f"could mean {text.replace(',', '.')} or {re.sub('[.,]', '', text)}. "
         "Name the decimal mark with --decimal point or --decimal comma.",
     )
+    if all("." in text for text in with_mark.values()):
+        as_decimal, as_thousands = "point", "comma"
+    elif all("," in text for text in with_mark.values()):
+        as_decimal, as_thousands = "comma", "point"
+    else:
+        raise ambiguous
 
-
-def _too_large(column: RawColumn, cell: Raw) -> InputError:
-    return column.error(
-        cell,
-        "is infinite, or too large for a spreadsheet. Put a finite number beyond the others in its place.",
-    )
+    without_mark = [text for cell, text in digits.items() if cell not in with_mark]
+    # 987 beside 1,250 suggests thousands. So does 5 beside 1,250, since a program that pads 1,25 with a
+    # zero would also have written 5,000.
+    has_hundreds = any(len(text.lstrip("-+")) == 3 for text in without_mark)
+    is_padded_in_part = bool(without_mark) and any(text.endswith("0") for text in with_mark.values())
+    # Semicolons separate cells in the countries that write a decimal comma.
+    usual = "comma" if column.origin.delimiter == ";" else "point"
+    if as_decimal == usual and not has_hundreds and not is_padded_in_part:
+        return as_decimal
+    # A count cannot be 1.25. Only counts that all end in 000, such as 1,000 and 3,000, may be 1 and 3.
+    if whole and (without_mark or not all(text.endswith("000") for text in with_mark.values())):
+        return as_thousands
+    raise ambiguous
 
 
 def _unreadable(
-    column: RawColumn, cells: list[str], unfit: dict[str, str | None], decimal: str | None
+    column: RawColumn, cells: list[str], first_misfit: dict[str, str | None], decimal: str | None
 ) -> InputError:
-    for cell in (cell for cell in cells if not looks_numeric(cell)):
-        if as_text(cell).casefold().lstrip("+-−") in ("inf", "infinity", "∞"):
-            return _too_large(column, cell)
-        remedy = (
-            "Correct it"
-            if any(map(looks_numeric, column.cells))
-            else "If these are grades, list them with --score-order"
-        )
-        return column.error(cell, f"is not a number. {remedy}, or choose another column.")
+    """Why no notation fits these cells: one is a word, --decimal is wrong, or the notations are mixed."""
+    word = next((cell for cell in cells if not looks_numeric(cell)), None)
+    if word is not None:
+        if as_text(word).casefold().lstrip("+-−") in ("inf", "infinity", "∞"):
+            return column.error(word, _TOO_LARGE)
+        has_numbers = any(map(looks_numeric, column.cells))
+        remedy = "Correct it" if has_numbers else "If these are grades, list them with --score-order"
+        return column.error(word, f"is not a number. {remedy}, or choose another column.")
     if decimal:
         return column.error(
-            unfit[decimal] or "", f"is not a number with a decimal {decimal}. Check --decimal."
+            first_misfit[decimal] or "", f"is not a number with a decimal {decimal}. Check --decimal."
         )
-    with_comma, with_point = unfit["point"] or "", unfit["comma"] or ""
+    with_comma = first_misfit["point"] or ""
+    with_point = first_misfit["comma"] or ""
     return column.error(
         with_comma,
         f"has a decimal comma, but {quoted(with_point.strip())} in {column.origin.unit} "
         f"{column.line_of(with_point)} has a decimal point. Write them all the same way.",
     )
+
+
+def _refuse_lacking_percent_sign(column: RawColumn, percentages: list[str], plain: dict[str, str]) -> None:
+    """Beside 90%, a bare 0.5 could mean 50% or 0.5%. Only a zero is the same either way."""
+    with_sign = set(percentages)
+    for cell in column.distinct():
+        if cell in with_sign or is_missing(cell):
+            continue
+        number = float(plain[cell]) if isinstance(cell, str) else cell
+        if number != 0:
+            raise column.error(
+                cell,
+                f"has no % sign, though {quoted(percentages[0].strip())} in {column.origin.unit} "
+                f"{column.line_of(percentages[0])} does. Write them all the same way.",
+            )
+
+
+def _refuse_false_ties(column: RawColumn, numbers: Floats) -> None:
+    """Refuse long whole numbers, such as times in nanoseconds, that differ but became the same float."""
+    digits_by_number: dict[float, str] = {}
+    for row in np.flatnonzero(np.abs(numbers) >= EXACT_WHOLE_NUMBERS).tolist():
+        cell = column.cells[row]
+        if isinstance(cell, str) and (match := _WHOLE_NUMBER.fullmatch(_undecorated(cell))):
+            digits = re.sub(r"\D", "", match[1]).lstrip("0")
+            earlier = digits_by_number.setdefault(numbers[row], digits)
+            if earlier != digits:
+                raise column.error(
+                    cell,
+                    f"has too many digits to be told from {earlier}, so they would tie. "
+                    "Subtract a constant from the column, or use its ranks.",
+                )

@@ -1,6 +1,9 @@
-"""Labels and scores that are given apart, as from Python, to cases."""
+"""Labels and scores that are given as two lists, and not as a table: passed from Python, or pasted as text.
 
-from collections.abc import Mapping
+There is no header to find and no column to choose, so they go straight to `assemble`.
+"""
+
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
@@ -9,87 +12,86 @@ import numpy as np
 
 from roc_workbook import limits
 from roc_workbook.cases.table import Cases, Note, Source
-from roc_workbook.errors import InputError, listing, quoted
+from roc_workbook.errors import InputError, quoted
 from roc_workbook.options import ReadOptions, given, refuse_beside
 from roc_workbook.reading.assemble import assemble
-from roc_workbook.reading.classes import columns_by_class
-from roc_workbook.reading.frames import cells_of, frame_columns, is_frame
+from roc_workbook.reading.columns import columns_by_class
+from roc_workbook.reading.frames import cells_of, is_frame, names_and_values
 from roc_workbook.reading.labels import Labels, missing_labels
 from roc_workbook.reading.numbers import numbers_if_any
-from roc_workbook.reading.raw import Origin, Raw, RawColumn
+from roc_workbook.reading.raw import Origin, RawCell, RawColumn
 
-_FOR_LISTS = frozenset({"positive", "score_order", "drop_missing", "decimal", "one_vs_rest"})
-# Room for probabilities that were rounded.
+# The other options of reading are about files and their columns.
+_OPTIONS_FOR_LISTS = frozenset({"positive", "score_order", "drop_missing", "decimal", "one_vs_rest"})
+# Probabilities that were rounded may miss a sum of 1 by this much.
 _SUM_TOLERANCE = 0.002
 
 
 def read_sequences(labels: object, scores: Any, extras: Mapping[str, object], options: ReadOptions) -> Cases:
-    """`scores` may be a mapping, table or matrix; `extras` may hold `id`, `count`, `weight` and `group`."""
+    """The cases in Python's lists, arrays or Series.
+
+    `scores` may also be a mapping, a frame or a matrix, with a column for each predictor or for each class.
+    `extras` has the values for the roles `id`, `count`, `weight` and `group`, or None.
+    """
     origin = Origin("Python values", "position")
     has_names = isinstance(scores, Mapping) or is_frame(scores)
-    models = frame_columns(scores) if has_names else _unnamed_columns(scores, origin)
-    columns = {"label": labels, **{role: values for role, values in extras.items() if values is not None}}
-    candidates: list[Any] = [getattr(v, "index", None) for v in (*columns.values(), *dict(models).values())]
-    indexes = [index for index in candidates if hasattr(index, "equals")]
-    if any(not index.equals(indexes[0]) for index in indexes):
-        raise origin.error(
-            "the Series have different indexes, so it is unclear which values belong together. "
-            "Align them, or pass .to_numpy() to pair them by position."
-        )
-    if not models:
+    named_scores = names_and_values(scores) if has_names else _name_scores(scores, origin)
+    by_role = {"label": labels} | {role: values for role, values in extras.items() if values is not None}
+    _refuse_different_indexes([*by_role.values(), *dict(named_scores).values()], origin)
+    if not named_scores:
         raise origin.error("there are no scores.")
-    roles, found = listed_columns(
+    columns, score_columns = raw_columns(
         origin,
-        {role: cells_of(values, f"{role}s", origin) for role, values in columns.items()},
-        [(name, cells_of(values, "scores", origin)) for name, values in models],
+        {role: cells_of(values, f"{role}s", origin) for role, values in by_role.items()},
+        [(name, cells_of(values, "scores", origin)) for name, values in named_scores],
         options,
     )
+
     source = Source(name=origin.name)
-    is_one_model = len(found) > 1 and _sum_to_one(found, options)
-    if not (options.one_vs_rest or is_one_model):
-        if len(found) > 1 and not has_names:
-            raise origin.error(
-                f"the scores have {len(found)} columns, which do not sum to 1 as those of predict_proba do. "
-                "Pass one column, a mapping of models to compare them, or --one-vs-rest."
-            )
-        return assemble(roles, found, options, source)
-
-    classes = Labels.of(roles["label"].keep(~missing_labels(roles["label"], options.positive)))
     if options.one_vs_rest:
-        by_class = _by_class(classes, found)
-        return assemble(roles, list(by_class.values()), options, source, list(by_class))
-    key = classes.positive_key(options.positive, np.ones(len(classes.codes), dtype=np.int64))
-    column = _by_class(classes, found)[key]
-    note = (
-        f"The {len(found)} columns of scores sum to 1, so they are one model. Column "
-        f"{[each.cells is column.cells for each in found].index(True) + 1} is read as the probability of "
-        f"{quoted(classes.name_of(key))}."
-    )
-    return assemble(roles, [column], options, replace(source, notes=(Note(note),)))
+        by_class = _scores_by_class(_classes(columns["label"], options), score_columns)
+        return assemble(columns, list(by_class.values()), options, source, list(by_class))
+    if len(score_columns) > 1 and _sum_to_one(score_columns, options.decimal):
+        column, note = _positive_probability(columns["label"], score_columns, options)
+        return assemble(columns, [column], options, replace(source, notes=(note,)))
+    if len(score_columns) > 1 and not has_names:
+        raise origin.error(
+            f"the scores have {len(score_columns)} columns, which do not sum to 1 as those of predict_proba "
+            "do. Pass one column, a mapping of models to compare them, or --one-vs-rest."
+        )
+    return assemble(columns, score_columns, options, source)
 
 
-def listed_columns(
-    origin: Origin, roles: Mapping[str, list[Raw]], models: list[tuple[str, list[Raw]]], options: ReadOptions
+def raw_columns(
+    origin: Origin,
+    by_role: Mapping[str, Sequence[RawCell]],
+    named_scores: Sequence[tuple[str, Sequence[RawCell]]],
+    options: ReadOptions,
 ) -> tuple[dict[str, RawColumn], list[RawColumn]]:
-    refuse_beside("Lists of labels and scores", given(options), sorted(given(options).keys() - _FOR_LISTS))
-    count = len(roles["label"])
-    for what, cells in (*roles.items(), *(("score", cells) for _, cells in models)):
-        if len(cells) != count:
+    """Lists of cells as `assemble` takes them: the columns by role, and the score columns."""
+    unfit = sorted(given(options).keys() - _OPTIONS_FOR_LISTS)
+    refuse_beside("Lists of labels and scores", given(options), unfit)
+    count = len(by_role["label"])
+    lengths = [(role, len(cells)) for role, cells in by_role.items()]
+    lengths += [("score", len(cells)) for _, cells in named_scores]
+    for role, length in lengths:
+        if length != count:
             raise origin.error(
-                f"there are {count:,} labels but {len(cells):,} {what}s. Each case needs one of each."
+                f"there are {count:,} labels but {length:,} {role}s. Each case needs one of each."
             )
     if count > limits.ROWS_READ:
         raise origin.too_many_rows()
-    places = np.arange(1, count + 1)
+    lines = np.arange(1, count + 1)
     return (
-        {role: RawColumn(role, cells, places, origin) for role, cells in roles.items()},
-        [RawColumn(name, cells, places, origin) for name, cells in models],
+        {role: RawColumn(role, cells, lines, origin) for role, cells in by_role.items()},
+        [RawColumn(name, cells, lines, origin) for name, cells in named_scores],
     )
 
 
-def _unnamed_columns(scores: Any, origin: Origin) -> list[tuple[str, Any]]:
+def _name_scores(scores: Any, origin: Origin) -> list[tuple[str, Any]]:
+    """A name and values for each column of a matrix, which is called "0", "1" and so on, or for one list."""
     if isinstance(scores, list | tuple) and scores and isinstance(scores[0], list | tuple | np.ndarray):
-        with suppress(ValueError):  # Uneven rows are refused later, as no numbers.
+        with suppress(ValueError):  # Rows of uneven length are refused later, as they are not numbers.
             scores = np.array(scores)
     if isinstance(scores, np.ndarray) and scores.ndim == 2 and scores.shape[1] > 1:
         if scores.shape[1] > limits.COLUMNS:
@@ -99,35 +101,74 @@ def _unnamed_columns(scores: Any, origin: Origin) -> list[tuple[str, Any]]:
     return [(name if isinstance(name, str) and name else "score", scores)]
 
 
-def _sum_to_one(columns: list[RawColumn], options: ReadOptions) -> bool:
-    numbers = np.array([numbers_if_any(column, options.decimal) for column in columns])
-    numbers = numbers[:, ~np.isnan(numbers).any(axis=0)]
-    return bool(
-        numbers.size and numbers.min() >= 0 and np.abs(numbers.sum(axis=0) - 1).max() < _SUM_TOLERANCE
+def _refuse_different_indexes(sequences: list[Any], origin: Origin) -> None:
+    """pandas pairs Series by their index and we by their order, so the two must come to the same."""
+    # A list has an `index` too, but that is a method, without `equals`.
+    indexes = [each.index for each in sequences if hasattr(getattr(each, "index", None), "equals")]
+    if any(not index.equals(indexes[0]) for index in indexes):
+        raise origin.error(
+            "the Series have different indexes, so it is unclear which values belong together. "
+            "Align them, or pass .to_numpy() to pair them by position."
+        )
+
+
+def _sum_to_one(columns: list[RawColumn], decimal: str | None) -> bool:
+    """Whether each complete row holds probabilities that sum to 1, as from scikit-learn's predict_proba."""
+    numbers = np.array([numbers_if_any(column, decimal) for column in columns])
+    complete = numbers[:, ~np.isnan(numbers).any(axis=0)]
+    if not complete.size:
+        return False
+    return bool(complete.min() >= 0 and np.abs(complete.sum(axis=0) - 1).max() < _SUM_TOLERANCE)
+
+
+def _positive_probability(
+    label: RawColumn, columns: list[RawColumn], options: ReadOptions
+) -> tuple[RawColumn, Note]:
+    """Of the probabilities of all classes, that of the positive class, and a note that says which it is."""
+    labels = _classes(label, options)
+    key = labels.positive_key(options.positive, np.ones(len(labels.codes), dtype=np.int64))
+    chosen = _scores_by_class(labels, columns)[key]
+    # The chosen column may have been renamed, so it is known by its cells.
+    number = next(number for number, column in enumerate(columns, 1) if column.cells is chosen.cells)
+    return chosen, Note(
+        f"The {len(columns)} columns of scores sum to 1, so they are one model. "
+        f"Column {number} is read as the probability of {quoted(labels.name_of(key))}."
     )
 
 
-def _by_class(labels: Labels, columns: list[RawColumn]) -> dict[str, RawColumn]:
-    """By the columns' names, or else in scikit-learn's order of sorted labels."""
-    origin, names = labels.column.origin, [column.name for column in columns]
-    is_numbered = [name.removeprefix("column_") for name in names] == [*map(str, range(len(names)))]
-    if not is_numbered:
+def _classes(label: RawColumn, options: ReadOptions) -> Labels:
+    """The labels of the rows that have one."""
+    return Labels.of(label.keep(~missing_labels(label, options.positive)))
+
+
+def _scores_by_class(labels: Labels, columns: list[RawColumn]) -> dict[str, RawColumn]:
+    """Each class's score column: by the columns' names, or else in scikit-learn's order of sorted labels."""
+    origin = labels.column.origin
+    names = [column.name for column in columns]
+    # polars calls the columns of a matrix column_0, column_1 and so on.
+    are_numbered = all(name.removeprefix("column_") == str(place) for place, name in enumerate(names))
+    if not are_numbered:
         try:
             places = columns_by_class(origin, dict(enumerate(names)), list(labels.classes))
             return {key: columns[place] for key, place in places.items()}
         except InputError:
+            # Two columns with other names, such as "stays" and "leaves", are taken in order too.
             if len(columns) != 2:
                 raise
     if len(columns) != len(labels.classes) or len(columns) > limits.CLASSES:
         raise origin.error(
             f"the scores have {len(columns)} columns, and the labels {len(labels.classes):,} classes: "
-            f"{listing([quoted(labels.name_of(key)) for key in labels.classes])}. "
-            f"Each class needs one column, for up to {limits.CLASSES} classes."
+            f"{labels.listed()}. Each class needs one column, for up to {limits.CLASSES} classes."
         )
-    firsts = np.unique(labels.codes, return_index=True)[1]
-    cells = {key: labels.column.cells[row] for key, row in zip(labels.classes, firsts, strict=True)}
-    keys = sorted(cells, key=lambda key: (isinstance(cells[key], str), cells[key]))
-    return {
-        key: replace(column, name=f"score of {labels.name_of(key)}") if is_numbered else column
-        for key, column in zip(keys, columns, strict=True)
-    }
+    by_class = dict(zip(_sorted_classes(labels), columns, strict=True))
+    if are_numbered:
+        return {key: replace(each, name=f"score of {labels.name_of(key)}") for key, each in by_class.items()}
+    return by_class
+
+
+def _sorted_classes(labels: Labels) -> list[str]:
+    """The keys in scikit-learn's order, which sorts the labels as they are spelled: "Yes" before "no"."""
+    first_rows = np.unique(labels.codes, return_index=True)[1]
+    cells = {key: labels.column.cells[row] for key, row in zip(labels.classes, first_rows, strict=True)}
+    # Python cannot compare numbers with texts, so the numbers go first.
+    return sorted(cells, key=lambda key: (isinstance(cells[key], str), cells[key]))

@@ -1,10 +1,13 @@
-"""Excel and OpenDocument workbooks to rows."""
+"""Excel and OpenDocument workbooks to a grid, through the calamine library.
+
+`check` and `homework` open the workbooks that users return with the same precautions.
+"""
 
 import re
 import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import partial, reduce
+from functools import partial
 from io import BytesIO
 from itertools import islice
 from typing import Any
@@ -14,70 +17,75 @@ from python_calamine import CalamineSheet, CalamineWorkbook, CellError, SheetTyp
 from roc_workbook import limits
 from roc_workbook.errors import InputError, listing, nearest_hint, quoted
 from roc_workbook.reading.numbers import looks_numeric
-from roc_workbook.reading.raw import Grid, Line, Origin, Raw, as_text
+from roc_workbook.reading.raw import Grid, NumberedRow, Origin, RawCell, as_text, filled
 
-_ZIP, _COMPOUND_FILE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+# The first bytes of .xlsx and .ods files, and of the older .xls.
+_ZIP_START = b"PK\x03\x04"
+_XLS_START = b"\xd0\xcf\x11\xe0"
+# In a sheet's XML, a cell with content starts like <c r="AB12" t="s">, and an empty one ends in "/>".
+# The first pattern finds the letters of such a cell beyond column Z, and the second the row of the last cell.
 _FAR_COLUMN = re.compile(rb'r="([A-Z]{2,3})\d+"[^>/]*>')
 _LAST_ROW = re.compile(rb'.*r="[A-Z]{1,3}(\d+)"[^>/]*>', re.DOTALL)
+_MEGABYTE = 2**20
+_SAMPLE_ROWS = 200
 
 
 def is_workbook(data: bytes) -> bool:
-    return data.startswith((_ZIP, _COMPOUND_FILE))
+    return data.startswith((_ZIP_START, _XLS_START))
 
 
-def workbook_grid(name: str, data: bytes, wanted: str | None) -> Grid:
+def workbook_grid(name: str, data: bytes, wanted_sheet: str | None) -> Grid:
+    """The sheet that --sheet names, or else the only visible one that holds data."""
     book = open_workbook(name, data)
     sheets = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
-    names = [sheet.name for sheet in sheets]
-    if wanted is not None:
-        matches = [found for found in names if found.casefold() == wanted.strip().casefold()]
-        if not matches:
-            raise InputError(
-                f"{name}: there is no sheet {quoted(wanted)}.{nearest_hint(wanted, names)} "
-                f"The sheets are {listing([*map(quoted, names)])}."
-            )
-        return _grid(name, book, matches[0])
-    grids = {s.name: _grid(name, book, s.name) for s in sheets if s.visible == SheetVisibleEnum.Visible}
-    filled = [sheet for sheet, grid in grids.items() if any(grid.rows())]
-    candidates = [sheet for sheet in filled if _holds_numbers(grids[sheet])] or filled
+    if wanted_sheet is not None:
+        return _grid(name, book, _find_sheet(name, wanted_sheet, [sheet.name for sheet in sheets]))
+
+    visible = [sheet.name for sheet in sheets if sheet.visible == SheetVisibleEnum.Visible]
+    grids = {sheet: _grid(name, book, sheet) for sheet in visible}
+    not_empty = [sheet for sheet, grid in grids.items() if any(grid.rows())]
+    # A cover sheet or one of remarks is passed over, if another has rows with numbers.
+    candidates = [sheet for sheet in not_empty if _holds_numbers(grids[sheet])] or not_empty
     if not candidates:
         raise InputError(f"{name}: no visible sheet holds any data. Name a hidden one with --sheet.")
     if len(candidates) > 1:
-        raise InputError(
-            f"{name}: several sheets hold data: {listing([*map(quoted, candidates)])}. Choose with --sheet."
-        )
+        names = listing([quoted(sheet) for sheet in candidates])
+        raise InputError(f"{name}: several sheets hold data: {names}. Choose with --sheet.")
     return grids[candidates[0]]
 
 
 def open_workbook(name: str, data: bytes, unpacked_bytes: int = limits.UNPACKED_BYTES) -> CalamineWorkbook:
+    """Open a workbook, unless it unpacks to more than `unpacked_bytes` or a sheet spans too many cells."""
     with readable(name):
-        if data.startswith(_ZIP):
+        if data.startswith(_ZIP_START):
             package = zipfile.ZipFile(BytesIO(data))
             if sum(part.file_size for part in package.infolist()) > unpacked_bytes:
                 raise InputError(
-                    f"{name}: unpacks to more than {unpacked_bytes >> 20:,} MB. "
+                    f"{name}: unpacks to more than {unpacked_bytes // _MEGABYTE:,} MB. "
                     "Save the labels and scores as CSV."
                 )
             for part in package.namelist():
                 if "worksheets/" in part:
-                    _refuse_span(name, *_far_corner(package, part))
+                    _refuse_large_span(name, *_far_corner(package, part))
         return CalamineWorkbook.from_filelike(BytesIO(data))
 
 
 @contextmanager
 def readable(name: str) -> Iterator[None]:
+    """Turn any failure to read the workbook of this name into a refusal."""
     try:
         yield
     except (InputError, KeyboardInterrupt, SystemExit, MemoryError):
         raise
-    except BaseException as error:  # A panic in the reader's Rust code is no Exception.
+    except BaseException as error:  # A panic in the library's Rust code is not an Exception.
         raise InputError(
             f"{name}: cannot be read as a workbook ({error}). It may be damaged or have a password; "
             "open it and save it again as .xlsx or .csv."
         ) from None
 
 
-def plain_cell(cell: object) -> Raw:
+def plain_cell(cell: object) -> RawCell:
+    """One of the library's values as a cell. Dates, and errors such as #REF!, become text."""
     if isinstance(cell, str | float | bool):
         return cell
     if isinstance(cell, int):
@@ -85,24 +93,42 @@ def plain_cell(cell: object) -> Raw:
     return cell.value if isinstance(cell, CellError) else str(cell)
 
 
-def _far_corner(package: zipfile.ZipFile, part: str) -> tuple[int, int]:
-    """The library sets aside room up to the furthest cell, and ends the process if it gets none.
+def _find_sheet(name: str, wanted: str, sheets: list[str]) -> str:
+    for sheet in sheets:
+        if sheet.casefold() == wanted.strip().casefold():
+            return sheet
+    raise InputError(
+        f"{name}: there is no sheet {quoted(wanted)}.{nearest_hint(wanted, sheets)} "
+        f"The sheets are {listing([quoted(sheet) for sheet in sheets])}."
+    )
 
-    Columns A to Z always fit, so only those beyond are looked for.
+
+def _far_corner(package: zipfile.ZipFile, part: str) -> tuple[int, int]:
+    """The last row and column of a sheet, found in its XML before the library sees it.
+
+    The library sets aside memory for every cell up to that corner, and ends the process if there is not
+    enough: one stray cell at XFD1000000 will do it. Columns A to Z always fit, and count as one here.
     """
-    rows = columns = 0
+    last_row = 0
+    last_column = 1
     with package.open(part) as stream:
-        for chunk in iter(partial(stream.read, 1 << 20), b""):
-            rows = max(rows, int(last[1]) if (last := _LAST_ROW.match(chunk)) else 0)
-            columns = max([columns, *map(_column_number, set(_FAR_COLUMN.findall(chunk)))])
-    return rows, max(columns, 1)
+        while chunk := stream.read(_MEGABYTE):
+            if match := _LAST_ROW.match(chunk):
+                last_row = max(last_row, int(match[1]))
+            for letters in set(_FAR_COLUMN.findall(chunk)):
+                last_column = max(last_column, _column_number(letters))
+    return last_row, last_column
 
 
 def _column_number(letters: bytes) -> int:
-    return reduce(lambda number, letter: 26 * number + letter - ord("@"), letters, 0)
+    """The number of the column with these letters: 1 for A, and 27 for AA."""
+    number = 0
+    for letter in letters:
+        number = 26 * number + letter - ord("A") + 1
+    return number
 
 
-def _refuse_span(name: str, rows: int, columns: int) -> None:
+def _refuse_large_span(name: str, rows: int, columns: int) -> None:
     if rows * columns > limits.WORKBOOK_CELLS:
         raise InputError(
             f"{name}: a sheet spans {rows:,} rows by {columns:,} columns, more than "
@@ -113,12 +139,14 @@ def _refuse_span(name: str, rows: int, columns: int) -> None:
 def _grid(name: str, book: CalamineWorkbook, sheet_name: str) -> Grid:
     with readable(name):
         sheet = book.get_sheet_by_name(sheet_name, load_merged_cells=False)
-    _refuse_span(name, sheet.height, sheet.width)
+    _refuse_large_span(name, sheet.height, sheet.width)
     origin = Origin(f"{name}, sheet {quoted(sheet_name)}", "row")
-    return Grid(origin, partial(_rows, name, sheet), sheet.start[1] + 1 if sheet.start else 1)
+    # The library's cells begin at `start`, a row and a column from 0. An empty sheet has none.
+    first_column = sheet.start[1] + 1 if sheet.start else 1
+    return Grid(origin, partial(_rows, name, sheet), first_column)
 
 
-def _rows(name: str, sheet: CalamineSheet) -> Iterator[Line]:
+def _rows(name: str, sheet: CalamineSheet) -> Iterator[NumberedRow]:
     if sheet.start is None:
         return
     with readable(name):
@@ -130,5 +158,6 @@ def _rows(name: str, sheet: CalamineSheet) -> Iterator[Line]:
 
 
 def _holds_numbers(grid: Grid) -> bool:
-    filled = ([cell for cell in cells if as_text(cell)] for _, cells in islice(grid.rows(), 200))
-    return sum(len(cells) > 1 and any(map(looks_numeric, cells)) for cells in filled) > 1
+    """Whether at least two of the first rows could be cases, each having a number and another cell."""
+    rows = [filled(cells) for _, cells in islice(grid.rows(), _SAMPLE_ROWS)]
+    return sum(len(cells) > 1 and any(map(looks_numeric, cells)) for cells in rows) > 1
