@@ -7,7 +7,7 @@ from support import SAMPLES, make
 
 from roc_workbook import InputError, check_workbook, make_workbook, read_cases, write_workbook
 from roc_workbook.options import Options, ReadOptions, as_typed
-from roc_workbook.reading.sequences import read_sequences
+from roc_workbook.reading.lists import read_sequences
 
 LABELS, SCORES = [1, 0, 1, 0], [0.9, 0.7, 0.6, 0.1]
 

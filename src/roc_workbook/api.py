@@ -18,9 +18,9 @@ from roc_workbook.homework.variants import write_variants
 from roc_workbook.keywords import with_keywords
 from roc_workbook.options import Homework, Options, ReadOptions, refuse_wrong_type
 from roc_workbook.reading.files import read_file, read_frame
-from roc_workbook.reading.formats import FILE_OPTIONS
-from roc_workbook.reading.frames import is_frame
-from roc_workbook.reading.sequences import read_sequences
+from roc_workbook.reading.formats.frames import is_frame
+from roc_workbook.reading.formats.load import FILE_OPTIONS
+from roc_workbook.reading.lists import read_sequences
 from roc_workbook.result import Result
 
 __all__ = [

@@ -15,8 +15,8 @@ from openpyxl.utils.cell import range_to_tuple
 
 from roc_workbook import limits
 from roc_workbook.errors import InputError
-from roc_workbook.reading.formats import file_bytes
-from roc_workbook.reading.workbooks import open_workbook, plain_cell, readable
+from roc_workbook.reading.formats.load import file_bytes
+from roc_workbook.reading.formats.workbooks import open_workbook, plain_cell, readable
 from roc_workbook.record.envelope import FORMAT_VERSION, unsealed
 
 _RECORD = re.compile(r'[0-9a-f]{8}:\{"')

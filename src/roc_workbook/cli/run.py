@@ -19,8 +19,8 @@ from roc_workbook.examples import EXAMPLES, example_name
 from roc_workbook.options import Homework, Options, ReadOptions, refuse_beside
 from roc_workbook.output import refuse_piped_input
 from roc_workbook.reading.files import read_file
-from roc_workbook.reading.formats import FILE_OPTIONS, STANDARD_INPUT
-from roc_workbook.reading.pasted import read_pasted
+from roc_workbook.reading.formats.load import FILE_OPTIONS, STANDARD_INPUT
+from roc_workbook.reading.lists import read_pasted
 
 _READING = [field.name for field in fields(ReadOptions)]
 

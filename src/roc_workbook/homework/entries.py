@@ -12,7 +12,7 @@ from roc_workbook import limits
 from roc_workbook.arrays import is_number
 from roc_workbook.homework.keys import Form, Key, counted_cases, datum
 from roc_workbook.homework.problem import COLUMNS, GIVEN
-from roc_workbook.reading.workbooks import open_workbook, plain_cell, readable
+from roc_workbook.reading.formats.workbooks import open_workbook, plain_cell, readable
 from roc_workbook.xlsx.engine import Calculation, EngineError, calculated
 
 

@@ -10,7 +10,7 @@ from zipfile import BadZipFile, ZipFile
 
 from roc_workbook import limits
 from roc_workbook.errors import InputError
-from roc_workbook.reading.workbooks import readable
+from roc_workbook.reading.formats.workbooks import readable
 
 # What systems and office programs leave in folders.
 _LITTER = re.compile(r"(^|/)(\.[^./]|~\$|__MACOSX/|Thumbs\.db$|desktop\.ini$)")

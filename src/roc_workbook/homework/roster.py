@@ -10,10 +10,10 @@ from pathlib import Path
 from roc_workbook import limits
 from roc_workbook.errors import InputError, listing, quoted
 from roc_workbook.options import ReadOptions
-from roc_workbook.reading.body import Body, body_of
-from roc_workbook.reading.formats import file_cells, named_bytes
-from roc_workbook.reading.names import TOTAL_WORDS, name_key
-from roc_workbook.reading.raw import EmptyTableError, RawColumn, as_text
+from roc_workbook.reading.cells.raw import EmptyTableError, RawColumn, as_text
+from roc_workbook.reading.formats.load import file_cells, named_bytes
+from roc_workbook.reading.table.body import Body, body_of
+from roc_workbook.reading.table.names import TOTAL_WORDS, name_key
 from roc_workbook.text import shortened
 
 # The usual headers of each column, by their `name_key`, the most telling first.

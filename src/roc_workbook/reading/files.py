@@ -10,20 +10,20 @@ import numpy as np
 from roc_workbook.arrays import Flags, Ints
 from roc_workbook.cases.table import Cases, Source
 from roc_workbook.options import ReadOptions, given, refuse_beside
-from roc_workbook.reading.assemble import assemble
-from roc_workbook.reading.body import Body, body_of
-from roc_workbook.reading.columns import choose_columns, columns_by_class, names_asked_for
-from roc_workbook.reading.conditions import Condition, rows_meeting
-from roc_workbook.reading.doubts import (
+from roc_workbook.reading.cells.labels import Labels, missing_labels
+from roc_workbook.reading.choosing.columns import choose_columns, columns_by_class, names_asked_for
+from roc_workbook.reading.choosing.conditions import Condition, rows_meeting
+from roc_workbook.reading.choosing.totals import find_totals
+from roc_workbook.reading.formats.frames import frame_columns
+from roc_workbook.reading.formats.load import FILE_OPTIONS, STANDARD_INPUT, file_cells, named_bytes
+from roc_workbook.reading.table.body import Body, body_of
+from roc_workbook.reading.validating.assemble import assemble
+from roc_workbook.reading.validating.doubts import (
     UnusedColumns,
     identifier_notes,
     refuse_lookalikes,
     refuse_rival_labels,
 )
-from roc_workbook.reading.formats import FILE_OPTIONS, STANDARD_INPUT, file_cells, named_bytes
-from roc_workbook.reading.frames import frame_columns
-from roc_workbook.reading.labels import Labels, missing_labels
-from roc_workbook.reading.totals import find_totals
 
 
 def read_file(path: str | Path, options: ReadOptions) -> Cases:

@@ -9,7 +9,7 @@ from roc_workbook import limits
 from roc_workbook.cases.table import Cases
 from roc_workbook.errors import InputError, listing, option_name, quoted
 from roc_workbook.options import Options, given, refuse_beside
-from roc_workbook.reading.numbers import decimals_typed, read_option
+from roc_workbook.reading.cells.numbers import decimals_typed, read_option
 from roc_workbook.stats import cutoffs
 from roc_workbook.stats.ranked_table import RankedTable
 from roc_workbook.stats.study import INPUTS

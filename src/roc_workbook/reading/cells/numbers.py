@@ -15,7 +15,7 @@ import numpy as np
 from roc_workbook import limits
 from roc_workbook.arrays import Floats
 from roc_workbook.errors import InputError, quoted
-from roc_workbook.reading.raw import Origin, RawCell, RawColumn, as_text, is_missing
+from roc_workbook.reading.cells.raw import Origin, RawCell, RawColumn, as_text, is_missing
 
 # From here on a float cannot hold every whole number.
 EXACT_WHOLE_NUMBERS = 2**53

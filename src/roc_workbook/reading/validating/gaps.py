@@ -10,8 +10,8 @@ from roc_workbook.arrays import Array, Flags, Floats, Ints
 from roc_workbook.cases.table import Note
 from roc_workbook.cases.tally import Tally
 from roc_workbook.errors import listing, quoted
-from roc_workbook.reading.labels import Labels
-from roc_workbook.reading.raw import Origin, RawColumn
+from roc_workbook.reading.cells.labels import Labels
+from roc_workbook.reading.cells.raw import Origin, RawColumn
 
 _LINES_LISTED = 20
 

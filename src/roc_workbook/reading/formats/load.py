@@ -10,11 +10,11 @@ from typing import IO
 from roc_workbook import limits
 from roc_workbook.errors import InputError
 from roc_workbook.options import ReadOptions, given, refuse_beside
-from roc_workbook.reading.delimited import decoded, text_grid
-from roc_workbook.reading.frames import PARQUET, saved_frame_columns, saved_frame_format
-from roc_workbook.reading.json_records import is_json, json_columns
-from roc_workbook.reading.raw import Grid, NamedColumns, Origin
-from roc_workbook.reading.workbooks import is_workbook, workbook_grid
+from roc_workbook.reading.cells.raw import Grid, NamedColumns, Origin
+from roc_workbook.reading.formats.delimited import decoded, text_grid
+from roc_workbook.reading.formats.frames import PARQUET, saved_frame_columns, saved_frame_format
+from roc_workbook.reading.formats.json_records import is_json, json_columns
+from roc_workbook.reading.formats.workbooks import is_workbook, workbook_grid
 from roc_workbook.text import printable
 
 STANDARD_INPUT = "-"

@@ -18,9 +18,7 @@ from roc_workbook import limits
 from roc_workbook.arrays import Ints
 from roc_workbook.cases.table import Note
 from roc_workbook.errors import InputError, listing, nearest_hint, quoted
-from roc_workbook.reading.header import TableStart, find_start
-from roc_workbook.reading.names import SummaryWord, name_key, summary_word
-from roc_workbook.reading.raw import (
+from roc_workbook.reading.cells.raw import (
     EmptyTableError,
     Grid,
     NamedColumns,
@@ -31,6 +29,8 @@ from roc_workbook.reading.raw import (
     as_text,
     one_line,
 )
+from roc_workbook.reading.table.header import TableStart, find_start
+from roc_workbook.reading.table.names import SummaryWord, name_key, summary_word
 from roc_workbook.text import text_key
 
 # Rows are turned into columns this many at a time, which is quicker than cell by cell.

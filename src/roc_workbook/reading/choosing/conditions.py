@@ -10,10 +10,10 @@ import numpy as np
 from roc_workbook.arrays import Flags
 from roc_workbook.cases.table import Note
 from roc_workbook.errors import InputError, listing, quoted
-from roc_workbook.reading.body import Body
-from roc_workbook.reading.labels import label_key, label_keys
-from roc_workbook.reading.numbers import EITHER_WAY, looks_numeric, numbers_if_any, read_numbers
-from roc_workbook.reading.raw import Origin, RawColumn, as_text, is_missing
+from roc_workbook.reading.cells.labels import label_key, label_keys
+from roc_workbook.reading.cells.numbers import EITHER_WAY, looks_numeric, numbers_if_any, read_numbers
+from roc_workbook.reading.cells.raw import Origin, RawColumn, as_text, is_missing
+from roc_workbook.reading.table.body import Body
 from roc_workbook.text import text_key
 
 _SIGN = re.compile("!=|<=|>=|[=<>]")

@@ -13,7 +13,7 @@ from roc_workbook import limits
 from roc_workbook.arrays import Array, Flags, Ints, Value, is_number, objects
 from roc_workbook.cases.tally import Tally
 from roc_workbook.errors import InputError, listing, nearest_hint, quoted
-from roc_workbook.reading.raw import MAYBE_MISSING, MISSING, RawCell, RawColumn, as_text
+from roc_workbook.reading.cells.raw import MAYBE_MISSING, MISSING, RawCell, RawColumn, as_text
 from roc_workbook.text import printable, shortened, text_key
 
 # The pairs of labels whose meaning is plain without --positive: the negative, then the positive.

@@ -12,10 +12,12 @@ from roc_workbook import limits
 from roc_workbook.cases.table import Note
 from roc_workbook.errors import InputError, listing, option_name, quoted
 from roc_workbook.options import ReadOptions
-from roc_workbook.reading.body import Body
-from roc_workbook.reading.conditions import Condition
-from roc_workbook.reading.labels import label_key
-from roc_workbook.reading.names import (
+from roc_workbook.reading.cells.labels import label_key
+from roc_workbook.reading.cells.numbers import count_or_weight_advice, looks_numeric
+from roc_workbook.reading.cells.raw import Origin, RawCell, as_text, filled, is_missing
+from roc_workbook.reading.choosing.conditions import Condition
+from roc_workbook.reading.table.body import Body
+from roc_workbook.reading.table.names import (
     COUNT_NAMES,
     ID_NAMES,
     LABEL_NAMES,
@@ -24,8 +26,6 @@ from roc_workbook.reading.names import (
     name_key,
     names_prediction,
 )
-from roc_workbook.reading.numbers import count_or_weight_advice, looks_numeric
-from roc_workbook.reading.raw import Origin, RawCell, as_text, filled, is_missing
 from roc_workbook.text import text_key
 
 # The option that names the column of each role. The scores are not here, since they may have several columns.

@@ -9,8 +9,8 @@ from typing import Any
 
 from roc_workbook import limits
 from roc_workbook.errors import listing, quoted
-from roc_workbook.reading.frames import as_named_columns
-from roc_workbook.reading.raw import NamedColumns, Origin
+from roc_workbook.reading.cells.raw import NamedColumns, Origin
+from roc_workbook.reading.formats.frames import as_named_columns
 
 # A table in JSON starts with {" or with [{".
 _START = re.compile(rb'\s*(\[\s*)?\{\s*"')

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from roc_workbook.reading.raw import RawCell, as_text
+from roc_workbook.reading.cells.raw import RawCell, as_text
 
 # Each role's names come in two tiers. The second counts only where no column has a name from the first.
 LABEL_NAMES = (

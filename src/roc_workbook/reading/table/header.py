@@ -14,10 +14,18 @@ from dataclasses import dataclass
 from itertools import islice, zip_longest
 
 from roc_workbook import limits
-from roc_workbook.reading.labels import label_key
-from roc_workbook.reading.names import USUAL_NAMES, name_key
-from roc_workbook.reading.numbers import looks_numeric
-from roc_workbook.reading.raw import EmptyTableError, Grid, NumberedRow, RawCell, as_text, filled, is_missing
+from roc_workbook.reading.cells.labels import label_key
+from roc_workbook.reading.cells.numbers import looks_numeric
+from roc_workbook.reading.cells.raw import (
+    EmptyTableError,
+    Grid,
+    NumberedRow,
+    RawCell,
+    as_text,
+    filled,
+    is_missing,
+)
+from roc_workbook.reading.table.names import USUAL_NAMES, name_key
 
 _SAMPLE_ROWS = 500
 # A row of types is looked for among this many rows at the top.

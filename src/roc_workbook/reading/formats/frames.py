@@ -16,8 +16,8 @@ import numpy as np
 
 from roc_workbook import limits
 from roc_workbook.errors import InputError
-from roc_workbook.reading.numbers import EXACT_WHOLE_NUMBERS
-from roc_workbook.reading.raw import NamedColumns, Origin, RawCell
+from roc_workbook.reading.cells.numbers import EXACT_WHOLE_NUMBERS
+from roc_workbook.reading.cells.raw import NamedColumns, Origin, RawCell
 
 # The floats of fewer than 64 bits, as numpy, pandas, polars and Arrow name them.
 _SHORT_FLOATS = {"float16": np.float16, "halffloat": np.float16, "float32": np.float32, "float": np.float32}

@@ -12,12 +12,12 @@ from roc_workbook.cases.table import Cases, Note, ScoreTable, Source
 from roc_workbook.cases.tally import COUNT_ROLES, Tally
 from roc_workbook.errors import InputError, quoted
 from roc_workbook.options import ReadOptions, as_typed
-from roc_workbook.reading.doubts import identifier_notes, score_notes
-from roc_workbook.reading.gaps import Losses, complete_rows
-from roc_workbook.reading.grades import grades_by_column, read_grades
-from roc_workbook.reading.labels import Labels, label_keys, missing_labels
-from roc_workbook.reading.numbers import read_counts, read_numbers, read_weights
-from roc_workbook.reading.raw import Origin, RawColumn, as_text
+from roc_workbook.reading.cells.grades import grades_by_column, read_grades
+from roc_workbook.reading.cells.labels import Labels, label_keys, missing_labels
+from roc_workbook.reading.cells.numbers import read_counts, read_numbers, read_weights
+from roc_workbook.reading.cells.raw import Origin, RawColumn, as_text
+from roc_workbook.reading.validating.doubts import identifier_notes, score_notes
+from roc_workbook.reading.validating.gaps import Losses, complete_rows
 from roc_workbook.text import printable, shortened
 
 

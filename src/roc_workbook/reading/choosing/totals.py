@@ -25,12 +25,12 @@ from roc_workbook.cases.table import Note
 from roc_workbook.cases.tally import COUNT_ROLES
 from roc_workbook.errors import InputError, quoted
 from roc_workbook.options import ReadOptions
-from roc_workbook.reading.body import Extract
-from roc_workbook.reading.grades import grade_order
-from roc_workbook.reading.labels import label_key
-from roc_workbook.reading.names import EXTREME_WORDS, TOTAL_WORDS, SummaryWord
-from roc_workbook.reading.numbers import decimals_typed, looks_numeric, numbers_if_any
-from roc_workbook.reading.raw import RawColumn, as_text, is_missing
+from roc_workbook.reading.cells.grades import grade_order
+from roc_workbook.reading.cells.labels import label_key
+from roc_workbook.reading.cells.numbers import decimals_typed, looks_numeric, numbers_if_any
+from roc_workbook.reading.cells.raw import RawColumn, as_text, is_missing
+from roc_workbook.reading.table.body import Extract
+from roc_workbook.reading.table.names import EXTREME_WORDS, TOTAL_WORDS, SummaryWord
 
 # These statistics depend on every row, so a case seldom equals one by chance.
 _AGGREGATES: dict[str, Callable[[Floats], Any]] = {

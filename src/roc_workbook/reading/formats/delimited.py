@@ -14,8 +14,8 @@ from charset_normalizer import from_bytes
 
 from roc_workbook import limits
 from roc_workbook.errors import InputError, quoted
-from roc_workbook.reading.numbers import looks_numeric
-from roc_workbook.reading.raw import Grid, NumberedRow, Origin
+from roc_workbook.reading.cells.numbers import looks_numeric
+from roc_workbook.reading.cells.raw import Grid, NumberedRow, Origin
 
 if TYPE_CHECKING:
     from _csv import Reader

@@ -13,11 +13,11 @@ from roc_workbook import limits
 from roc_workbook.arrays import Array, Flags, Floats, Ints
 from roc_workbook.cases.table import Cases, Note, ScoreTable
 from roc_workbook.errors import InputError, listing, quoted
-from roc_workbook.reading.body import Body
-from roc_workbook.reading.labels import Labels, label_key, missing_labels
-from roc_workbook.reading.names import LABEL_NAMES, ROW_NUMBER_NAMES, name_key, names_prediction
-from roc_workbook.reading.numbers import count_or_weight_advice, looks_numeric, numbers_if_any
-from roc_workbook.reading.raw import RawColumn, as_text, is_missing
+from roc_workbook.reading.cells.labels import Labels, label_key, missing_labels
+from roc_workbook.reading.cells.numbers import count_or_weight_advice, looks_numeric, numbers_if_any
+from roc_workbook.reading.cells.raw import RawColumn, as_text, is_missing
+from roc_workbook.reading.table.body import Body
+from roc_workbook.reading.table.names import LABEL_NAMES, ROW_NUMBER_NAMES, name_key, names_prediction
 
 _REPEATS_LISTED = 3
 # Databases and surveys write "unknown" as -1 or -9, or as ±97, ±98, ±99, ±997 and so on, up to nine digits.

@@ -7,8 +7,8 @@ import numpy as np
 from roc_workbook.arrays import Floats
 from roc_workbook.cases.words import word_numbers
 from roc_workbook.errors import InputError, listing, nearest_hint
-from roc_workbook.reading.numbers import looks_numeric
-from roc_workbook.reading.raw import RawCell, RawColumn, as_text, is_missing, one_line
+from roc_workbook.reading.cells.numbers import looks_numeric
+from roc_workbook.reading.cells.raw import RawCell, RawColumn, as_text, is_missing, one_line
 from roc_workbook.text import text_key
 
 

@@ -16,8 +16,8 @@ from python_calamine import CalamineSheet, CalamineWorkbook, CellError, SheetTyp
 
 from roc_workbook import limits
 from roc_workbook.errors import InputError, listing, nearest_hint, quoted
-from roc_workbook.reading.numbers import looks_numeric
-from roc_workbook.reading.raw import Grid, NumberedRow, Origin, RawCell, as_text, filled
+from roc_workbook.reading.cells.numbers import looks_numeric
+from roc_workbook.reading.cells.raw import Grid, NumberedRow, Origin, RawCell, as_text, filled
 
 # The first bytes of .xlsx and .ods files, and of the older .xls.
 _ZIP_START = b"PK\x03\x04"
