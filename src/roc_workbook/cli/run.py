@@ -23,8 +23,8 @@ from roc_workbook.examples import EXAMPLES, example_name
 from roc_workbook.options import Declared, Homework, Options, ReadOptions, names_of, refuse_beside
 from roc_workbook.output import refuse_piped_input
 from roc_workbook.reading.files import read_file
-from roc_workbook.reading.formats import FILE_OPTIONS, STANDARD_INPUT
-from roc_workbook.reading.pasted import read_pasted
+from roc_workbook.reading.formats.load import FILE_OPTIONS, STANDARD_INPUT
+from roc_workbook.reading.lists import read_pasted
 
 # The options that were typed, and no others, by their names in Python. The input file is under "file".
 Typed: TypeAlias = Mapping[str, Any]

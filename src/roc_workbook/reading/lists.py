@@ -1,0 +1,253 @@
+"""Labels and scores that are given as two lists, and not as a table: passed from Python, or pasted as text.
+
+There is no header to find and no column to choose, so they go straight to `assemble`.
+"""
+
+import re
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from itertools import product
+from typing import Any
+
+import numpy as np
+
+from roc_workbook import limits
+from roc_workbook.cases.table import Cases, Note, Source
+from roc_workbook.errors import InputError, quoted
+from roc_workbook.options import ReadOptions, given, refuse_beside
+from roc_workbook.reading.cells.labels import KNOWN_LABELS, Labels, missing_labels
+from roc_workbook.reading.cells.numbers import looks_numeric, numbers_if_any
+from roc_workbook.reading.cells.raw import Origin, RawCell, RawColumn, is_missing
+from roc_workbook.reading.choosing.columns import columns_by_class
+from roc_workbook.reading.formats.frames import cells_of, is_frame, names_and_values
+from roc_workbook.reading.validating.assemble import assemble
+
+# The other options of reading are about files and their columns.
+_OPTIONS_FOR_LISTS = frozenset({"positive", "score_order", "drop_missing", "decimal", "one_vs_rest"})
+# Probabilities that were rounded may miss a sum of 1 by this much.
+_SUM_TOLERANCE = 0.002
+# A list that was copied from code: [1, 0] or (1, 0) in Python, c(1, 0) in R. The group holds its content.
+_BRACKETED = re.compile(r"^(?:c?\(|\[)(.*)[)\]]$", re.DOTALL)
+
+
+def read_sequences(labels: object, scores: Any, extras: Mapping[str, object], options: ReadOptions) -> Cases:
+    """The cases in Python's lists, arrays or Series.
+
+    `scores` may also be a mapping, a frame or a matrix, with a column for each predictor or for each class.
+    `extras` has the values for the roles `id`, `count`, `weight` and `group`, or None.
+    """
+    origin = Origin("Python values", "position")
+    has_names = isinstance(scores, Mapping) or is_frame(scores)
+    named_scores = names_and_values(scores) if has_names else _name_scores(scores, origin)
+    by_role = {"label": labels} | {role: values for role, values in extras.items() if values is not None}
+    _refuse_different_indexes([*by_role.values(), *dict(named_scores).values()], origin)
+    if not named_scores:
+        raise origin.error("there are no scores.")
+    columns, score_columns = _raw_columns(
+        origin,
+        {role: cells_of(values, f"{role}s", origin) for role, values in by_role.items()},
+        [(name, cells_of(values, "scores", origin)) for name, values in named_scores],
+        options,
+    )
+
+    source = Source(name=origin.name)
+    if options.one_vs_rest:
+        by_class = _scores_by_class(_classes(columns["label"], options), score_columns)
+        return assemble(columns, list(by_class.values()), options, source, list(by_class))
+    if len(score_columns) > 1 and _sum_to_one(score_columns, options.decimal):
+        column, note = _positive_probability(columns["label"], score_columns, options)
+        return assemble(columns, [column], options, replace(source, notes=(note,)))
+    if len(score_columns) > 1 and not has_names:
+        raise origin.error(
+            f"the scores have {len(score_columns)} columns, which do not sum to 1 as those of predict_proba "
+            "do. Pass one column, a mapping of models to compare them, or --one-vs-rest."
+        )
+    return assemble(columns, score_columns, options, source)
+
+
+def read_pasted(labels: str, scores: str, options: ReadOptions) -> Cases:
+    """The cases in the texts of --labels and --scores, such as "1 0 1" and "0,9; 0,4; 0,7"."""
+    refuse_beside("Lists of labels and scores", given(options), ["one_vs_rest"])
+    label_items = _split_pasted(labels, are_numbers=False)
+    score_items = _split_pasted(scores, are_numbers=options.score_order is None)
+    # The score "1,2" has a decimal comma beside one label, and is two scores beside several.
+    if len(score_items) == 1 and len(label_items) > 1:
+        score_items = _split_at(",", score_items[0])
+        # A piece with a leading zero, as in "0,05,0,4", shows that some of the commas are decimal.
+        if any(re.fullmatch(r"0\d+", item) for item in score_items):
+            raise InputError(
+                f"--scores {quoted(scores)} can be read in several ways. Separate them with semicolons."
+            )
+
+    # The likeliest readings that give a score for each label are taken. If none do, the lengths are refused.
+    readings = list(product(_readings(label_items), _readings(score_items)))
+    matching = [pair for pair in readings if len(pair[0]) == len(pair[1])]
+    label_items, score_items = (matching or readings)[0]
+
+    # As in a file, semicolons between the numbers suggest that a comma within them is decimal.
+    origin = Origin("pasted lists", "position", ";" if ";" in scores and "," in scores else "")
+    columns, score_columns = _raw_columns(origin, {"label": label_items}, [("score", score_items)], options)
+    return assemble(columns, score_columns, options, Source(name=origin.name))
+
+
+def _raw_columns(
+    origin: Origin,
+    by_role: Mapping[str, Sequence[RawCell]],
+    named_scores: Sequence[tuple[str, Sequence[RawCell]]],
+    options: ReadOptions,
+) -> tuple[dict[str, RawColumn], list[RawColumn]]:
+    """Lists of cells as `assemble` takes them: the columns by role, and the score columns."""
+    unfit = sorted(given(options).keys() - _OPTIONS_FOR_LISTS)
+    refuse_beside("Lists of labels and scores", given(options), unfit)
+    count = len(by_role["label"])
+    lengths = [(role, len(cells)) for role, cells in by_role.items()]
+    lengths += [("score", len(cells)) for _, cells in named_scores]
+    for role, length in lengths:
+        if length != count:
+            raise origin.error(
+                f"there are {count:,} labels but {length:,} {role}s. Each case needs one of each."
+            )
+    if count > limits.ROWS_READ:
+        raise origin.too_many_rows()
+    lines = np.arange(1, count + 1)
+    return (
+        {role: RawColumn(role, cells, lines, origin) for role, cells in by_role.items()},
+        [RawColumn(name, cells, lines, origin) for name, cells in named_scores],
+    )
+
+
+def _name_scores(scores: Any, origin: Origin) -> list[tuple[str, Any]]:
+    """A name and values for each column of a matrix, which is called "0", "1" and so on, or for one list."""
+    if isinstance(scores, list | tuple) and scores and isinstance(scores[0], list | tuple | np.ndarray):
+        with suppress(ValueError):  # Rows of uneven length are refused later, as they are not numbers.
+            scores = np.array(scores)
+    if isinstance(scores, np.ndarray) and scores.ndim == 2 and scores.shape[1] > 1:
+        if scores.shape[1] > limits.COLUMNS:
+            raise origin.error(f"the scores have the shape {scores.shape}, and need a row for each case.")
+        return [(str(place), column) for place, column in enumerate(scores.T)]
+    name = getattr(scores, "name", None)
+    return [(name if isinstance(name, str) and name else "score", scores)]
+
+
+def _refuse_different_indexes(sequences: list[Any], origin: Origin) -> None:
+    """pandas pairs Series by their index and we by their order, so the two must come to the same."""
+    # A list has an `index` too, but that is a method, without `equals`.
+    indexes = [each.index for each in sequences if hasattr(getattr(each, "index", None), "equals")]
+    if any(not index.equals(indexes[0]) for index in indexes):
+        raise origin.error(
+            "the Series have different indexes, so it is unclear which values belong together. "
+            "Align them, or pass .to_numpy() to pair them by position."
+        )
+
+
+def _sum_to_one(columns: list[RawColumn], decimal: str | None) -> bool:
+    """Whether each complete row holds probabilities that sum to 1, as from scikit-learn's predict_proba."""
+    numbers = np.array([numbers_if_any(column, decimal) for column in columns])
+    complete = numbers[:, ~np.isnan(numbers).any(axis=0)]
+    if not complete.size:
+        return False
+    return bool(complete.min() >= 0 and np.abs(complete.sum(axis=0) - 1).max() < _SUM_TOLERANCE)
+
+
+def _positive_probability(
+    label: RawColumn, columns: list[RawColumn], options: ReadOptions
+) -> tuple[RawColumn, Note]:
+    """Of the probabilities of all classes, that of the positive class, and a note that says which it is."""
+    labels = _classes(label, options)
+    key = labels.positive_key(options.positive, np.ones(len(labels.codes), dtype=np.int64))
+    chosen = _scores_by_class(labels, columns)[key]
+    # The chosen column may have been renamed, so it is known by its cells.
+    number = next(number for number, column in enumerate(columns, 1) if column.cells is chosen.cells)
+    return chosen, Note(
+        f"The {len(columns)} columns of scores sum to 1, so they are one model. "
+        f"Column {number} is read as the probability of {quoted(labels.name_of(key))}."
+    )
+
+
+def _classes(label: RawColumn, options: ReadOptions) -> Labels:
+    """The labels of the rows that have one."""
+    return Labels.of(label.keep(~missing_labels(label, options.positive)))
+
+
+def _scores_by_class(labels: Labels, columns: list[RawColumn]) -> dict[str, RawColumn]:
+    """Each class's score column: by the columns' names, or else in scikit-learn's order of sorted labels."""
+    origin = labels.column.origin
+    names = [column.name for column in columns]
+    # polars calls the columns of a matrix column_0, column_1 and so on.
+    are_numbered = all(name.removeprefix("column_") == str(place) for place, name in enumerate(names))
+    if not are_numbered:
+        try:
+            places = columns_by_class(origin, dict(enumerate(names)), list(labels.classes))
+            return {key: columns[place] for key, place in places.items()}
+        except InputError:
+            # Two columns with other names, such as "stays" and "leaves", are taken in order too.
+            if len(columns) != 2:
+                raise
+    if len(columns) != len(labels.classes) or len(columns) > limits.CLASSES:
+        raise origin.error(
+            f"the scores have {len(columns)} columns, and the labels {len(labels.classes):,} classes: "
+            f"{labels.listed()}. Each class needs one column, for up to {limits.CLASSES} classes."
+        )
+    by_class = dict(zip(_sorted_classes(labels), columns, strict=True))
+    if are_numbered:
+        return {key: replace(each, name=f"score of {labels.name_of(key)}") for key, each in by_class.items()}
+    return by_class
+
+
+def _sorted_classes(labels: Labels) -> list[str]:
+    """The keys in scikit-learn's order, which sorts the labels as they are spelled: "Yes" before "no"."""
+    first_rows = np.unique(labels.codes, return_index=True)[1]
+    cells = {key: labels.column.cells[row] for key, row in zip(labels.classes, first_rows, strict=True)}
+    # Python cannot compare numbers with texts, so the numbers go first.
+    return sorted(cells, key=lambda key: (isinstance(cells[key], str), cells[key]))
+
+
+def _split_pasted(text: str, are_numbers: bool) -> list[str]:
+    """Split at the strongest separator present, so that an empty place stays a missing value.
+
+    >>> _split_pasted("0,9;;0,4", are_numbers=True), _split_pasted("c('a', 'b')", are_numbers=False)
+    (['0,9', '', '0,4'], ['a', 'b'])
+    """
+    text = _BRACKETED.sub(r"\1", text.strip(" \r\n").replace("\r\n", "\n"))
+    if are_numbers:
+        text = re.sub(r" +%", "%", text)  # "90 %" is one number.
+    words = text.split()
+    if not words:
+        return []
+    if ";" in text or "\t" in text:
+        # A separator at the end of a line counts as one with the line break.
+        return _split_at(r"[;\t] *\n|[;\t\n]", text)
+    if re.search(r",\s", text):
+        # In "0,9, 0,4" only a comma before a space, or at the end, separates.
+        may_have_decimal_commas = are_numbers and "." not in text
+        return _split_at(r",\s+|,$" if may_have_decimal_commas else ",", text)
+    if not are_numbers and "," in text and len(words) == 1:
+        return _split_at(",", text)
+    if "\n" in text:
+        lines = _split_at("\n", text)
+        # Lines of several numbers are a list that was wrapped. Lines of several words are names: "not ill".
+        is_wrapped = len(words) > len(lines) and all(map(looks_numeric, words))
+        return words if is_wrapped else lines
+    return words
+
+
+def _split_at(separator: str, text: str) -> list[str]:
+    """The items between matches of a pattern, without their quotes. A separator at the end adds none."""
+    items = [item.strip() for item in re.split(separator, text)]
+    if not items[-1]:
+        items.pop()
+    return [item[1:-1] if re.fullmatch("'.*'|\".*\"", item) else item for item in items]
+
+
+def _readings(items: list[str]) -> list[list[str]]:
+    """The ways to read items that have spaces in them, the likeliest first.
+
+    A space may lie within a value, as in "1 250" and "not ill", or between two, as in "0.9 0.4" and "yes no".
+    """
+    words = [word for item in items for word in re.split(r",?\s+", item)]
+    if all(looks_numeric(item) or is_missing(item) for item in items):
+        return [items, words]
+    if all(looks_numeric(word) or is_missing(word) or word.casefold() in KNOWN_LABELS for word in words):
+        return [words]
+    return [items, words]
