@@ -22,7 +22,7 @@ WORKING_ROWS = 1_000_000
 # The rows of a --blank calculator, unless --spare-rows gives another number.
 BLANK_ROWS = 1_000
 # The most predictors in a comparison.
-COMPARED_MODELS = 6
+COMPARED_PREDICTORS = 6
 # The most classes for --one-vs-rest, and the most different labels that a workbook lists as valid.
 CLASSES = 20
 # The most groups that --group-column may hold.
@@ -37,7 +37,7 @@ COLUMNS = 1_000
 # The longest entry of an input, which is the most that a cell of Excel holds.
 CELL_CHARACTERS = 32_767
 # The largest input file, also after it is decompressed.
-TEXT_BYTES = _GIGABYTE
+FILE_BYTES = _GIGABYTE
 # The most that an input workbook, or the manifest in one of ours, may unpack to.
 UNPACKED_BYTES = 512 * _MEGABYTE
 # The most that a workbook of ours may unpack to when it is calculated or checked.

@@ -82,7 +82,7 @@ def test_without_the_extra_the_message_gives_the_command(file, monkeypatch, endi
 def test_a_packed_file_is_bounded_when_unpacked_and_names_its_workbook(file, monkeypatch):
     path = file(gzip.compress(BASIC.read_bytes() + b" " * 9000), "data.csv.gz")
     assert (command(path).exit_code, path.with_name("data-roc.xlsx").exists()) == (0, True)
-    monkeypatch.setattr(limits, "TEXT_BYTES", 5000)
+    monkeypatch.setattr(limits, "FILE_BYTES", 5000)
     assert "larger than" in refusal(path, "--force")
 
 

@@ -78,6 +78,8 @@ class Source:
     rows_read: int = 0
     # The lines that were left out, by the reason, such as "totals_row" or "missing_score".
     dropped: Mapping[str, list[int]] = field(default_factory=dict)
+    # How many of those lines were left out for a missing value.
+    rows_with_gaps: int = 0
     # The number of cases that were left out for a missing value, by the name of their class.
     dropped_by_class: Mapping[str, int] = field(default_factory=dict)
     # The amounts of positives and of negatives that were left out because they lack the first score.
@@ -90,10 +92,6 @@ class Source:
     @property
     def rows_dropped(self) -> int:
         return sum(map(len, self.dropped.values()))
-
-    @property
-    def rows_with_gaps(self) -> int:
-        return sum(len(lines) for reason, lines in self.dropped.items() if reason.startswith("missing"))
 
 
 @dataclass(frozen=True)

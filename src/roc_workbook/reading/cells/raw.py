@@ -59,7 +59,7 @@ class Origin:
 
     def too_large(self) -> InputError:
         return self.error(
-            f"larger than {limits.TEXT_BYTES // 2**30} GB. Export only the labels and scores. Or: "
+            f"larger than {limits.FILE_BYTES // 2**30} GB. Export only the labels and scores. Or: "
             f"{limits.COUNTS_REMEDY}"
         )
 

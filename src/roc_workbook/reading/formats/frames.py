@@ -150,7 +150,7 @@ def _parquet_columns(origin: Origin, data: bytes) -> NamedColumns:
     file = import_module("pyarrow.parquet").ParquetFile(BytesIO(data))
     names = file.schema_arrow.names
     row_groups = [file.metadata.row_group(number) for number in range(file.num_row_groups)]
-    if sum(group.total_byte_size for group in row_groups) > limits.TEXT_BYTES:
+    if sum(group.total_byte_size for group in row_groups) > limits.FILE_BYTES:
         raise origin.too_large()
 
     def cells(place: int) -> list[RawCell]:

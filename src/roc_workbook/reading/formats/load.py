@@ -37,7 +37,7 @@ def named_bytes(path: str | Path) -> tuple[str, bytes]:
 
 def file_bytes(path: str | Path) -> bytes:
     try:
-        if Path(path).stat().st_size > limits.TEXT_BYTES:
+        if Path(path).stat().st_size > limits.FILE_BYTES:
             raise Origin(str(path)).too_large()
         with Path(path).open("rb") as stream:
             return _read_within_limits(stream, str(path))
@@ -86,7 +86,7 @@ def _read_within_limits(stream: IO[bytes] | gzip.GzipFile, name: str) -> bytes:
         data.write(chunk)
         line_feeds += chunk.count(b"\n")
         carriage_returns += chunk.count(b"\r")
-        if data.tell() > limits.TEXT_BYTES:
+        if data.tell() > limits.FILE_BYTES:
             raise Origin(name).too_large()
         if max(line_feeds, carriage_returns) > limits.ROWS_READ + _SPARE_LINES:
             raise Origin(name).too_many_rows()

@@ -62,9 +62,9 @@ def assemble(
     """
     origin = score_columns[0].origin
     lines = score_columns[0].lines
-    if len(score_columns) > limits.COMPARED_MODELS and not class_keys:
+    if len(score_columns) > limits.COMPARED_PREDICTORS and not class_keys:
         raise InputError(
-            f"Up to {limits.COMPARED_MODELS} models can be compared. Give --score-column fewer times."
+            f"Up to {limits.COMPARED_PREDICTORS} models can be compared. Give --score-column fewer times."
         )
 
     # Read the numbers, and keep the rows that lack nothing.
@@ -140,6 +140,7 @@ def assemble(
         columns={role: shortened(column.name) for role, column in columns.items()},
         rows_read=len(lines) + source.rows_dropped,
         dropped={**source.dropped, **dropped},
+        rows_with_gaps=int(np.sum(~keep)),
         dropped_by_class=losses.by_class,
         scoreless=losses.scoreless,
         conditions=tuple(options.conditions),
