@@ -77,6 +77,7 @@ def test_help_is_grouped_and_loads_nothing_heavy():
         ([BASIC, "--paper", "a3"], ["--paper"]),
         ([*WINE, "--claimed-auc", "0.8"], ["--one-vs-rest", "--claimed-auc"]),
         ([*GRADES, "--threshold", "2"], ["--threshold", "A*"]),
+        (["--blank", "--fold"], ["--blank", "--fold"]),
         (["--blank", "--exercise"], ["--blank", "--exercise"]),
         (["--check", BASIC], ["--check", "--output"]),
         (["missing.csv"], ["missing.csv", "cannot be read"]),
@@ -229,3 +230,16 @@ def test_sigterm_between_two_files_leaves_nothing(tmp_path, monkeypatch):
     monkeypatch.setattr(Path, "replace", stop_at_the_key)
     assert command("--variants", "1", "-o", "set").exit_code == 128 + signal.SIGTERM
     assert list(tmp_path.iterdir()) == []
+
+
+@pytest.mark.parametrize(
+    ("scores", "given", "advice"),
+    [
+        ("1 2 3 4", [], "add --lower-is-positive"),
+        ("4 3 2 1", ["--lower-is-positive"], "leave out --lower-is-positive"),
+        ("4 3 2 1", ["--direction", "lower"], "change --direction"),
+    ],
+)
+def test_the_advice_on_inverted_scores_names_the_option_that_was_given(out, scores, given, advice):
+    (note,) = make(out, "--labels", "1 0 1 0", "--scores", scores, *given)["notes"]
+    assert note.endswith(f"to reverse them, {advice}.")

@@ -6,6 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from roc_workbook import InputError, make_workbook
+
 LOANS = (
     "label,score,year,kind,day,w|1,0.9,2025,Small firm,2025-01-31,2|0,0.8,2025,small  firm,2025-02-01,0.5|"
     "1,0.7,2024,retail,2024-12-31,1|0,0.6,2024.0,retail,2024-06-01,0|1,0.5,,other,,3|0,0.4,900,other,2023-01-01,1"
@@ -132,3 +134,10 @@ def test_grades_can_be_compared_with_numbers(read, refused):
     assert (numbers.scale.grades, numbers.scores.tolist()) == ((), [0.3, 0.1, 0.05])
     assert (grades.scale.grades, grades.scores.tolist()) == (("A", "B", "C"), [3, 1, 2])
     assert "'C' in 'grade' is not in" in refused(text, score_column=["pd", "grade"], score_order="A,B")
+
+
+def test_classes_cannot_be_matched_to_their_scores_without_any_label(refused, out):
+    assert "no case has a label" in refused("label,a,b|,0.1,0.9|NA,0.2,0.8", one_vs_rest=True)
+    for one_vs_rest in (False, True):
+        with pytest.raises(InputError, match="no case has a label"):
+            make_workbook([None, None], [[0.1, 0.9], [0.2, 0.8]], out, one_vs_rest=one_vs_rest)

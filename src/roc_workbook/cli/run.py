@@ -81,10 +81,10 @@ def _workbook(typed: Typed, terminal: Terminal) -> _Outcome:
     options = _declared(Options, typed)
     path = _output_path(typed, source, "roc.xlsx")
     force = "force" in typed
-    # A blank calculator has only spare rows. --spare-rows says how many, and without it, or with 0, it gets
-    # a default of its own.
-    if source == "blank" and not options.spare_rows:
-        options = replace(options, spare_rows=limits.BLANK_ROWS)
+    if source == "blank":
+        refuse_beside("--blank", typed, ["exercise", "fold", "round_scores"])
+        # A blank calculator has only spare rows, so it needs more of them than a workbook with cases.
+        options = replace(options, spare_rows=options.spare_rows or limits.BLANK_ROWS)
 
     # A bad output path is refused before the reading, which may take a while. But a mistyped input file is
     # the first thing to report, and the reading does that.

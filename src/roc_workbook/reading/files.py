@@ -10,7 +10,7 @@ import numpy as np
 from roc_workbook.arrays import Flags, Ints
 from roc_workbook.cases.table import Cases, Source
 from roc_workbook.options import ReadOptions, given, refuse_beside
-from roc_workbook.reading.cells.labels import Labels, missing_labels
+from roc_workbook.reading.cells.labels import Labels
 from roc_workbook.reading.choosing.columns import choose_columns, columns_by_class, names_asked_for
 from roc_workbook.reading.choosing.conditions import Condition, rows_meeting
 from roc_workbook.reading.choosing.totals import find_totals
@@ -58,7 +58,7 @@ def _read_table(body: Body, options: ReadOptions, source: Source) -> Cases:
 
     class_keys: list[str] = []
     if options.one_vs_rest:
-        labels = Labels.of(columns["label"].keep(~missing_labels(columns["label"])))
+        labels = Labels.of_filled_rows(columns["label"])
         candidates = {place: body.names[place] for place in chosen.scores}
         by_class = columns_by_class(body.origin, candidates, list(labels.classes))
         class_keys = list(by_class)

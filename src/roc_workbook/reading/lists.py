@@ -16,7 +16,7 @@ from roc_workbook import limits
 from roc_workbook.cases.table import Cases, Note, Source
 from roc_workbook.errors import InputError, quoted
 from roc_workbook.options import ReadOptions, given, refuse_beside
-from roc_workbook.reading.cells.labels import KNOWN_LABELS, Labels, missing_labels
+from roc_workbook.reading.cells.labels import KNOWN_LABELS, Labels
 from roc_workbook.reading.cells.numbers import looks_numeric, numbers_if_any
 from roc_workbook.reading.cells.raw import Origin, RawCell, RawColumn, is_missing
 from roc_workbook.reading.choosing.columns import columns_by_class
@@ -53,7 +53,7 @@ def read_sequences(labels: object, scores: Any, extras: Mapping[str, object], op
 
     source = Source(name=origin.name)
     if options.one_vs_rest:
-        by_class = _scores_by_class(_classes(columns["label"], options), score_columns)
+        by_class = _scores_by_class(Labels.of_filled_rows(columns["label"], options.positive), score_columns)
         return assemble(columns, list(by_class.values()), options, source, list(by_class))
     if len(score_columns) > 1 and _sum_to_one(score_columns, options.decimal):
         column, note = _positive_probability(columns["label"], score_columns, options)
@@ -154,7 +154,7 @@ def _positive_probability(
     label: RawColumn, columns: list[RawColumn], options: ReadOptions
 ) -> tuple[RawColumn, Note]:
     """Of the probabilities of all classes, that of the positive class, and a note that says which it is."""
-    labels = _classes(label, options)
+    labels = Labels.of_filled_rows(label, options.positive)
     key = labels.positive_key(options.positive, np.ones(len(labels.codes), dtype=np.int64))
     chosen = _scores_by_class(labels, columns)[key]
     # The chosen column may have been renamed, so it is known by its cells.
@@ -163,11 +163,6 @@ def _positive_probability(
         f"The {len(columns)} columns of scores sum to 1, so they are one model. "
         f"Column {number} is read as the probability of {quoted(labels.name_of(key))}."
     )
-
-
-def _classes(label: RawColumn, options: ReadOptions) -> Labels:
-    """The labels of the rows that have one."""
-    return Labels.of(label.keep(~missing_labels(label, options.positive)))
 
 
 def _scores_by_class(labels: Labels, columns: list[RawColumn]) -> dict[str, RawColumn]:

@@ -43,8 +43,6 @@ def refuse_unfit(cases: Cases, options: Options) -> None:
     if first.tally.weighted:
         refuse_beside("--weight-column", chosen, ["exercise"])
         _refuse_extreme_weights(first)
-    if not len(first):
-        refuse_beside("--blank", chosen, ["exercise", "fold", "round_scores"])
 
 
 def _refuse_extreme_weights(table: ScoreTable) -> None:

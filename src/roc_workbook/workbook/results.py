@@ -112,6 +112,8 @@ def _notes(predictors: Sequence[Predictor]) -> Iterator[str]:
 
 
 def _how_to_reverse(predictor: Predictor) -> str:
-    if predictor.is_alone and not predictor.plan.options.directions:
-        return "add --lower-is-positive"
-    return "change --direction"
+    """The advice names the option that the user has given, if there is one."""
+    options = predictor.plan.options
+    if options.direction is not None or not predictor.is_alone:
+        return "change --direction"
+    return "leave out --lower-is-positive" if options.lower_is_positive else "add --lower-is-positive"

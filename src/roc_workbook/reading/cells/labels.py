@@ -94,6 +94,14 @@ class Labels:
         codes = np.fromiter(map(code_of.__getitem__, column.cells), np.int64, len(column.cells))
         return cls(column, classes, codes)
 
+    @classmethod
+    def of_filled_rows(cls, column: RawColumn, positive: object = None) -> "Labels":
+        """The labels of the rows that have one, for a column that has not been cleared of its gaps yet."""
+        missing = missing_labels(column, positive)
+        if missing.all():
+            raise column.origin.error("no case has a label. It needs a label and a score for each case.")
+        return cls.of(column.keep(~missing))
+
     @property
     def values(self) -> Array:
         """Each row's label, in the one spelling of its class."""
