@@ -9,6 +9,7 @@ import shlex
 import shutil
 from pathlib import Path
 
+import openpyxl
 import pytest
 from support import BASIC, LOANS, RATINGS, ROOT, SAMPLES, WINE, Book, command, make
 
@@ -135,3 +136,29 @@ def test_each_refusal_is_headed_by_words_of_its_message():
     headings = re.findall(r'^### "(.*)"', (ROOT / "docs" / "input.md").read_text("utf-8"), re.M)
     assert len(headings) > 20
     assert [h for h in headings if not any(h.split("…")[-1] in message for message in messages)] == []
+
+
+def tour():
+    return (
+        (ROOT / "docs" / "development.md").read_text("utf-8").partition("## A tour")[2].partition("\n## ")[0]
+    )
+
+
+def test_each_function_of_the_tour_is_in_a_file_that_its_step_names():
+    named = 0
+    for step in re.split(r"\n\d+\. |\n\n", tour()):
+        source = "".join(
+            (ROOT / "docs" / link).read_text("utf-8") for link in re.findall(r"\]\((.*?)\)", step)
+        )
+        for function in re.findall(r"(\w+)\(\)`", step):
+            assert f"def {function}(" in source, function
+            named += 1
+    assert named > 20
+
+
+def test_the_tour_quotes_the_cells_of_the_real_workbook(basic):
+    ((address, formula),) = re.findall(r"`ROC!(\w+)` is `(=.*?)`", tour())
+    values = openpyxl.load_workbook(basic, data_only=True)
+    assert openpyxl.load_workbook(basic)["ROC"][address].value == formula
+    assert values["ROC"][address].value == pytest.approx(0.16)
+    assert [cell.value for cell in values["Data"][8][:4]] == [5, 6, 0, 0.7]
