@@ -1,13 +1,15 @@
 """Does exercises as students would, with no help from the product's own arithmetic."""
 
 from decimal import ROUND_HALF_UP, Decimal
-from itertools import accumulate
+from itertools import accumulate, pairwise
 
-from support import Book, edited
+import openpyxl
+from openpyxl.utils import get_column_letter
+from support import Book, cells_of, edited
 
-from roc_workbook.homework.problem import COLUMNS, SINGLES
+from roc_workbook.homework.problem import ITEMS
 
-STEPS = (*COLUMNS, *SINGLES)
+ENTRY_NAMES = [f"your_{item}" for item in ITEMS]
 
 
 def on_a_calculator(value):
@@ -16,42 +18,94 @@ def on_a_calculator(value):
 
 def given(path):
     """The rows of score, positives and negatives, and the threshold."""
-    saved = Book(path).saved
-    table, tp = saved.names["your_tp"], saved.names["your_true_positives"]
-    rows = [row[:3] for row in saved.rows(table.sheet)[table.first - 1 : table.last]]
-    if "given_threshold" in saved.names:
-        return rows, Book(path)["given_threshold"]
-    return rows, saved.rows(tp.sheet)[tp.first - 2][tp.column - 1]
+    book = Book(path)
+    names = book.saved.names
+    table = names["your_tp"]
+    rows = [row[:3] for row in book.saved.rows(table.sheet)[table.first - 1 : table.last]]
+    if "given_threshold" in names:
+        return rows, book["given_threshold"]
+    # In format 1, the threshold stands above this answer.
+    answer = names["your_true_positives"]
+    return rows, book.saved.rows(answer.sheet)[answer.first - 2][answer.column - 1]
 
 
-def work(rows, threshold, mistake="", cut=lambda value: value):
-    """Every step, with a mistake carried through all that follows from it."""
-    scores, positives, negatives = map(list, zip(*rows, strict=True))
-    tp, fp = [*accumulate(positives)], [*accumulate(negatives)]
+def with_row_above(column):
+    """Pairs of the value above and the row's own value. The table starts from 0."""
+    return pairwise([0, *column])
+
+
+def work(rows, threshold, mistake="", rounded=lambda value: value):
+    """Every item, with a mistake carried through all that follows from it."""
+    scores, positives, negatives = zip(*rows, strict=True)
+    tp, fp = list(accumulate(positives)), list(accumulate(negatives))
     if mistake == "miscount":
-        tp = [count + (row >= 2) for row, count in enumerate(tp)]
-    totals = [tp[-1] + fp[-1]] * 2 if mistake == "all_cases" else [tp[-1], fp[-1]]
-    whole = 100 if mistake == "percentage" else 1
-    tpr, fpr = ([cut(whole * n / total) for n in side] for side, total in zip((tp, fp), totals, strict=True))
-    d_fpr = [cut(now - before) for before, now in zip([0, *fpr], fpr, strict=False)]
-    heights = [
-        cut(now if mistake == "rectangles" else (now + up) / 2)
-        for up, now in zip([0, *tpr], tpr, strict=False)
-    ]
-    area = [cut(width * height) for width, height in zip(d_fpr, heights, strict=True)]
-    j = [cut(up - across) for up, across in zip(tpr, fpr, strict=True)]
-    flagged = sum(score > threshold if mistake == "strict" else score >= threshold for score in scores)
-    found, alarms = [0, *tp][flagged], [0, *fp][flagged]
-    errors = [alarms, tp[-1] - found][:: -1 if mistake == "swapped" else 1]
-    won = sum(n * above for n, above in zip(negatives, [0, *tp], strict=False))
-    tied = sum(p * n for p, n in zip(positives, negatives, strict=True))
-    auc = (won + tied) / tp[-1] / fp[-1] if mistake == "point_per_row" else cut(sum(area))
-    singles = [str(round(auc, 3)) if mistake == "text" else auc, found, *errors, fp[-1] - alarms]
-    singles += [scores[j.index(max(j))], won + tied * (mistake == "ties_as_wins"), tied]
-    return dict(zip(STEPS, [tp, fp, tpr, fpr, d_fpr, heights, area, j, *singles], strict=True))
+        tp = tp[:2] + [count + 1 for count in tp[2:]]
+    all_positives, all_negatives = tp[-1], fp[-1]
+
+    def rates(counts):
+        total = all_positives + all_negatives if mistake == "all_cases" else counts[-1]
+        factor = 100 if mistake == "percentage" else 1
+        return [rounded(factor * count / total) for count in counts]
+
+    tpr, fpr = rates(tp), rates(fp)
+    widths = [rounded(own - above) for above, own in with_row_above(fpr)]
+    heights = tpr
+    if mistake != "rectangles":
+        heights = [rounded((own + above) / 2) for above, own in with_row_above(tpr)]
+    areas = [rounded(width * height) for width, height in zip(widths, heights, strict=True)]
+    j = [rounded(up - across) for up, across in zip(tpr, fpr, strict=True)]
+
+    flagged_rows = sum(score > threshold if mistake == "strict" else score >= threshold for score in scores)
+    found = [0, *tp][flagged_rows]
+    alarms = [0, *fp][flagged_rows]
+    missed = all_positives - found
+    won = sum(count * above for count, above in zip(negatives, [0, *tp], strict=False))
+    tied = sum(ours * theirs for ours, theirs in zip(positives, negatives, strict=True))
+
+    auc = rounded(sum(areas))
+    if mistake == "point_per_row":
+        auc = (won + tied) / all_positives / all_negatives
+    elif mistake == "text":
+        auc = str(round(auc, 3))
+    return {
+        "tp": tp,
+        "fp": fp,
+        "tpr": tpr,
+        "fpr": fpr,
+        "d_fpr": widths,
+        "average_tpr": heights,
+        "area": areas,
+        "j": j,
+        "roc_auc": auc,
+        "true_positives": found,
+        "false_positives": missed if mistake == "swapped" else alarms,
+        "false_negatives": alarms if mistake == "swapped" else missed,
+        "true_negatives": all_negatives - alarms,
+        "best_cutoff": scores[j.index(max(j))],
+        "pairs_won": won + tied if mistake == "ties_as_wins" else won,
+        "pairs_tied": tied,
+    }
 
 
-def filled(path, to="filled.xlsx", mistake="", change=None, **more):
+def filled(path, mistake="", change=None, **more):
     """A copy beside the student's file, with the work typed in."""
-    entries, names = work(*given(path), mistake, **more), Book(path).saved.names
-    return edited(path, change, to, **{f"your_{s}": v for s, v in entries.items() if f"your_{s}" in names})
+    names = Book(path).saved.names
+    entries = {f"your_{item}": entry for item, entry in work(*given(path), mistake, **more).items()}
+    return edited(path, change, "filled.xlsx", **{name: entries[name] for name in entries if name in names})
+
+
+def formulas_of(key):
+    """The formulas on a key's Answers sheet, by the names that `edited` takes."""
+    book = openpyxl.load_workbook(key)
+    return {name: [cell.value for cell in cells_of(book, name)] for name in ENTRY_NAMES}
+
+
+def address(path, name, down=0):
+    span = Book(path).saved.names[name]
+    return f"{get_column_letter(span.column)}{span.first + down}"
+
+
+def swap_by_cutting(book, one, other):
+    """Swaps two cells of a worksheet that is open in LibreOffice, by way of a free one."""
+    for start, end in ((one, "V40"), (other, one), ("V40", other)):
+        book.move("Tasks", start, end)

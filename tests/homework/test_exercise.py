@@ -1,13 +1,24 @@
+"""--exercise: the copy that marks itself, and its key."""
+
 import re
 import runpy
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import openpyxl
 import pytest
-from coursework import STEPS, filled, given, on_a_calculator, work
+from coursework import (
+    ENTRY_NAMES,
+    address,
+    filled,
+    formulas_of,
+    given,
+    on_a_calculator,
+    swap_by_cutting,
+    work,
+)
 from office import Office
-from openpyxl.utils import get_column_letter
 from support import (
     CANCER,
     GRADES,
@@ -25,7 +36,8 @@ from support import (
 
 from roc_workbook import CheckError, check_workbook, make_workbook
 from roc_workbook.homework import self_marking
-from roc_workbook.homework.mistakes import MISTAKES
+from roc_workbook.homework.mistakes import MISTAKES, Bounds, right_bounds
+from roc_workbook.homework.problem import ITEMS
 from roc_workbook.layout.template import Template
 
 HINTS = {name: Template().text(f"mistakes.{name}.hint") for name in MISTAKES}
@@ -33,51 +45,77 @@ HINTS = {name: Template().text(f"mistakes.{name}.hint") for name in MISTAKES}
 
 @pytest.fixture(scope="module")
 def lab(tmp_path_factory):
-    make(path := tmp_path_factory.mktemp("lab") / "lab.xlsx", "--example", "lab", "--exercise")
+    path = tmp_path_factory.mktemp("lab") / "lab.xlsx"
+    make(path, "--example", "lab", "--exercise")
     return path
 
 
-def feedback(path, steps=STEPS):
-    """The signs beside each step's entries, the hints on show, and what each task says."""
+class Feedback(NamedTuple):
+    # By item, a tick, cross or space for each entry.
+    signs: dict
+    # The mistakes whose hints are on show.
+    hints: set
+    # What stands in front of each task.
+    statuses: list
+
+    @property
+    def all_signs(self):
+        return set("".join(self.signs.values()))
+
+
+def feedback(path):
     book = Book(path, calculate=True)
-    spans, column = [book.saved.names[f"your_{step}"] for step in steps], book.calculation.column
-    signs = {
-        step: "".join(s or " " for s in column("Tasks", at.column + 1, at.first, at.last))
-        for step, at in zip(steps, spans, strict=True)
-    }
-    words = " ".join(str(cell) for number in (1, 20) for cell in column("Tasks", number, 1, 60))
-    return signs, {name for name, hint in HINTS.items() if hint in words}, column("Tasks", 1, 3, 9)
+
+    def column(number, first, last):
+        return book.calculation.column("Tasks", number, first, last)
+
+    signs = {}
+    for item in ITEMS:
+        span = book.saved.names[f"your_{item}"]
+        signs[item] = "".join(sign or " " for sign in column(span.column + 1, span.first, span.last))
+    # The hints for single answers are in the first column, and those for the table in the last.
+    words = " ".join(str(cell) for cell in column(1, 1, 60) + column(20, 1, 60))
+    hints = {name for name, hint in HINTS.items() if hint in words}
+    return Feedback(signs, hints, statuses=column(1, 3, 9))
 
 
-def signs(path, step, *entries):
-    return "".join(feedback(edited(path, **{f"your_{step}": entry}))[0][step] for entry in entries)
+def signs(path, item, *entries):
+    """The sign that each of these entries would get."""
+    return "".join(feedback(edited(path, **{f"your_{item}": entry})).signs[item] for entry in entries)
 
 
 def test_empty_wrong_and_right_look_different(lab):
-    said, hints, tasks = feedback(lab)
-    assert (set("".join(said.values())), hints, set(tasks)) == ({" "}, set(), {""})
-    said, hints, tasks = feedback(edited(lab, your_tp=[1, "=1+1", 7, None, "=1/0", 4.2], your_roc_auc=0.757))
-    assert (said["tp"], hints, tasks[:4]) == ("✓✓✗ ✗✗     ", set(), ["not yet", "", "", "correct"])
+    fresh = feedback(lab)
+    assert fresh.all_signs == {" "}
+    assert set(fresh.statuses) == {""}
+    assert not fresh.hints
+    begun = feedback(edited(lab, your_tp=[1, "=1+1", 7, None, "=1/0", 4.2], your_roc_auc=0.757))
+    assert begun.signs["tp"] == "✓✓✗ ✗✗     "
+    assert begun.statuses[:4] == ["not yet", "", "", "correct"]
+    assert not begun.hints
 
 
 @pytest.mark.parametrize("example", ["lab", "pairs", "inverted"])
 def test_a_calculator_with_three_decimals_is_right(out, example):
     make(out, "--example", example, "--exercise")
-    said, hints, tasks = feedback(filled(out, cut=on_a_calculator))
-    assert (set("".join(said.values())), hints, set(tasks)) == ({"✓"}, set(), {"correct"})
+    shown = feedback(filled(out, rounded=on_a_calculator))
+    assert shown.all_signs == {"✓"}
+    assert set(shown.statuses) == {"correct"}
+    assert not shown.hints
 
 
 @pytest.mark.parametrize("mistake", MISTAKES)
 def test_each_known_mistake_matters_in_the_lab_and_has_its_own_hint(lab, mistake):
-    said, hints, _ = feedback(filled(lab, mistake=mistake))
-    assert "✗" in "".join(said.values())
-    # With one tie, rectangles give the same AUC as a point for each case.
-    assert mistake in hints
-    assert hints <= {mistake, *["point_per_row"] * (mistake == "rectangles")}
+    shown = feedback(filled(lab, mistake=mistake))
+    assert "✗" in shown.all_signs
+    if mistake == "rectangles":
+        # With one tie, rectangles give the same AUC as a point for each case.
+        shown.hints.discard("point_per_row")
+    assert shown.hints == {mistake}
 
 
 def test_counting_one_of_two_tied_cases_gets_the_hint_for_ties(lab):
-    assert feedback(edited(lab, your_fp=[0, 0, 1, 1]))[1] == {"point_per_row"}
+    assert feedback(edited(lab, your_fp=[0, 0, 1, 1])).hints == {"point_per_row"}
 
 
 def test_a_half_may_be_rounded_either_way_and_an_empty_cell_is_no_zero(out):
@@ -92,30 +130,28 @@ def test_any_best_cutoff_is_accepted(out):
 
 
 def test_swapping_entries_by_cut_and_paste_keeps_the_marks_in_place(lab, tmp_path):
-    names, copy = Book(lab).saved.names, filled(lab, mistake="swapped")
-
-    def cell(step, down=0, right=0):
-        span = names[f"your_{step}"]
-        return f"{get_column_letter(span.column + right)}{span.first + down}"
-
     with Office(tmp_path) as office:
-        book = office.open(copy)
-        for one, other in ((cell("false_positives"), cell("false_negatives")), (cell("tp"), cell("tp", 1))):
-            for start, end in ((one, "V40"), (other, one), ("V40", other)):
-                book.move("Tasks", start, end)
-        book.save(saved := tmp_path / "swapped.xlsx")
-    rows = Book(saved).saved.rows("Tasks")
-    stored = {step: rows[at.first - 1][at.column] for step in STEPS for at in [names[f"your_{step}"]]}
-    assert {step for step, sign in stored.items() if sign != "✓"} == {"tp"}
-    assert [row[4] for row in rows[names["your_tp"].first - 1 :][:3]] == ["✗", "✗", "✓"]
+        book = office.open(filled(lab, mistake="swapped"))
+        swap_by_cutting(book, address(lab, "your_false_positives"), address(lab, "your_false_negatives"))
+        swap_by_cutting(book, address(lab, "your_tp"), address(lab, "your_tp", down=1))
+        book.save(tmp_path / "swapped.xlsx")
+    rows = Book(tmp_path / "swapped.xlsx").saved.rows("Tasks")
+    names = Book(lab).saved.names
+
+    def sign(name, down=0):
+        return rows[names[name].first - 1 + down][names[name].column]
+
+    assert {name for name in ENTRY_NAMES if sign(name) != "✓"} == {"your_tp"}
+    assert [sign("your_tp", down) for down in range(3)] == ["✗", "✗", "✓"]
 
 
 def test_the_students_file_holds_no_answer(out):
     rng = np.random.default_rng(5)
     labels = rng.integers(0, 2, 17)
-    counts, scores = rng.integers(1_000, 2_000, 17), np.round(rng.normal(50 + 8 * labels, 8), 2)
+    counts = rng.integers(1_000, 2_000, 17)
+    scores = np.round(rng.normal(50 + 8 * labels, 8), 2)
     result = make_workbook(labels, scores, out, counts=counts, exercise=True, lesson=True, claimed_auc=0.5)
-    worked = np.hstack([*work(*given(out)).values()])
+    worked = np.hstack(list(work(*given(out)).values()))
     answers = {round(value, 3) for value in worked.tolist()} - {*counts.tolist(), *scores.tolist(), 0, 1}
     assert len(answers) > 40
     package = parts(out)
@@ -124,7 +160,9 @@ def test_the_students_file_holds_no_answer(out):
         for name, text in package.items()
         if "theme" not in name and "drawing" not in name
     )
+    # Numbers that stand alone, and are no part of an address or a name.
     numbers = re.findall(r"(?<![\w$.:-])\d+(?:\.\d+)?(?:e-\d+)?(?![\w-])", content)
+    # The margin for rounding is in a formula, and itself rounds to 0.001.
     assert {round(float(number), 3) for number in numbers} & answers <= {0.001}
     assert result.threshold != result.best_cutoff
     assert not re.search("workbook_record|Excellent|◄", "".join(package.values()))
@@ -132,9 +170,10 @@ def test_the_students_file_holds_no_answer(out):
 
 def test_fingerprints_show_no_pattern(lab):
     sheet = openpyxl.load_workbook(lab)["Marking"]
-    columns = [[c.value for c in column[-11:]] for column in sheet.iter_cols()]
+    # The last table has a row for each of the lab's eleven scores.
+    columns = [[cell.value for cell in column[-11:]] for column in sheet.iter_cols()]
     stored = [column for column in columns if all(isinstance(value, int) for value in column)]
-    # The others hold a range's width, which says only how much rounding is allowed.
+    # The others hold the widths, which say only how much rounding is allowed.
     scrambled = [column for column in stored if max(column) > 1_001_000]
     assert len(scrambled) > 40
     assert len({*np.ravel(scrambled)}) == np.size(scrambled)
@@ -143,23 +182,22 @@ def test_fingerprints_show_no_pattern(lab):
 
 def test_the_key_has_a_students_formulas_in_the_students_cells(lab):
     key = lab.with_name("lab-key.xlsx")
-    book, names = openpyxl.load_workbook(key), [f"your_{step}" for step in STEPS]
-    formulas = {name: [cell.value for cell in cells_of(book, name)] for name in names}
+    formulas = formulas_of(key)
     row = Book(key).saved.names["your_tp"].first
     assert formulas["your_tp"][0] == f"=D{row - 1}+B{row}"
     assert max(len(formula) for column in formulas.values() for formula in column) < 40
-    assert set(feedback(edited(lab, **formulas))[2]) == {"correct"}
+    assert set(feedback(edited(lab, **formulas)).statuses) == {"correct"}
     expected = work(*given(lab))
-    assert all(Book(key)[f"your_{step}"] == pytest.approx(expected[step]) for step in STEPS)
+    assert all(Book(key)[f"your_{item}"] == pytest.approx(expected[item]) for item in ITEMS)
     assert check_workbook(key).sound
     assert "student's copy" in refusal("--check", lab)
 
 
 def test_editing_the_key_leaves_its_answers(lab):
     key = lab.with_name("lab-key.xlsx")
-    changed, names = after(key, threshold=0.9, input_labels={0: 1}), [f"your_{step}" for step in STEPS]
+    changed = after(key, threshold=0.9, input_labels={0: 1})
     assert changed["true_positives"] != Book(key)["true_positives"]
-    assert changed.pick(names) == Book(key, calculate=True).pick(names)
+    assert changed.pick(ENTRY_NAMES) == Book(key, calculate=True).pick(ENTRY_NAMES)
 
 
 @pytest.mark.parametrize(
@@ -179,16 +217,17 @@ def test_exercises_on_other_kinds_of_data(out, arguments):
     assert key["your_roc_auc"] == printed["roc_auc"]
     assert Book(out).saved.sheets == ["Tasks", "Data", "Marking"]
     assert "--" not in sheet_text(out, "Tasks")
-    copy = edited(out, **key.pick(f"your_{step}" for step in STEPS))
+    copy = edited(out, **key.pick(ENTRY_NAMES))
     (marked,) = make("marks", "--mark", copy, "--keys", printed["key_path"])["submissions"]
     assert (marked["points"], marked["flags"]) == (24, [])
 
 
 def test_an_exercise_that_marks_wrongly_is_not_written(out, monkeypatch):
-    right_range = self_marking.right_range
-    monkeypatch.setattr(
-        self_marking, "right_range", lambda *a: (r := right_range(*a))._replace(high=r.high + 300)
-    )
+    def too_lenient(problem, item):
+        low, high = right_bounds(problem, item)
+        return Bounds(low, high + 300)
+
+    monkeypatch.setattr(self_marking, "right_bounds", too_lenient)
     with pytest.raises(CheckError, match="marks wrong entries"):
         make_workbook([1, 0, 1, 0], [4, 3, 2, 1], out, exercise=True)
     assert not out.exists()
@@ -204,9 +243,10 @@ def test_the_finished_workbooks_are_not_stale(tmp_path):
     def contents(path):
         book = openpyxl.load_workbook(path)
         # The record is compressed, which another system may do in other bytes.
-        for cell in cells_of(book, "workbook_record") if "workbook_record" in book.defined_names else ():
-            cell.value = None
-        return {sheet.title: [*sheet.values] for sheet in book}
+        if "workbook_record" in book.defined_names:
+            for cell in cells_of(book, "workbook_record"):
+                cell.value = None
+        return {sheet.title: list(sheet.values) for sheet in book}
 
     (tmp_path / "new").mkdir()
     for name, options in runpy.run_path(ROOT / "scripts" / "pictures.py")["WORKBOOKS"].items():

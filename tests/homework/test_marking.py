@@ -1,3 +1,5 @@
+"""--mark: whose each returned file is, and what it earns."""
+
 import csv
 import re
 import shutil
@@ -7,18 +9,17 @@ from zipfile import ZIP_DEFLATED, ZipFile
 import numpy as np
 import openpyxl
 import pytest
-from coursework import STEPS, filled, given, on_a_calculator, work
+from coursework import address, filled, formulas_of, given, on_a_calculator, swap_by_cutting, work
 from hypothesis import given as for_any
 from hypothesis import strategies as st
 from office import Office
-from openpyxl.utils import get_column_letter
-from support import DATA, Book, cells_of, edited, make, refusal, rewritten
+from support import DATA, Book, edited, make, refusal, rewritten
 
 from roc_workbook import InputError, limits, mark_homework
 from roc_workbook.homework.grading import grade
 from roc_workbook.homework.keys import read_keys
 from roc_workbook.homework.mistakes import MISTAKES
-from roc_workbook.homework.problem import Problem
+from roc_workbook.homework.problem import COLUMNS, ITEMS, SINGLES, Problem
 from roc_workbook.xlsx.engine import calculated
 
 NAMES = [*(f"Student {letter}" for letter in "ABCDEF"), "=Student É"]
@@ -34,6 +35,7 @@ def course(tmp_path_factory):
 
 
 def own(course, number):
+    """A student's blank worksheet, copied into the test's folder."""
     return Path(shutil.copy(course / "students" / f"s00{number}.xlsx", Path.cwd()))
 
 
@@ -53,20 +55,17 @@ def marked(path, keys):
     return submission["points"], submission["out_of"], submission["flags"]
 
 
-def test_the_whole_round(course, tmp_path):
-    names = Book(own(course, 3)).saved.names
-    fp, fn = (
-        f"{get_column_letter(s.column)}{s.first}"
-        for s in (names[f"your_false_{k}s"] for k in ("positive", "negative"))
-    )
+def test_from_a_platforms_zip_to_the_gradebook(course, tmp_path):
+    ods = tmp_path / "b.ods"
+    mended = tmp_path / "c.xlsx"
     with Office(tmp_path) as office:
-        office.open(filled(own(course, 2), mistake="rectangles")).save(ods := tmp_path / "b.ods")
-        book = office.open(filled(own(course, 3), mistake="swapped"))
-        for start, end in ((fp, "V40"), (fn, fp), ("V40", fn)):
-            book.move("Tasks", start, end)
+        office.open(filled(own(course, 2), mistake="rectangles")).save(ods)
+        blank = own(course, 3)
+        book = office.open(filled(blank, mistake="swapped"))
+        swap_by_cutting(book, address(blank, "your_false_positives"), address(blank, "your_false_negatives"))
         book.insert_rows("Tasks", 2)
-        book.save(mended := tmp_path / "c.xlsx")
-    right = filled(own(course, 1), cut=on_a_calculator)
+        book.save(mended)
+    right = filled(own(course, 1), rounded=on_a_calculator)
     files = {
         moodle("Student A"): right,
         moodle("Student B", "/b.ods"): ods,
@@ -77,14 +76,14 @@ def test_the_whole_round(course, tmp_path):
     }
     before = Path(zipped(files)).read_bytes()
     printed = make("marks", "--mark", "returned.zip", "--keys", course / "keys")
-    assert {s["student"]: (s["points"], s["flags"]) for s in printed["submissions"]} == {
+    assert {row["student"]: (row["points"], row["flags"]) for row in printed["submissions"]} == {
         "Student A": (24, ["same_variant"]),
         "Student B": (23, []),
         "Student C": (24, []),
         "Student D": (24, ["other_variant", "same_variant"]),
         "Student E": (0, ["unreadable"]),
     }
-    assert {s["file"] for s in printed["submissions"]} < files.keys()
+    assert {row["file"] for row in printed["submissions"]} < files.keys()
     assert printed["missing"] == ["Student F", "=Student É"]
     assert Path("returned.zip").read_bytes() == before
 
@@ -97,9 +96,9 @@ def test_the_whole_round(course, tmp_path):
     gradebook = openpyxl.load_workbook("marks/gradebook.xlsx")
     assert (gradebook["Marks"]["A5"].value, gradebook["Marks"]["A5"].data_type) == ("=Student É", "s")
     live = calculated(Path("marks/gradebook.xlsx").read_bytes())
-    assert [live.value("Mistakes", 3, 3 + n) for n in range(len(MISTAKES))] == [
-        m == "rectangles" for m in MISTAKES
-    ]
+    counts = {name: live.value("Mistakes", 3, column) for column, name in enumerate(MISTAKES, 3)}
+    assert counts == dict.fromkeys(MISTAKES, 0) | {"rectangles": 1}
+    # The teacher takes away Student A's four points for the first task.
     live.enter("Marks", 6, 3, 0)
     live.calculate()
     assert [live.value("Marks", 6, column) for column in (1, 10)] == ["Student A", 20]
@@ -107,7 +106,8 @@ def test_the_whole_round(course, tmp_path):
 
 
 def graded(problem, entries):
-    marks = grade(problem, {step: v if isinstance(v, list) else [v] for step, v in entries.items()})
+    cells = {item: entry if isinstance(entry, list) else [entry] for item, entry in entries.items()}
+    marks = grade(problem, cells)
     return sum(marks.points.values()), marks.mistakes
 
 
@@ -116,39 +116,41 @@ def test_one_slip_costs_once_and_is_named(course, mistake):
     for key in read_keys(course / "keys"):
         entries = work(*given(key.path), mistake)
         points, named = graded(key.problem, entries)
-        assert (points, named) == (23, [mistake] if mistake != "miscount" else named)
+        assert points == 23
+        if mistake in MISTAKES:
+            assert named == [mistake]
 
 
 def test_nothing_is_earned_by_empty_cells_zeros_or_words(course):
     key = read_keys(course / "keys")[0]
-    right = work(*given(own(course, 1)))
     for entry in ("", "correct", "✓", 0, True):
-        entries = {step: [entry] * len(v) if isinstance(v, list) else entry for step, v in right.items()}
+        entries = {item: [entry] * len(key.problem.scores) for item in COLUMNS} | dict.fromkeys(
+            SINGLES, entry
+        )
         assert graded(key.problem, entries)[0] == 0
 
 
 @for_any(
     st.lists(st.tuples(st.integers(0, 9), st.integers(0, 9)).filter(any), min_size=1, max_size=25), st.data()
 )
-def test_right_work_earns_everything_and_one_wrong_entry_costs_a_point_or_its_step(counts, data):
+def test_right_work_earns_everything_and_one_wrong_entry_costs_a_point(counts, data):
     counts = [(1, 0), *counts, (0, 1)]
     rows = [(float(-place), *pair) for place, pair in enumerate(counts)]
     flagged = data.draw(st.integers(1, len(rows)))
     scores, positives, negatives = zip(*rows, strict=True)
-    problem = Problem(scores, *map(np.array, (positives, negatives)), scores[flagged - 1], flagged)
-    entries = work(rows, problem.threshold, cut=data.draw(st.sampled_from([float, on_a_calculator])))
+    problem = Problem(scores, np.array(positives), np.array(negatives), scores[flagged - 1], flagged)
+    entries = work(rows, problem.threshold, rounded=data.draw(st.sampled_from([float, on_a_calculator])))
     assert graded(problem, entries) == (24, [])
-    step = data.draw(st.sampled_from(STEPS))
-    if isinstance(entries[step], list):
-        entries[step][data.draw(st.integers(0, len(rows) - 1))] += 0.37
+    item = data.draw(st.sampled_from(ITEMS))
+    if isinstance(entries[item], list):
+        entries[item][data.draw(st.integers(0, len(rows) - 1))] += 0.37
     else:
-        entries[step] += 0.37
+        entries[item] += 0.37
     assert graded(problem, entries)[0] == 23
 
 
 def test_stored_values_are_used_and_formulas_without_one_are_calculated(course):
-    key = openpyxl.load_workbook(course / "keys" / "s001-key.xlsx")
-    formulas = {f"your_{step}": [cell.value for cell in cells_of(key, f"your_{step}")] for step in STEPS}
+    formulas = formulas_of(course / "keys" / "s001-key.xlsx")
     assert marked(edited(own(course, 1), **formulas), course / "keys") == (24, 24, [])
     auc = Book(course / "keys" / "s001-key.xlsx")["roc_auc"]
     unknown = edited(own(course, 1), your_roc_auc="=MYSUM(1)")
@@ -158,17 +160,19 @@ def test_stored_values_are_used_and_formulas_without_one_are_calculated(course):
 
 
 @pytest.mark.parametrize(
-    ("sheet", "cell", "flag"),
+    ("sheet", "cell", "points", "flag"),
     [
-        ("Tasks", "B18", "altered_data"),
-        ("Tasks", "A12", "altered_data"),
-        ("Data", "C6", "altered_data"),
-        ("Tasks", "R15", "altered_layout"),
+        ("Tasks", "B18", 24, "altered_data"),
+        ("Tasks", "A12", 24, "altered_data"),
+        ("Data", "C6", 24, "altered_data"),
+        ("Tasks", "R15", 22, "altered_layout"),
     ],
 )
-def test_altered_files_are_flagged_and_marked_by_the_key(course, sheet, cell, flag):
-    copy = filled(own(course, 1), change=lambda book: book[sheet].__setitem__(cell, 5))
-    assert marked(copy, course / "keys") == (24 - 2 * (flag == "altered_layout"), 24, [flag])
+def test_altered_files_are_flagged_and_marked_by_the_key(course, sheet, cell, points, flag):
+    def type_over(book):
+        book[sheet][cell] = 5
+
+    assert marked(filled(own(course, 1), change=type_over), course / "keys") == (points, 24, [flag])
 
 
 def test_whose_file_it_is(course):
@@ -185,9 +189,10 @@ def test_whose_file_it_is(course):
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         shutil.copy(own(course, number), folder / name)
     shutil.copy(DATA / "released" / "homework-1" / "pairs.xlsx", folder / "other.xlsx")
+    # The second time, the marks from the first lie among the files.
     for _ in range(2):
         printed = mark_homework(folder, course / "keys", folder / "marks", force=True)
-        assert {s["file"]: (s["student"], *s["flags"]) for s in printed["submissions"]} == {
+        assert {row["file"]: (row["student"], *row["flags"]) for row in printed["submissions"]} == {
             "s001.xlsx": ("Student A", "same_variant", "several_files"),
             "again/s001 (1).xlsx": ("Student A", "same_variant", "several_files"),
             "Student B/s003.xlsx": ("Student B", "other_variant"),
@@ -200,9 +205,10 @@ def test_whose_file_it_is(course):
 
 @pytest.mark.parametrize(("version", "exercise", "most"), [(1, "pairs", 20), (2, "lab", 24), (3, "lab", 24)])
 def test_released_homework_is_marked(version, exercise, most):
-    released, returned = DATA / "released" / f"homework-{version}", Path("returned")
+    released = DATA / "released" / f"homework-{version}"
+    returned = Path("returned")
     returned.mkdir()
-    first, second = (Path(shutil.copy(path, Path.cwd())) for path in sorted(released.glob("students/*")))
+    first, second = [Path(shutil.copy(path, Path.cwd())) for path in sorted(released.glob("students/*"))]
     shared = Path(shutil.copy(released / f"{exercise}.xlsx", Path.cwd()))
     for name, (path, mistake) in {
         "a": (first, ""),
@@ -212,23 +218,21 @@ def test_released_homework_is_marked(version, exercise, most):
     }.items():
         filled(path, mistake=mistake).rename(returned / f"{name}.xlsx")
     printed = mark_homework(returned, released, "marks")
-    assert [(s["points"], s["out_of"], s["flags"]) for s in printed["submissions"]] == [
+    assert [(row["points"], row["out_of"], row["flags"]) for row in printed["submissions"]] == [
         (most - lost, most, []) for lost in (0, 1, 0, 1)
     ]
 
 
 def test_a_format_1_key_whose_threshold_was_edited_marks_as_generated(tmp_path):
-    released, exercise, most = DATA / "released" / "homework-1", "pairs", 20
+    released = DATA / "released" / "homework-1"
+    original = released / "pairs-key.xlsx"
+    edited_key = tmp_path / "edited-key.xlsx"
     with Office(tmp_path) as office:
-        key = office.open(released / f"{exercise}-key.xlsx")
-        at = Book(released / f"{exercise}-key.xlsx").saved.names["threshold"]
-        key.type(at.sheet, f"{get_column_letter(at.column)}{at.first}", 0.85)
-        key.save(saved := tmp_path / "edited-key.xlsx")
-    assert marked(filled(Path(shutil.copy(released / f"{exercise}.xlsx", tmp_path))), saved) == (
-        most,
-        most,
-        [],
-    )
+        key = office.open(original)
+        key.type(Book(original).saved.names["threshold"].sheet, address(original, "threshold"), 0.85)
+        key.save(edited_key)
+    blank = Path(shutil.copy(released / "pairs.xlsx", tmp_path))
+    assert marked(filled(blank), edited_key) == (20, 20, [])
 
 
 def test_size_limits_and_refusals(course, monkeypatch):

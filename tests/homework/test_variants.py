@@ -1,8 +1,11 @@
+"""--variants and --roster: sets of exercises of equal difficulty."""
+
 import csv
 import re
 import subprocess
 import sys
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import pytest
@@ -13,22 +16,24 @@ from hypothesis import strategies as st
 from sklearn.metrics import roc_auc_score
 from support import CANCER, GRADES, RATINGS, SAMPLES, Book, make, parts, refusal, sheet_text
 
-from roc_workbook import InputError, make_homework, read_cases
+from roc_workbook import make_homework, read_cases
 from roc_workbook.homework import variants as variants_module
-from roc_workbook.homework.roster import Student, read_roster
 from roc_workbook.homework.sampling import draw_variants, made_up_pool
-from roc_workbook.options import ReadOptions
 from roc_workbook.stats.ranked_table import RankedTable
+
+
+class Written(NamedTuple):
+    keys: list
+    # The bytes of each file, by its path in the folder.
+    files: dict
+    printed: dict
 
 
 def variants(folder, *arguments, count=2):
     printed = make(folder, "--variants", count, *arguments)
     keys = [Book(path) for path in sorted(folder.glob("keys/*.xlsx"))]
-    return (
-        keys,
-        {path.relative_to(folder).as_posix(): path.read_bytes() for path in folder.rglob("*.*")},
-        printed,
-    )
+    files = {path.relative_to(folder).as_posix(): path.read_bytes() for path in folder.rglob("*.*")}
+    return Written(keys, files, printed)
 
 
 def test_variants_follow_the_seed_on_any_number_of_cores(tmp_path, monkeypatch):
@@ -36,26 +41,29 @@ def test_variants_follow_the_seed_on_any_number_of_cores(tmp_path, monkeypatch):
     answers = list(csv.DictReader(files["keys/answers.csv"].decode().splitlines()))
     expected = [roc_auc_score(key["input_labels"][:14], key["input_scores"][:14]) for key in keys]
     assert [float(row["roc_auc"]) for row in answers] == pytest.approx(expected)
-    assert sorted(name for name in files if "students" in name) == [
-        f"students/variant-0{n}.xlsx" for n in (1, 2)
-    ]
-    assert variants(tmp_path / "c", "--seed", "4", "--cases", "14")[1] != files
+    copies = sorted(name for name in files if "students" in name)
+    assert copies == ["students/variant-01.xlsx", "students/variant-02.xlsx"]
+    assert variants(tmp_path / "c", "--seed", "4", "--cases", "14").files != files
     assert "already exists" in refusal("--variants", "2", "-o", tmp_path / "a")
     monkeypatch.setattr(variants_module, "_VARIANTS_PER_WORKER", 1)
-    assert variants(tmp_path / "b", "--seed", "3", "--cases", "14")[1] == files
+    assert variants(tmp_path / "b", "--seed", "3", "--cases", "14").files == files
 
 
 @settings(max_examples=25)
 @for_any(st.integers(0, 999), st.integers(6, 20), st.sampled_from([None, 0.5]))
 def test_drawn_cases_are_equally_hard_and_make_the_mistakes_matter(seed, half, threshold):
     rng = np.random.default_rng(seed)
-    drawn = [*draw_variants(made_up_pool(2 * half, rng, False), 4, 2 * half, threshold, rng)]
+    drawn = list(
+        draw_variants(made_up_pool(2 * half, rng, lower_is_positive=False), 4, 2 * half, threshold, rng)
+    )
     curves = [RankedTable(table).curve for table, _ in drawn]
     assert len({table.scores.tobytes() for table, _ in drawn}) == 4
-    assert {(c.total_positives, c.pairs_tied, c.distinct_scores) for c in curves} == {(half, 1, 2 * half - 1)}
     assert np.ptp([curve.auc for curve in curves]) <= max(0.05, 2 / half**2) + 1e-9
     for curve, (_, level) in zip(curves, drawn, strict=True):
-        rows = [*zip(curve.cutoffs[1:], curve.positives[1:], curve.negatives[1:], strict=True)]
+        assert curve.total_positives == half
+        assert curve.pairs_tied == 1
+        assert curve.distinct_scores == 2 * half - 1
+        rows = list(zip(curve.cutoffs[1:], curve.positives[1:], curve.negatives[1:], strict=True))
         assert all(
             work(rows, level, mistake) != work(rows, level) for mistake in ("strict", "swapped", "rectangles")
         )
@@ -73,73 +81,21 @@ def test_variants_are_drawn_from_the_input_and_say_how_to_get_short_scores(tmp_p
     assert printed["highest_auc"] - printed["lowest_auc"] < 0.051
     advice = re.findall(r"--round-scores \d+", " ".join(printed["notes"]))
     assert bool(advice) == is_long
-    for option in advice:
+    if is_long:
         keys, _, printed = variants(
-            tmp_path / "b", *CANCER, "--score-column", column, *option.split(), count=1
+            tmp_path / "b", *CANCER, "--score-column", column, *advice[0].split(), count=1
         )
-        assert (printed["notes"], keys[0]["pairs_tied"] > 0) == ([], True)
+        assert printed["notes"] == []
+        assert keys[0]["pairs_tied"] > 0
 
 
 def test_variants_from_counts_grades_and_too_few_cases(tmp_path):
-    assert {key["total_positives"] for key in variants(tmp_path / "a", *RATINGS)[0]} == {10}
+    assert {key["total_positives"] for key in variants(tmp_path / "a", *RATINGS).keys} == {10}
     variants(tmp_path / "g", *GRADES, "--cases", "4", "--direction", "lower", count=1)
     rows, threshold = given(tmp_path / "g" / "students" / "variant-01.xlsx")
     assert threshold in [grade for grade, *_ in rows]
     assert "Only 1 different" in refusal(SAMPLES / "basic.csv", "--variants", "3", "--cases", "10", "-o", "b")
     assert not Path("b").exists()
-
-
-def roster(text, **options):
-    Path("class.csv").write_text(text, "utf-8")
-    return read_roster("class.csv", ReadOptions(**options))
-
-
-@pytest.mark.parametrize(
-    "text",
-    [
-        "Name\nStudent A\nStudent B\n",
-        "Student name\nStudent A\n\nStudent  B \n",
-        "First name;Surname;ID number;Email\nStudent;A;;a\nStudent;B;;b\n",
-        "Students\n\nName,Group\nStudent A,1\nStudent B,1\n",
-        "Name,\nStudent A,\nStudent B,\n",
-        "Name,Year\nStudent A,1\nStudent B,2\nTotal,3\n",
-        "Name,Vorname\nA,Student\nB,Student\n",
-        "Student,Section\n    Points Possible,\nStudent A,x\nStudent B,x\n",
-    ],
-)
-def test_class_lists_as_people_keep_them(text):
-    assert roster(text) == [Student("Student A"), Student("Student B")]
-
-
-@pytest.mark.parametrize("mark", ",;\t")
-def test_names_that_end_in_a_number(mark):
-    rows = [("id", "name"), *((f"s{n}", f"Student {n}") for n in range(3))]
-    assert roster("".join(mark.join(row) + "\n" for row in rows)) == [
-        Student(name, id) for id, name in rows[1:]
-    ]
-
-
-def test_names_with_commas_bare_lists_and_ids_with_zeros():
-    assert roster("Name\nA, Student\nB, Student\n") == [Student("A, Student"), Student("B, Student")]
-    assert roster("Student A\nStudent B C\n", header_line=0) == [Student("Student A"), Student("Student B C")]
-    assert roster("id,name\n007,Student A\n") == [Student("Student A", "007")]
-
-
-@pytest.mark.parametrize(
-    ("text", "words"),
-    [
-        ("Student A\nStudent B\n", "--header-line 0"),
-        ("Name,ID\nStudent A,1\nStudent B,1\n", "line 3: the id '1' is also on line 2"),
-        ("Name,ID\nStudent A,1\n,2\n", "line 3: there is no name"),
-        ("Name,ID\n", "no students"),
-        ("", "no students"),
-        ("Name,ID\n" + "".join(f"Student,{n}\n" for n in range(1_001)), "more than 1,000"),
-    ],
-    ids=range(6),
-)
-def test_class_lists_that_are_refused(text, words):
-    with pytest.raises(InputError, match=words):
-        roster(text)
 
 
 def test_a_roster_gives_named_copies_without_feedback():
@@ -150,6 +106,7 @@ def test_a_roster_gives_named_copies_without_feedback():
     assert [path.name for path in students] == ["7.xlsx", "Student-B.xlsx", "student-b-2.xlsx"]
     assert "=Student Ä" in sheet_text(students[0], "Tasks")
     sheets = [text for name, text in parts(students[0]).items() if "worksheets/sheet" in name]
+    # There is no formula, and no number as long as a fingerprint.
     assert not re.search(r"<f>|\d{7}</v>", "".join(sheets))
     assert "'=Student Ä,../7" in Path("set/keys/answers.csv").read_text("utf-8-sig")
 
@@ -169,4 +126,5 @@ def test_a_script_without_a_main_guard_runs_once_for_a_large_class(tmp_path):
     )
     Path("script.py").write_text(script)
     done = subprocess.run([sys.executable, "script.py"], capture_output=True, text=True)
-    assert (done.stdout, done.stderr, len(list(tmp_path.glob("hw/*/*.xlsx")))) == ("16\n", "", 32)
+    assert (done.stdout, done.stderr) == ("16\n", "")
+    assert len(list(tmp_path.glob("hw/*/*.xlsx"))) == 32

@@ -1,4 +1,4 @@
-"""One exercise: the student's copy and its key, both checked."""
+"""One exercise: the student's copy and its key, both with their formulas proved."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -9,7 +9,7 @@ import numpy as np
 from roc_workbook.homework.problem import Problem
 from roc_workbook.homework.roster import Student
 from roc_workbook.homework.self_marking import SelfMarking
-from roc_workbook.homework.worksheet import Answers, Worksheet, given_cases
+from roc_workbook.homework.worksheet import Answers, Worksheet
 from roc_workbook.layout.blocks import Book, Sheet
 from roc_workbook.layout.placement import Placement
 from roc_workbook.progress import Progress, silently
@@ -24,6 +24,8 @@ from roc_workbook.xlsx.verify import checked_bytes
 
 @dataclass(frozen=True)
 class Exercise:
+    """The two finished files, what they ask, and the key's named results."""
+
     students_copy: bytes
     key: bytes
     problem: Problem
@@ -31,26 +33,14 @@ class Exercise:
 
 
 def exercise_of(plan: Plan, student: Student | None = None, progress: Progress = silently) -> Exercise:
-    """A copy for a named student is for marks, so it gives no feedback."""
+    """The exercise on a plan's cases. A named student's copy is for marks, and any other marks itself."""
     (predictor,) = Predictor.all_of(plan)
-    problem, name = _problem(plan), student.name if student else ""
-
-    def answers(predictors: Sequence[Predictor], helpers: Helpers) -> Sheet:
-        page = helpers.section("for_marking")
-        page.figure("student_id", student.id if student else None, "word", documented=True, verbatim=True)
-        page.figure("flagged_rows", problem.flagged, "count", documented=True)
-        if not np.isnan(problem.row_order_auc):
-            page.figure("row_order_auc", problem.row_order_auc, documented=True)
-        return Answers(predictor, problem, name).sheet()
-
-    key = placed_workbook([predictor], [*SHEETS, SheetKind("answers", answers, in_front=True)])
+    problem = _problem(plan)
+    key = _placed_key(predictor, problem, student)
     key_bytes, _ = checked_bytes(key, plan.template, progress)
 
-    worksheet = Worksheet(predictor, problem, name) if student else SelfMarking(predictor, problem)
-    sheets = [worksheet.sheet(), given_cases(predictor)]
-    if isinstance(worksheet, SelfMarking):
-        sheets.append(worksheet.marking_sheet())
-    copy = Placement(Book(worksheet.title(), tuple(sheets), key.book.paper, key.book.page_header))
+    worksheet = Worksheet(predictor, problem, student.name) if student else SelfMarking(predictor, problem)
+    copy = Placement(Book(worksheet.title(), worksheet.sheets(), key.book.paper, key.book.page_header))
     copy_bytes, calculation = checked_bytes(copy, plan.template, progress)
     if isinstance(worksheet, SelfMarking):
         worksheet.verify(calculation, copy)
@@ -58,14 +48,29 @@ def exercise_of(plan: Plan, student: Student | None = None, progress: Progress =
 
 
 def _problem(plan: Plan) -> Problem:
-    """From the cases as given, since a folded key has fewer rows."""
-    ranked, threshold = plan.study.ranked_tables[0], plan.study.inputs[0]["threshold"]
-    curve, scale = ranked.curve, ranked.table.scale
+    # The study has the cases as they were given. The plan's own table may be folded into fewer rows.
+    ranked = plan.study.ranked_tables[0]
+    threshold = plan.study.inputs[0]["threshold"]
+    scale = ranked.table.scale
     return Problem(
-        scale.shown(curve.cutoffs[1:]).tolist(),
-        curve.positives[1:],
-        curve.negatives[1:],
-        scale.show(threshold),
-        ranked.point_at(threshold),
-        aucs_by_convention(ranked, False, (0, 0)).get("row_order", np.nan),
+        scores=scale.shown(ranked.curve.cutoffs[1:]).tolist(),
+        positives=ranked.curve.positives[1:],
+        negatives=ranked.curve.negatives[1:],
+        threshold=scale.show(threshold),
+        flagged_rows=ranked.point_at(threshold),
+        row_order_auc=aucs_by_convention(ranked, folded=False, scoreless=(0, 0)).get("row_order", np.nan),
     )
+
+
+def _placed_key(predictor: Predictor, problem: Problem, student: Student | None) -> Placement:
+    """The usual workbook, with the Answers sheet in front, and on Helpers what else `--mark` must know."""
+
+    def answers(predictors: Sequence[Predictor], helpers: Helpers) -> Sheet:
+        page = helpers.section("for_marking")
+        page.figure("student_id", student.id if student else None, "word", documented=True, verbatim=True)
+        page.figure("flagged_rows", problem.flagged_rows, "count", documented=True)
+        if not np.isnan(problem.row_order_auc):
+            page.figure("row_order_auc", problem.row_order_auc, documented=True)
+        return Answers(predictor, problem, student.name if student else "").sheet()
+
+    return placed_workbook([predictor], [*SHEETS, SheetKind("answers", answers, in_front=True)])

@@ -1,15 +1,17 @@
 """The marks as a workbook, as a table for import, and as a few lines for each student."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import compress
+from functools import cached_property
 
 import numpy as np
 
-from roc_workbook.arrays import Array, Value, objects
+from roc_workbook.arrays import objects
 from roc_workbook.errors import listing
-from roc_workbook.homework.grading import EMPTY, WRONG, worth
+from roc_workbook.homework.grading import EMPTY, WRONG
 from roc_workbook.homework.mistakes import MISTAKES
 from roc_workbook.homework.problem import COLUMNS, TASKS
+from roc_workbook.homework.roster import file_stems
 from roc_workbook.homework.submission import Submission
 from roc_workbook.layout.blocks import Book, Cell, Column, Count, Formula, Row, Sheet, Table
 from roc_workbook.layout.placement import Placement
@@ -17,150 +19,184 @@ from roc_workbook.layout.template import COMMON_FIELDS, Template
 from roc_workbook.text import cell_text, printable
 from roc_workbook.xlsx.verify import checked_bytes
 
-
-def out_of(submission: Submission, task: str = "") -> int | None:
-    steps = submission.key.form.steps if submission.key else []
-    return worth([step for step in steps if not task or step in TASKS[task]]) or None
-
-
-def _points(submission: Submission, task: str) -> int | None:
-    return submission.marks.of_task(task) if submission.marks and out_of(submission, task) else None
+_WIDEST_TEXT = 100
 
 
 class Gradebook:
-    def __init__(self, rows: Sequence[Submission], template: Template) -> None:
-        self._rows, self._template = rows, template
+    """The workbook has a row for each submission. The table and the feedback take each student's best."""
+
+    def __init__(self, submissions: Sequence[Submission], template: Template) -> None:
+        self._rows = sorted(submissions, key=lambda submission: submission.student.name.casefold())
+        self._template = template
 
     def _word(self, key: str, **fields: object) -> str:
-        return self._template.text(key).format_map(dict.fromkeys(COMMON_FIELDS, "") | fields)
-
-    def _flags(self, row: Submission) -> str:
-        owner = row.key.student.name if row.key and row.key.student else ""
-        return " ".join(self._word(f"flags.{flag}", owner=owner) for flag in row.flags)
+        # Words such as {higher} depend on a predictor, and there is none here.
+        return self._template.filled(key, dict.fromkeys(COMMON_FIELDS, "") | fields)
 
     # The workbook
 
     def workbook(self, paper: str) -> bytes:
         sheets = self._marks_sheet(), self._mistakes_sheet()
         book = Book(self._word("gradebook.title"), sheets, paper, self._word("page.header"))
-        return checked_bytes(Placement(book), self._template)[0]
+        content, _ = checked_bytes(Placement(book), self._template)
+        return content
 
     def _marks_sheet(self) -> Sheet:
         rows = self._rows
         tasks = [
-            Column(task, objects([_points(row, task) for row in rows]), "count input", 13) for task in TASKS
+            Column(task, objects([row.points(items) for row in rows]), "count input", 13, editable=True)
+            for task, items in TASKS.items()
         ]
         cells = f"[{tasks[0].name}]:[{tasks[-1].name}]"
-        total = Count(f'IF(COUNT({cells})=0,"",SUM({cells}))', objects([row.points for row in rows]))
-        shares = objects(
-            [row.points / most if row.points is not None and (most := out_of(row)) else None for row in rows]
-        )
-        scored = [*tasks, Column("points", total, "count strong", 8)]
-        columns = [
-            *self._students(),
-            *scored,
-            Column("out_of", objects([*map(out_of, rows)]), width=8),
-            Column("share", Formula('IFERROR([points]/[out_of],"")', shares), "percent", 9),
+        total = Count(f'IF(COUNT({cells})=0,"",SUM({cells}))', objects([row.points() for row in rows]))
+        points = [*tasks, Column("points", total, "count strong", 8)]
+        share = Formula('IFERROR([points]/[out_of],"")', objects([_share(row) for row in rows]))
+        main = [
+            *self._student_columns(),
+            *points,
+            Column("out_of", objects([row.out_of() for row in rows]), width=8),
+            Column("share", share, "percent", 9),
         ]
-        notes = [
-            _texts("variant", [row.key.name if row.key else "" for row in rows]),
-            _texts("flags", [*map(self._flags, rows)]),
-            _texts("file", [row.file for row in rows]),
+        printed = [
+            *main,
+            _text_column("variant", [row.key.name if row.key else "" for row in rows]),
+            _text_column("flags", [self._flags_in_words(row) for row in rows]),
         ]
-        means = [
-            Cell(Formula(f'IFERROR(AVERAGE([gradebook.{c.name}]),"")', _mean(c.values)), "halves start")
-            for c in scored
-        ]
-        labels = [self._word(f"gradebook.columns.{column.name}") for column in (*columns, *notes)]
-        return self._sheet("gradebook", [*columns, *notes], labels, means, len(columns))
+        columns = [*printed, _text_column("file", [row.file for row in rows])]
+        headings = [self._word(f"gradebook.columns.{column.name}") for column in columns]
+        averages = [_average(column) for column in points]
+        return self._sheet("gradebook", columns, headings, averages, len(main), len(printed))
+
+    def _flags_in_words(self, row: Submission) -> str:
+        owner = row.key.student.name if row.key and row.key.student else ""
+        return " ".join(self._word(f"flags.{flag}", owner=owner) for flag in row.flags)
 
     def _mistakes_sheet(self) -> Sheet:
-        made = [
-            Column(
-                name,
-                objects([1 if row.marks and name in row.marks.mistakes else None for row in self._rows]),
-                width=15,
-            )
-            for name in MISTAKES
-        ]
-        sums = [
-            Cell(Count(f"SUM([mistake_counts.{c.name}])", c.values.tolist().count(1)), "count strong start")
-            for c in made
-        ]
-        labels = [self._word(f"gradebook.columns.{name}") for name in ("student", "id")]
-        labels += [self._word(f"mistakes.{name}.name") for name in MISTAKES]
-        return self._sheet("mistake_counts", [*self._students(), *made], labels, sums, len(labels))
+        columns = self._student_columns()
+        headings = [self._word(f"gradebook.columns.{column.name}") for column in columns]
+        sums = []
+        for name in MISTAKES:
+            made = [1 if row.marks and name in row.marks.mistakes else None for row in self._rows]
+            columns.append(Column(name, objects(made), width=15))
+            headings.append(self._word(f"mistakes.{name}.name"))
+            sums.append(Cell(Count(f"SUM([mistake_counts.{name}])", made.count(1)), "count strong start"))
+        return self._sheet("mistake_counts", columns, headings, sums, len(columns), len(columns))
 
-    def _students(self) -> list[Column]:
-        students = [row.student for row in self._rows]
-        return [_texts("student", [s.name for s in students], 16), _texts("id", [s.id for s in students])]
+    def _student_columns(self) -> list[Column]:
+        return [
+            _text_column("student", [row.student.name for row in self._rows], least_width=16),
+            _text_column("id", [row.student.id for row in self._rows]),
+        ]
 
     def _sheet(
-        self, key: str, columns: Sequence[Column], labels: Sequence[str], summary: Sequence[Cell], span: int
+        self,
+        key: str,
+        columns: Sequence[Column],
+        headings: Sequence[str],
+        summary: Sequence[Cell],
+        title_span: int,
+        printed_columns: int,
     ) -> Sheet:
+        """A table under a row that sums it up. The summary's cells start after the student's name and id."""
         blocks = (
-            Row((Cell(self._word(f"{key}.title"), "title", span),)),
-            Row((Cell(self._word(f"{key}.intro"), "intro", span),)),
+            Row((Cell(self._word(f"{key}.title"), "title", title_span),)),
+            Row((Cell(self._word(f"{key}.intro"), "intro", title_span),)),
             Row((Cell(self._word(f"{key}.summary"), "label strong start", 2), *summary)),
-            Row(tuple(Cell(label, "header") for label in labels), 33, heading=True),
+            Row(tuple(Cell(heading, "header") for heading in headings), height=33, heading=True),
             Table(key, tuple(columns)),
         )
-        # A file's path runs on beyond the printed columns.
-        widths = tuple(column.width for column in columns if column.name != "file")
+        # Only the columns that have a width are printed.
+        widths = tuple(column.width for column in columns[:printed_columns])
         return Sheet(self._word(f"{key}.sheet"), widths, blocks, freeze_heading=True, sortable=True)
 
-    # Text
+    # The table and the feedback
 
-    def table(self, feedback_files: Sequence[str]) -> Iterator[list[object]]:
-        """One row for each student, with the best of their files. What could not be marked stays empty."""
-        yield ["student", "id", "points", "out_of", *TASKS, "flags", "file", "feedback"]
-        for row, feedback in zip(self.by_student(), feedback_files, strict=True):
-            tasks = (_points(row, task) for task in TASKS)
-            name, own_id, file = map(printable, (row.student.name, row.student.id, row.file))
-            yield [name, own_id, row.points, out_of(row), *tasks, " ".join(row.flags), file, feedback]
-
-    def by_student(self) -> list[Submission]:
-        best: dict[object, Submission] = {}
+    @cached_property
+    def _best_rows(self) -> list[tuple[Submission, str]]:
+        """Each student's best submission, with the name of its feedback file. A missing one has no file."""
+        by_person = defaultdict(list)
         for row in self._rows:
-            best[row.person] = max(
-                best.get(row.person, row), row, key=lambda r: (r.points is not None, r.points or 0)
-            )
-        return list(best.values())
+            by_person[row.person].append(row)
+        # A file that was marked beats one that was not, even with no points.
+        best = [
+            max(rows, key=lambda row: (row.marks is not None, row.points() or 0))
+            for rows in by_person.values()
+        ]
+        stems = file_stems(f"{row.student.name} {row.student.id}" for row in best)
+        return [(row, f"{stem}.txt" if row.file else "") for row, stem in zip(best, stems, strict=True)]
 
-    def feedback(self, row: Submission) -> str:
-        lines = [row.student.name, ""]
-        if not (row.marks and row.key):
-            return printable("\n".join([*lines, self._word("feedback.not_marked", file=row.file), ""]))
-        lines.append(self._word("feedback.total", points=row.points, out_of=out_of(row)))
-        scores = [*map(cell_text, row.key.problem.scores)]
-        for task in (task for task in TASKS if out_of(row, task)):
+    def table(self) -> Iterator[list[object]]:
+        """The header and the rows of marks.csv. What could not be marked stays empty."""
+        yield ["student", "id", "points", "out_of", *TASKS, "flags", "file", "feedback"]
+        for row, feedback_file in self._best_rows:
+            yield [
+                printable(row.student.name),
+                printable(row.student.id),
+                row.points(),
+                row.out_of(),
+                *(row.points(items) for items in TASKS.values()),
+                " ".join(row.flags),
+                printable(row.file),
+                feedback_file,
+            ]
+
+    def feedback(self) -> dict[str, str]:
+        """The text for each student, by the name of its file."""
+        return {
+            name: printable("\n".join([row.student.name, "", *self._feedback_lines(row), ""]))
+            for row, name in self._best_rows
+            if name
+        }
+
+    def _feedback_lines(self, row: Submission) -> list[str]:
+        if not row.marks or not row.key:
+            return [self._word("feedback.not_marked", file=row.file)]
+        scores = [cell_text(score) for score in row.key.problem.scores]
+        lines = [self._word("feedback.total", points=row.points(), out_of=row.out_of())]
+        for task, items in TASKS.items():
+            if not row.out_of(items):
+                continue
             name = self._word(f"gradebook.columns.{task}")
             lines += [
                 "",
-                self._word("feedback.task", task=name, points=_points(row, task), out_of=out_of(row, task)),
+                self._word("feedback.task", task=name, points=row.points(items), out_of=row.out_of(items)),
             ]
-            for step in (step for step in TASKS[task] if step in row.marks.verdicts):
-                verdicts = np.array(row.marks.verdicts[step])
-                for verdict in (verdict for verdict in (*MISTAKES, WRONG, EMPTY) if verdict in verdicts):
-                    lines.append("  " + self._remark(step, verdict, [*compress(scores, verdicts == verdict)]))
-        return printable("\n".join([*lines, "", self._word("feedback.rule"), ""]))
+            for item in items:
+                lines += self._remarks(item, row.marks.verdicts.get(item, []), scores)
+        return [*lines, "", self._word("feedback.rule")]
 
-    def _remark(self, step: str, verdict: str, scores: Sequence[str]) -> str:
-        where = self._word(f"working.columns.{step}.label" if step in COLUMNS else f"figures.{step}.label")
-        if step in COLUMNS:
-            where = self._word("feedback.where", column=where, scores=listing(scores, 4))
-        if verdict in MISTAKES:
-            return (
-                f"{where}: {self._word(f'mistakes.{verdict}.name')}. {self._word(f'mistakes.{verdict}.hint')}"
-            )
-        return f"{where}: {self._word(f'feedback.{verdict}')}"
+    def _remarks(self, item: str, verdicts: Sequence[str], scores: Sequence[str]) -> Iterator[str]:
+        """A line for each kind of fault in an item. For a column, it says at which scores."""
+        for fault in (*MISTAKES, WRONG, EMPTY):
+            if fault not in verdicts:
+                continue
+            if item in COLUMNS:
+                column = self._word(f"working.columns.{item}.label")
+                at_fault = [
+                    score for score, verdict in zip(scores, verdicts, strict=True) if verdict == fault
+                ]
+                where = self._word("feedback.where", column=column, scores=listing(at_fault, 4))
+            else:
+                where = self._word(f"figures.{item}.label")
+            if fault in MISTAKES:
+                what = f"{self._word(f'mistakes.{fault}.name')}. {self._word(f'mistakes.{fault}.hint')}"
+            else:
+                what = self._word(f"feedback.{fault}")
+            yield f"  {where}: {what}"
 
 
-def _texts(name: str, texts: Sequence[str], least: float = 8) -> Column:
-    values = objects([*map(printable, texts)])
-    return Column(name, values, "entry", max(least, 2 + min(100, max(map(len, texts)))), number_format="@")
+def _share(row: Submission) -> float | None:
+    points, out_of = row.points(), row.out_of()
+    return points / out_of if points is not None and out_of else None
 
 
-def _mean(values: Array) -> Value:
-    numbers = [value for value in values.tolist() if value is not None]
-    return float(np.mean(numbers)) if numbers else ""
+def _average(column: Column) -> Cell:
+    numbers = [value for value in column.values.tolist() if value is not None]
+    expected = float(np.mean(numbers)) if numbers else ""
+    return Cell(Formula(f'IFERROR(AVERAGE([gradebook.{column.name}]),"")', expected), "halves start")
+
+
+def _text_column(name: str, texts: Sequence[str], least_width: float = 8) -> Column:
+    longest = max(len(text) for text in texts)
+    width = max(least_width, 2 + min(longest, _WIDEST_TEXT))
+    return Column(name, objects([printable(text) for text in texts]), "entry", width, number_format="@")

@@ -1,70 +1,106 @@
-"""The teacher's keys: what each exercise gave, whom it was for, and the labels beside its entries."""
+"""Reads the teacher's keys: what each exercise gave, whom it was for, and the headings of its entries."""
 
 import re
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 
-from roc_workbook.arrays import Value, is_number, number_or_nan
-from roc_workbook.check.saved import SavedWorkbook
+from roc_workbook.arrays import Ints, Value, is_number, number_or_nan
+from roc_workbook.check.saved import SavedWorkbook, Span
 from roc_workbook.errors import InputError
-from roc_workbook.homework.problem import COLUMNS, GIVEN, SINGLES, Problem
+from roc_workbook.homework.problem import COLUMNS, GIVEN, ITEMS, SINGLES, Problem
 from roc_workbook.homework.roster import Student
 from roc_workbook.stats.confusion import COUNTS
 from roc_workbook.text import cell_text, text_key
 
+# A row of given values, each in the form that `comparable` gives.
+GivenRow: TypeAlias = tuple[str, ...]
+# Pairs of a name and its heading, such as ("tp", "cumulative tp"). Unlike a dict, they can be hashed.
+NamedHeadings: TypeAlias = tuple[tuple[str, str], ...]
+
 
 @dataclass(frozen=True)
-class Form:
-    """The words by which entries are found. Defined names would follow a cell that is cut and pasted."""
+class Headings:
+    """The words by which a worksheet's entries are found. A defined name would follow a cell that is cut."""
 
-    # Pairs of a step and its label.
-    columns: tuple[tuple[str, str], ...]
-    singles: tuple[tuple[str, str], ...]
-    # Format 1 has each single answer to the right of its label, and not under it.
-    singles_beside: bool
-    data_sheet: str
-    data_headers: tuple[tuple[str, str], ...]
+    table: NamedHeadings
+    singles: NamedHeadings
+    # Format 1 has each single answer to the right of its heading, and not under it.
+    singles_beside: bool = False
 
     @property
-    def steps(self) -> list[str]:
-        return [step for step, _ in (*self.columns, *self.singles) if step in (*COLUMNS, *SINGLES)]
+    def items(self) -> list[str]:
+        """The items that the worksheet asks for. Format 1 has fewer."""
+        return [name for name, _ in (*self.table, *self.singles) if name in ITEMS]
 
 
 @dataclass(frozen=True, eq=False)
 class Key:
-    path: Path
-    problem: Problem
-    form: Form
-    cases: Counter[tuple[str, ...]]
-    student: Student | None
+    """All that marking needs from the key of one exercise."""
 
-    @property
+    path: Path
+    student: Student | None
+    problem: Problem
+    headings: Headings
+    # The name of the Data sheet, the headings of its columns, and how often each row occurs on it.
+    data_sheet: str
+    data_headings: NamedHeadings
+    data_rows: Counter[GivenRow]
+
+    @cached_property
     def name(self) -> str:
-        """That of the student's file."""
+        """The name of the student's copy, without its extension."""
         return self.path.stem.removesuffix("-key")
 
     @property
     def is_personal(self) -> bool:
-        """Whether it is one variant of a set, and not an exercise for the whole class."""
+        """Whether it is one variant of a set, and not an exercise for the entire class."""
         return bool(self.student or re.fullmatch(r"variant-\d+", self.name))
 
+    @cached_property
+    def given_rows(self) -> list[GivenRow]:
+        """The score, positives and negatives in each row of the worksheet's table."""
+        problem = self.problem
+        rows = zip(problem.scores, problem.positives.tolist(), problem.negatives.tolist(), strict=True)
+        return [comparable_row(row) for row in rows]
 
-def datum(cell: object) -> str:
-    """A given value, as far as every program keeps it."""
-    return f"{float(f'{cell:.15g}') + 0:.12g}" if is_number(cell) else text_key(cell_text(cell))
+
+def comparable(cell: object) -> str:
+    """A cell's value in a form that stays the same whichever program saves the file.
+
+    >>> comparable(0.1 + 0.2), comparable(-0.0), comparable(" Very  High")
+    ('0.3', '0', 'very high')
+    """
+    if not is_number(cell):
+        return text_key(cell_text(cell))
+    # Some programs save only 15 digits. Cutting to those first makes both versions round to the same 12.
+    as_saved = float(f"{cell:.15g}")
+    return f"{as_saved + 0:.12g}"
+
+
+def comparable_row(cells: Iterable[object]) -> GivenRow:
+    return tuple(map(comparable, cells))
+
+
+def counted_rows(columns: Sequence[Sequence[object]]) -> Counter[GivenRow]:
+    """How often each row occurs in these columns, so that their order does not matter. Empty rows do not."""
+    rows = (comparable_row(row) for row in zip(*columns, strict=True))
+    return Counter(row for row in rows if any(row))
 
 
 def read_keys(place: Path) -> list[Key]:
-    """A folder may hold other workbooks too."""
+    """The key in a file, or all those in a folder. Other workbooks are skipped, unless named as keys are."""
     if not place.exists():
         raise InputError(f"{place}: there is no such folder or key. Check --keys.")
+    # Names that start with ~ or a dot are lock files and the like.
+    paths = sorted(place.rglob("[!~.]*.xlsx")) if place.is_dir() else [place]
     keys = []
-    for path in sorted(place.rglob("[!~.]*.xlsx")) if place.is_dir() else [place]:
+    for path in paths:
         try:
             keys.append(_read_key(path))
         except InputError:
@@ -81,70 +117,81 @@ def read_keys(place: Path) -> list[Key]:
 def _read_key(path: Path) -> Key:
     saved = SavedWorkbook(path)
     try:
-        problem, columns, singles = _format_2(saved) if "your_tp" in saved.names else _format_1(saved)
+        problem, headings = _read_answers(saved) if "your_tp" in saved.names else _read_format_1(saved)
         inputs = {name: span for name, span in saved.names.items() if name.startswith("input_")}
-        data = inputs["input_scores"].sheet
-        headers = {name: saved.rows(data)[span.first - 2][span.column - 1] for name, span in inputs.items()}
-        form = Form(_labels(columns), _labels(singles), "your_tp" not in saved.names, data, _labels(headers))
-        name, student_id = (cell_text(_named(saved, f"student_{part}")) for part in ("name", "id"))
+        data_sheet = inputs["input_scores"].sheet
+        data_headings = {name: _above(saved.rows(data_sheet), span) for name, span in inputs.items()}
+        student = Student(cell_text(_figure(saved, "student_name")), cell_text(_figure(saved, "student_id")))
     except (LookupError, StopIteration, TypeError, ValueError):
         raise InputError(
             f"{path} is not the key of an exercise, or has been damaged. Make it again."
         ) from None
-    cases = counted_cases([saved.stored(span) for span in inputs.values()])
-    return Key(path, problem, form, cases, Student(name, student_id) if name else None)
+    data_rows = counted_rows([saved.stored(span) for span in inputs.values()])
+    return Key(
+        path,
+        student if student.name else None,
+        problem,
+        headings,
+        data_sheet,
+        _paired(data_headings),
+        data_rows,
+    )
 
 
-def counted_cases(columns: Sequence[Sequence[object]]) -> Counter[tuple[str, ...]]:
-    return Counter(case for row in zip(*columns, strict=True) if any(case := tuple(map(datum, row))))
+def _read_answers(saved: SavedWorkbook) -> tuple[Problem, Headings]:
+    """Reads the Answers sheet by its defined names, which it has from format 2 on."""
+    names = saved.names
+    table = names["your_tp"]
+    rows = saved.rows(table.sheet)
+    problem = Problem(
+        *_given_columns(rows[table.first - 1 : table.last]),
+        threshold=_figure(saved, "given_threshold"),
+        flagged_rows=int(_figure(saved, "flagged_rows")),
+        row_order_auc=number_or_nan(_figure(saved, "row_order_auc")),
+    )
+    # The table's start row stands between its headings and its first row.
+    heading_row = rows[table.first - 3]
+    columns = dict(zip(GIVEN, heading_row, strict=False))
+    columns |= {item: _above(rows, names[f"your_{item}"], rows_up=2) for item in COLUMNS}
+    singles = {"threshold": _above(rows, names["given_threshold"])}
+    singles |= {item: _above(rows, names[f"your_{item}"]) for item in SINGLES}
+    return problem, Headings(_paired(columns), _paired(singles))
 
 
-def _labels(cells: Mapping[str, object]) -> tuple[tuple[str, str], ...]:
-    return tuple((name, datum(cell)) for name, cell in cells.items())
+def _read_format_1(saved: SavedWorkbook) -> tuple[Problem, Headings]:
+    """Reads the Answers sheet by its layout. It follows edits, so the threshold comes from the record."""
+    (plan,) = saved.record.content["plans"]
+    rows = saved.rows(saved.sheets[1])
+    items = [item for item in COLUMNS if item != "j"]
+    # The table's start row has a 0 for each item.
+    item_cells = slice(len(GIVEN), len(GIVEN) + len(items))
+    start = next(index for index, row in enumerate(rows) if row[item_cells] == [0] * len(items))
+    scores, positives, negatives = _given_columns(rows[start + 1 : start + 1 + plan["distinct_scores"]])
+    flagged_cases = plan["figures"]["true_positives"] + plan["figures"]["false_positives"]
+    flagged_rows = int(np.searchsorted(np.cumsum(positives + negatives), flagged_cases, side="right"))
+    problem = Problem(scores, positives, negatives, plan["threshold"], flagged_rows)
+
+    columns = dict(zip((*GIVEN, *items), rows[start - 1], strict=False))
+    # The headings of the single answers run down from A4.
+    single_headings = [row[0] for row in rows[3:]]
+    singles = dict(zip(("roc_auc", "threshold", *COUNTS, "best_cutoff"), single_headings, strict=False))
+    return problem, Headings(_paired(columns), _paired(singles), singles_beside=True)
 
 
-def _named(saved: SavedWorkbook, name: str) -> Any:
-    return saved.stored(saved.names[name])[0] if name in saved.names else None
-
-
-def _given(rows: Sequence[Sequence[Any]]) -> tuple[list[Value], Any, Any]:
+def _given_columns(rows: Sequence[Sequence[Any]]) -> tuple[list[Value], Ints, Ints]:
+    """The scores, positives and negatives, from the rows of a worksheet's table."""
     scores, positives, negatives = zip(*(row[: len(GIVEN)] for row in rows), strict=True)
     return list(scores), np.array(positives, dtype=np.int64), np.array(negatives, dtype=np.int64)
 
 
-def _format_2(saved: SavedWorkbook) -> tuple[Problem, dict[str, object], dict[str, object]]:
-    table = saved.names["your_tp"]
-    rows = saved.rows(table.sheet)
-
-    def label(name: str, rows_up: int) -> object:
-        return rows[saved.names[name].first - 1 - rows_up][saved.names[name].column - 1]
-
-    problem = Problem(
-        *_given(rows[table.first - 1 : table.last]),
-        _named(saved, "given_threshold"),
-        int(_named(saved, "flagged_rows")),
-        number_or_nan(_named(saved, "row_order_auc")),
-    )
-    columns = dict(zip(GIVEN, rows[table.first - 3], strict=False))
-    columns |= {step: label(f"your_{step}", 2) for step in COLUMNS}
-    singles = {
-        "threshold": label("given_threshold", 1),
-        **{step: label(f"your_{step}", 1) for step in SINGLES},
-    }
-    return problem, columns, singles
+def _figure(saved: SavedWorkbook, name: str) -> Any:
+    """The value of a named cell, or None if the key has no such name."""
+    return saved.stored(saved.names[name])[0] if name in saved.names else None
 
 
-def _format_1(saved: SavedWorkbook) -> tuple[Problem, dict[str, object], dict[str, object]]:
-    """Its Answers sheet follows edits, so the threshold comes from the record."""
-    (plan,) = saved.record.content["plans"]
-    rows, steps = saved.rows(saved.sheets[1]), COLUMNS[:-1]
-    start = next(number for number, row in enumerate(rows) if row[3:10] == [0] * len(steps))
-    scores, positives, negatives = _given(rows[start + 1 : start + 1 + plan["distinct_scores"]])
-    flagged = plan["figures"]["true_positives"] + plan["figures"]["false_positives"]
-    flagged_rows = int(np.searchsorted(np.cumsum(positives + negatives), flagged, side="right"))
-    labels = (row[0] for row in rows[3:])
-    return (
-        Problem(scores, positives, negatives, plan["threshold"], flagged_rows),
-        dict(zip((*GIVEN, *steps), rows[start - 1], strict=False)),
-        dict(zip(("roc_auc", "threshold", *COUNTS, "best_cutoff"), labels, strict=False)),
-    )
+def _above(rows: Sequence[Sequence[object]], span: Span, rows_up: int = 1) -> object:
+    return rows[span.first - 1 - rows_up][span.column - 1]
+
+
+def _paired(headings: Mapping[str, object]) -> NamedHeadings:
+    return tuple((name, comparable(cell)) for name, cell in headings.items())

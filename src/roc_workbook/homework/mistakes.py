@@ -1,15 +1,15 @@
 """Which entries count as right, and which give away a known mistake."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from roc_workbook.arrays import Flags, Floats
-from roc_workbook.homework.problem import RATES, Problem, Working, above, thousandths
+from roc_workbook.homework.problem import RATES, Problem, Solution, above, thousandths
 from roc_workbook.stats.confusion import COUNTS
 
-# Where one row has several, the hint is for the last.
+# The template describes each under [mistakes]. If one row of a worksheet has several, the last gets the hint.
 MISTAKES = (
     "ties_as_wins",
     "strict",
@@ -20,70 +20,89 @@ MISTAKES = (
     "percentage",
     "text",
 )
-ERRORS = ("false_positives", "false_negatives")
 # Rounding errors add up over a long table. No more than this many thousandths are put down to them.
 _MOST_DRIFT = 10
 
 
-class Range(NamedTuple):
-    """For each cell of a step, the first and last entry of some kind, in thousandths; or NaN."""
+class Bounds(NamedTuple):
+    """For each cell of an item, the lowest and highest entry that count as some answer, in thousandths.
+
+    NaN stands where no entry does, as for a mistake about ties in a row that has none.
+    """
 
     low: Floats
     high: Floats
 
     @classmethod
-    def over(cls, workings: Sequence[Floats]) -> "Range":
-        """The exact values come first."""
-        low, high = (thousandths(np.array(workings), half) for half in (-1, 1))
+    def around(cls, versions: Sequence[Floats]) -> "Bounds":
+        """The bounds that take in each version of an answer, however it is rounded. The first is exact."""
+        lows = thousandths(np.array(versions), halves_up=False)
+        highs = thousandths(np.array(versions), halves_up=True)
         return cls(
-            np.maximum(low.min(axis=0), low[0] - _MOST_DRIFT),
-            np.minimum(high.max(axis=0), high[0] + _MOST_DRIFT),
+            np.maximum(lows.min(axis=0), lows[0] - _MOST_DRIFT),
+            np.minimum(highs.max(axis=0), highs[0] + _MOST_DRIFT),
         )
 
-    def holds(self, entries: Floats) -> Flags:
-        typed = np.sign(entries) * thousandths(np.abs(entries), 1)
-        return np.asarray((self.low <= typed) & (typed <= self.high))
+    def contain(self, entries: Floats) -> Flags:
+        # A spreadsheet's ROUND takes a half away from zero, and the self-marking copy must agree with this.
+        rounded = np.sign(entries) * thousandths(np.abs(entries), halves_up=True)
+        return np.asarray((self.low <= rounded) & (rounded <= self.high))
 
 
-def right_range(problem: Problem, step: str) -> Range:
-    return Range.over([working[step] for working in problem.right_workings])
+def right_bounds(problem: Problem, item: str) -> Bounds:
+    return Bounds.around([solution[item] for solution in problem.right_solutions])
 
 
-def mistake_ranges(problem: Problem, step: str) -> Iterator[tuple[str, Range]]:
-    """The same list for any data, so that its length gives nothing away."""
-    for slips in zip(
-        *(slips_from(problem, step, working) for working in problem.right_workings), strict=True
-    ):
-        yield slips[0][0], Range.over([values for _, values in slips])
-    if step in RATES:
-        low, high = right_range(problem, step)
-        # Only an entry beyond 1 is surely a percentage.
+def mistake_bounds(problem: Problem, item: str) -> list[tuple[str, Bounds]]:
+    """Each mistake that an item can show if all before it is right, and the entries that show it.
+
+    The list has the same mistakes for any data, so that its length tells a student nothing.
+    """
+    by_solution = [mistaken_values(problem, item, solution) for solution in problem.right_solutions]
+    bounds = []
+    for versions in zip(*by_solution, strict=True):
+        names, values = zip(*versions, strict=True)
+        bounds.append((names[0], Bounds.around(values)))
+    if item in RATES:
+        low, high = right_bounds(problem, item)
+        # Only an entry beyond 1 is surely a percentage, and that takes a rate beyond 10 thousandths.
         low = np.where(np.abs(low) > 10, low, np.nan)
-        yield "percentage", Range(100 * low - 50, 100 * high + 50)
+        # Each bound was rounded by up to half a thousandth, which grows a hundredfold too.
+        bounds.append(("percentage", Bounds(100 * low - 50, 100 * high + 50)))
+    return bounds
 
 
-def slips_from(problem: Problem, step: str, own: Working) -> list[tuple[str, Floats]]:
-    """What each known mistake makes of a step, given the entries before it. The likeliest is first."""
+def mistaken_values(problem: Problem, item: str, own: Solution) -> list[tuple[str, Floats]]:
+    """What each known mistake makes of an item, given someone's own entries. The likeliest comes first."""
     curve = problem.curve
-    won, tied, pairs = curve.pairs_won, curve.pairs_tied, curve.total_pairs
-    slips: list[tuple[str, object]] = []
-    if step in ("tp", "fp"):
-        cases = problem.positives if step == "tp" else problem.negatives
-        ties = problem.positives + problem.negatives > 1
-        slips = [("point_per_row", np.where(ties, above(own[step]) + (cases > 1), np.nan))]
-    elif step in ("tpr", "fpr"):
-        slips = [("all_cases", own[step[:2]] / curve.total)]
-    elif step in ("average_tpr", "area"):
-        width = own["d_fpr"] if step == "area" else 1
-        slips = [("rectangles", width * height) for height in (own["tpr"], above(own["tpr"]))]
-    elif step == "roc_auc":
-        slips = [("point_per_row", auc) for auc in ((won + tied) / pairs, won / pairs, problem.row_order_auc)]
-    elif step == "pairs_won":
-        slips = [("ties_as_wins", won + tied), ("ties_as_wins", won + tied / 2)]
-    elif step in COUNTS:
-        point = problem.flagged
-        beyond = point - (problem.threshold in problem.scores)
-        slips = [("strict", (curve.tp, curve.fp, curve.fn, curve.tn)[COUNTS.index(step)][beyond])]
-        if step in ERRORS:
-            slips.append(("swapped", (curve.fn if step == "false_positives" else curve.fp)[point]))
-    return [(name, np.atleast_1d(np.asarray(values, dtype=float))) for name, values in slips]
+    won, tied = curve.pairs_won, curve.pairs_tied
+    mistakes: list[tuple[str, object]] = []
+    if item in ("tp", "fp"):
+        # Of a tie's cases, only one is counted: one of several in this class, or else one of the other class.
+        cases = problem.positives if item == "tp" else problem.negatives
+        counted = np.where(cases > 1, 1, 0)
+        is_tie = problem.positives + problem.negatives > 1
+        mistakes = [("point_per_row", np.where(is_tie, above(own[item]) + counted, np.nan))]
+    elif item in ("tpr", "fpr"):
+        counts = own["tp"] if item == "tpr" else own["fp"]
+        mistakes = [("all_cases", counts / curve.total)]
+    elif item in ("average_tpr", "area"):
+        width = own["d_fpr"] if item == "area" else 1
+        mistakes = [("rectangles", width * height) for height in (own["tpr"], above(own["tpr"]))]
+    elif item == "roc_auc":
+        # Tied cases may be taken with the positives first, with the negatives first, or as they come.
+        aucs = (won + tied) / curve.total_pairs, won / curve.total_pairs, problem.row_order_auc
+        mistakes = [("point_per_row", auc) for auc in aucs]
+    elif item == "pairs_won":
+        mistakes = [("ties_as_wins", won + tied), ("ties_as_wins", won + tied / 2)]
+    elif item in COUNTS:
+        point = problem.flagged_rows
+        # With > in place of ≥, a row whose score is the threshold is not flagged.
+        strict_point = point - 1 if problem.threshold in problem.scores else point
+        by_point = dict(zip(COUNTS, (curve.tp, curve.fp, curve.fn, curve.tn), strict=True))
+        mistakes = [("strict", by_point[item][strict_point])]
+        if item == "false_positives":
+            mistakes.append(("swapped", curve.fn[point]))
+        elif item == "false_negatives":
+            mistakes.append(("swapped", curve.fp[point]))
+    return [(name, np.atleast_1d(np.asarray(values, dtype=float))) for name, values in mistakes]

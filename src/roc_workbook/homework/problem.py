@@ -1,8 +1,9 @@
-"""What an exercise gives and asks, and how each step follows from those before it."""
+"""What an exercise gives and asks, and how each item follows from those before it."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import TypeAlias
 
 import numpy as np
 
@@ -11,12 +12,14 @@ from roc_workbook.stats.confusion import COUNTS
 from roc_workbook.stats.curve import Curve
 from roc_workbook.stats.cutoffs import best_points
 
+# The columns of the table that are filled in for the student.
 GIVEN = ("score", "positives", "negatives")
-# The steps: columns of the table, then single answers. Each has the defined name your_STEP.
+# The items, in the order in which they are worked out. An item's cells have the defined name your_ITEM.
 COLUMNS = ("tp", "fp", "tpr", "fpr", "d_fpr", "average_tpr", "area", "j")
 SINGLES = ("roc_auc", *COUNTS, "best_cutoff", "pairs_won", "pairs_tied")
-# The steps that are worked to three decimals.
-RATES = (*COLUMNS[2:], "roc_auc")
+ITEMS = (*COLUMNS, *SINGLES)
+# The items that may be rounded to three decimals.
+RATES = ("tpr", "fpr", "d_fpr", "average_tpr", "area", "j", "roc_auc")
 TASKS = {
     "counts": ("tp", "fp"),
     "rates": ("tpr", "fpr"),
@@ -26,43 +29,70 @@ TASKS = {
     "best": ("j", "best_cutoff"),
     "pairs": ("pairs_won", "pairs_tied"),
 }
-# How far a typed figure may lie from one that it stands for: it may be rounded to three decimals.
-REACH = 0.00050001
+# How far rounding to three decimals can move a number, and a little more for the error of floating point.
+ROUNDING_MARGIN = 0.00050001
 
-# Someone's entries by step, each as an array. NaN stands where there is no number.
-Working = Mapping[str, Floats]
-
-
-def above(column: Array) -> Array:
-    """Each row's value one row up, where the table starts from 0."""
-    return np.append(0, column[:-1])
+# Someone's entries by item. A single answer is an array of one, and NaN stands where there is no number.
+Solution: TypeAlias = Mapping[str, Floats]
 
 
 @dataclass(frozen=True)
 class Problem:
-    # The distinct scores or grades, most positive first, and the cases that have each.
+    """What an exercise gives: a row for each distinct score or grade, most positive first, and a threshold.
+
+    >>> problem = Problem([0.9, 0.6, 0.1], np.array([1, 1, 0]), np.array([0, 1, 1]), 0.6, flagged_rows=2)
+    >>> problem.answers["tpr"].tolist(), problem.answers["roc_auc"].tolist()
+    ([0.5, 1.0, 1.0], [0.875])
+    """
+
     scores: Sequence[Value]
+    # How many cases of each class have each score.
     positives: Ints
     negatives: Ints
     threshold: Value
-    # How many rows reach the threshold.
-    flagged: int
-    # What a point for each case gives, with tied cases in the order of the data.
+    flagged_rows: int
+    # The mistaken AUC from a point for each case, with tied cases in the order of the data. It may be NaN.
     row_order_auc: float = np.nan
 
     @cached_property
     def curve(self) -> Curve:
-        points = np.arange(len(self.positives) + 1, dtype=float)
-        return Curve(points, np.append(0, self.positives), np.append(0, self.negatives))
+        # The scores may be grades, so the rows' numbers stand in for the cutoffs.
+        cutoffs = np.arange(len(self.positives) + 1, dtype=float)
+        return Curve(cutoffs, np.append(0, self.positives), np.append(0, self.negatives))
 
     @property
     def best_rows(self) -> Flags:
+        """Whether each row's score is a best cutoff. Several may be, so `answers` leaves that item out."""
         return best_points(self.curve)[1:]
 
-    def follow(self, step: str, own: Working, own_totals: bool = False) -> Floats:
-        """What a step comes to, given the entries before it. The best cutoff has no single answer."""
+    @cached_property
+    def answers(self) -> Solution:
+        return self._solved()
+
+    @cached_property
+    def right_solutions(self) -> list[Solution]:
+        """The exact answers, and then those that a calculator gives if some items are noted down rounded."""
+        solutions = [self.answers]
+        for rounded in (("tpr", "fpr"), ("tpr", "fpr", "area"), ("area",), RATES):
+            solutions += [self._solved(rounded, halves_up) for halves_up in (False, True)]
+        return solutions
+
+    def _solved(self, rounded: Sequence[str] = (), halves_up: bool = True) -> Solution:
+        """A faultless solution, in which the `rounded` items are carried on with only three decimals."""
+        solution = {"tp": self.curve.tp[1:].astype(float), "fp": self.curve.fp[1:].astype(float)}
+        for item in ITEMS:
+            if item not in ("tp", "fp", "best_cutoff"):
+                values = self.follow(item, solution)
+                solution[item] = thousandths(values, halves_up) / 1000 if item in rounded else values
+        return solution
+
+    def follow(self, item: str, own: Solution, own_totals: bool = False) -> Floats:
+        """What an item comes to if it is worked out from someone's own entries, be they right or wrong.
+
+        With `own_totals`, the size of each class is read from their last TP and FP, and not from the data.
+        """
         positives, negatives = self.curve.total_positives, self.curve.total_negatives
-        if own_totals and step not in ("tp", "fp"):
+        if own_totals and item not in ("tp", "fp"):
             positives, negatives = own["tp"][-1], own["fp"][-1]
         rules: dict[str, Callable[[], object]] = {
             "tp": lambda: above(own["tp"]) + self.positives,
@@ -74,37 +104,27 @@ class Problem:
             "area": lambda: own["d_fpr"] * own["average_tpr"],
             "j": lambda: own["tpr"] - own["fpr"],
             "roc_auc": lambda: own["area"].sum(),
-            "true_positives": lambda: np.append(0, own["tp"])[self.flagged],
-            "false_positives": lambda: np.append(0, own["fp"])[self.flagged],
+            "true_positives": lambda: np.append(0, own["tp"])[self.flagged_rows],
+            "false_positives": lambda: np.append(0, own["fp"])[self.flagged_rows],
             "false_negatives": lambda: positives - own["true_positives"],
             "true_negatives": lambda: negatives - own["false_positives"],
             "pairs_won": lambda: self.negatives @ above(own["tp"]),
             "pairs_tied": lambda: self.positives @ self.negatives,
         }
-        return np.atleast_1d(np.asarray(rules[step](), dtype=float))
-
-    def worked(self, rounded: Sequence[str] = (), half: int = 1) -> Working:
-        """A faultless working, with some steps cut to three decimals. `half` is the way that a half goes."""
-        own = {"tp": self.curve.tp[1:].astype(float), "fp": self.curve.fp[1:].astype(float)}
-        for step in (step for step in (*COLUMNS, *SINGLES) if step != "best_cutoff"):
-            values = self.follow(step, own)
-            own[step] = thousandths(values, half) / 1000 if step in rounded else values
-        return own
-
-    @cached_property
-    def answers(self) -> Working:
-        return self.worked()
-
-    @cached_property
-    def right_workings(self) -> list[Working]:
-        """In a spreadsheet, and on a calculator."""
-        ways = (("tpr", "fpr"), ("tpr", "fpr", "area"), ("area",), RATES)
-        return [self.answers, *(self.worked(steps, half) for steps in ways for half in (-1, 1))]
+        return np.atleast_1d(np.asarray(rules[item](), dtype=float))
 
 
-def thousandths(values: Floats, half: int) -> Floats:
-    """
-    >>> [thousandths(np.array([0.8125, 2 / 3]), half).tolist() for half in (-1, 1)]
+def above(column: Array) -> Array:
+    """For each row, the value in the row above. The table starts from 0."""
+    return np.append(0, column[:-1])
+
+
+def thousandths(values: Floats, halves_up: bool) -> Floats:
+    """The values rounded to three decimals, times 1,000.
+
+    >>> [thousandths(np.array([0.8125, 2 / 3]), halves_up).tolist() for halves_up in (False, True)]
     [[812.0, 667.0], [813.0, 667.0]]
     """
-    return np.asarray(half * np.floor(half * np.round(values * 1000, 6) + 0.5))
+    # The first rounding restores a half that floating point has just missed.
+    scaled = np.round(values * 1000, 6)
+    return np.asarray(np.floor(scaled + 0.5) if halves_up else np.ceil(scaled - 0.5))

@@ -2,176 +2,239 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from roc_workbook.arrays import Ints
+from roc_workbook.arrays import Floats, Ints
 from roc_workbook.cases.table import ScoreTable, labelled
 from roc_workbook.errors import InputError
 from roc_workbook.stats.cutoffs import best_points
 from roc_workbook.stats.ranked_table import RankedTable
 
-_AUC_REACH = 0.025
-_SWAPS = 4_000
-_ATTEMPTS = 30
+# How far a variant's AUC may lie from the one that all aim at.
+_AUC_MARGIN = 0.025
+_SWAPS_PER_SEARCH = 4_000
+_SEARCHES_PER_VARIANT = 30
 _MADE_UP_CASES = 4_000
 # Classes this many standard deviations apart have an AUC of 0.8.
 _SEPARATION = 1.19
 
+# The numbers of the drawn cases on each side. Side 0 is the positives, and side 1 the negatives.
+_Draw: TypeAlias = list[Ints]
+
+
+class Variant(NamedTuple):
+    """The cases and the threshold of one exercise in a set."""
+
+    table: ScoreTable
+    threshold: float
+
 
 @dataclass(frozen=True)
 class _Difficulty:
+    """What the variants of a set have in common."""
+
     distinct_scores: int
-    # None where the pool has too few distinct scores to keep to one tie.
+    # None if any number will do.
     tied_pairs: int | None
     auc: float
 
 
 def made_up_pool(cases: int, rng: np.random.Generator, lower_is_positive: bool) -> ScoreTable:
+    """Scores between 0 and 1, with enough decimals that this many cases can be drawn with only one tie."""
     labels = np.arange(_MADE_UP_CASES) % 2
-    evidence = rng.normal((labels - 0.5) * _SEPARATION * (-1 if lower_is_positive else 1))
-    scores = np.round(1 / (1 + np.exp(-evidence)), 2 if cases <= 40 else 3)
+    separation = -_SEPARATION if lower_is_positive else _SEPARATION
+    log_odds = rng.normal((labels - 0.5) * separation)
+    scores = np.round(1 / (1 + np.exp(-log_odds)), 2 if cases <= 40 else 3)
     return labelled(labels, scores)
-
-
-class _Pool:
-    """Cases are numbered within their class, so that a row of counts needs no unfolding."""
-
-    def __init__(
-        self, table: ScoreTable, cases: int, threshold: float | None, rng: np.random.Generator
-    ) -> None:
-        self.table, self.rng, self.sign, self.threshold = table, rng, table.scale.sign, threshold
-        self.ends = np.cumsum(table.positives), np.cumsum(table.negatives)
-        have = [int(ends[-1]) for ends in self.ends]
-        if cases > sum(have):
-            raise InputError(f"There are only {sum(have):,} cases to draw {cases} from. Lower --cases.")
-        positives = min(have[0], max(cases // 2, cases - have[1]))
-        self.sizes = positives, cases - positives
-        self.shared = np.intersect1d(table.scores[table.positives > 0], table.scores[table.negatives > 0])
-        self.reach = max(_AUC_REACH, 1 / (self.sizes[0] * self.sizes[1]))
-
-    def rows(self, drawn: list[Ints]) -> list[Ints]:
-        return [
-            np.searchsorted(ends, cases, side="right") for ends, cases in zip(self.ends, drawn, strict=True)
-        ]
-
-    def difficulty(self, drawn: list[Ints]) -> _Difficulty:
-        positives, negatives = (self.table.scores[rows] for rows in self.rows(drawn))
-        outcomes = np.sign(positives[:, None] - negatives) * self.sign
-        distinct = len({*positives.tolist(), *negatives.tolist()})
-        return _Difficulty(distinct, int(np.sum(outcomes == 0)), float(outcomes.mean() + 1) / 2)
-
-    def distance(self, drawn: list[Ints], wanted: _Difficulty) -> float:
-        found = self.difficulty(drawn)
-        ties = 0 if wanted.tied_pairs is None else abs((found.tied_pairs or 0) - wanted.tied_pairs)
-        beyond = max(0.0, abs(found.auc - wanted.auc) - self.reach - 1e-9)
-        return abs(found.distinct_scores - wanted.distinct_scores) + ties + beyond
-
-    def _start(self) -> tuple[list[Ints], list[int]]:
-        """At random, but for each class's first cases, which stay: a tie, and a score on the threshold."""
-        drawn = [
-            self.rng.choice(ends[-1], size, replace=False)
-            for ends, size in zip(self.ends, self.sizes, strict=True)
-        ]
-        kept = [0, 0]
-
-        def keep(side: int, score: float | None) -> bool:
-            amounts, cases = (self.table.positives, self.table.negatives)[side], drawn[side]
-            rows = np.flatnonzero((self.table.scores == score) & (amounts > 0))
-            if not len(rows) or kept[side] == len(cases):
-                return False
-            case = self.ends[side][self.rng.choice(rows)] - 1
-            cases[cases == case] = cases[kept[side]]
-            cases[kept[side]] = case
-            kept[side] += 1
-            return True
-
-        tie = self.rng.choice(self.shared) if len(self.shared) else None
-        keep(0, tie)
-        keep(1, tie)
-        if self.threshold != tie and not keep(side := int(self.rng.integers(2)), self.threshold):
-            keep(1 - side, self.threshold)
-        return drawn, kept
-
-    def search(self, wanted: _Difficulty) -> tuple[list[Ints], float]:
-        """Swap one case at a time, keeping each swap that is no step back."""
-        drawn, kept = self._start()
-        distance = self.distance(drawn, wanted)
-        for _ in range(_SWAPS):
-            if not distance:
-                break
-            side = int(self.rng.integers(2))
-            place, case = self.rng.integers(self.sizes[side]), self.rng.integers(self.ends[side][-1])
-            if place >= kept[side] and case not in drawn[side]:
-                before, drawn[side][place] = drawn[side][place], case
-                if (after := self.distance(drawn, wanted)) <= distance:
-                    distance = after
-                else:
-                    drawn[side][place] = before
-        return drawn, distance
-
-    def as_table(self, drawn: list[Ints]) -> ScoreTable:
-        shuffle = self.rng.permutation(sum(self.sizes))
-        table = self.table.take(np.concatenate(self.rows(drawn))[shuffle])
-        if table.tally.one_case_per_row:
-            # Line numbers would lead a student to the source.
-            ids = table.ids if table.id_name else None
-            return replace(table, entries={"label": table.entries["label"]}, groups=(), ids=ids)
-        plain = labelled(np.repeat([1, 0], self.sizes)[shuffle], table.scores)
-        return replace(plain, name=table.name, scale=table.scale)
-
-
-def _telling_threshold(ranked: RankedTable) -> float:
-    """An untied score near the middle, at which FP and FN differ, and which is no best cutoff."""
-    curve = ranked.curve
-    points = np.arange(1, curve.distinct_scores + 1)
-    off_middle = np.abs(curve.share_flagged[1:] - 0.5)
-    faults = (
-        2 * best_points(curve)[1:]
-        + ((curve.fp == curve.fn) | (curve.positives * curve.negatives > 0))[1:]
-        + 4 * (points == points[-1])
-    )
-    return float(curve.cutoffs[1 + np.argmin(faults + off_middle)])
 
 
 def draw_variants(
     source: ScoreTable, count: int, cases: int, threshold: float | None, rng: np.random.Generator
-) -> Iterator[tuple[ScoreTable, float]]:
-    """Data sets with the same class sizes and distinct scores and nearly the same AUC, and their thresholds.
+) -> Iterator[Variant]:
+    """Variants with the same class sizes, the same number of distinct scores, and nearly the same AUC.
 
     Each has one tie between the classes and a score on its threshold, as far as the pool allows.
     """
     pool = _Pool(source, cases, threshold, rng)
-    curve, tie = RankedTable(source).curve, int(len(pool.shared) > 0)
-    # A curve that is nearly perfect leaves little to work out.
-    wanted = _Difficulty(cases - tie, tie, float(np.clip(round(curve.auc, 1), 0.1, 0.9)))
-    nearest, distance = pool.search(wanted)
-    if distance:
-        found = pool.difficulty(nearest)
-        keeps_tie = found.distinct_scores == wanted.distinct_scores
-        on_target = abs(found.auc - wanted.auc) <= pool.reach
-        wanted = _Difficulty(
-            found.distinct_scores,
-            found.tied_pairs if keeps_tie else None,
-            wanted.auc if on_target else found.auc,
-        )
-    seen = set()
+    wanted = pool.attainable_difficulty()
     for made in range(count):
-        usable = None
-        for _ in range(_ATTEMPTS):
-            drawn, distance = pool.search(wanted)
-            content = tuple(np.sort(source.scores[rows]).tobytes() for rows in pool.rows(drawn))
-            if not distance and content not in seen:
-                usable = content, RankedTable(pool.as_table(drawn))
-                errors = None if threshold is None else usable[1].confusion(threshold)
-                # Where FP equals FN, a student who swaps them is not found out.
-                if errors is None or errors.fp != errors.fn:
-                    break
-        if usable is None:
+        ranked = pool.new_data_set(wanted)
+        if ranked is None:
             raise InputError(
                 f"Only {made} different data sets of equal difficulty were found in these cases. "
                 "Ask for fewer variants, change --cases, or use a larger file."
             )
-        content, ranked = usable
-        seen.add(content)
-        yield ranked.table, _telling_threshold(ranked) if threshold is None else threshold
+        yield Variant(ranked.table, _telling_threshold(ranked) if threshold is None else threshold)
+
+
+def _telling_threshold(ranked: RankedTable) -> float:
+    """A score near the middle at which a student's mistakes would show."""
+    curve = ranked.curve
+    flags_everyone = np.arange(len(curve.cutoffs)) == curve.distinct_scores
+    gives_away_best_cutoff = best_points(curve)
+    hides_mistakes = (curve.fp == curve.fn) | (curve.positives * curve.negatives > 0)
+    off_middle = np.abs(curve.share_flagged - 0.5)
+    # Each of these drawbacks outweighs all those after it.
+    drawbacks = 4 * flags_everyone + 2 * gives_away_best_cutoff + hides_mistakes + off_middle
+    return float(curve.cutoffs[1 + np.argmin(drawbacks[1:])])
+
+
+class _Pool:
+    """The cases to draw from. They are numbered within their side, so a row of counts needs no unfolding."""
+
+    def __init__(
+        self, table: ScoreTable, cases: int, threshold: float | None, rng: np.random.Generator
+    ) -> None:
+        self._table = table
+        self._threshold = threshold
+        self._rng = rng
+        self._running_totals = np.cumsum(table.positives), np.cumsum(table.negatives)
+        self._totals = [int(running[-1]) for running in self._running_totals]
+        if cases > sum(self._totals):
+            raise InputError(
+                f"There are only {sum(self._totals):,} cases to draw {cases} from. Lower --cases."
+            )
+        # Half of the drawn cases are positive, unless one side has too few.
+        all_positives, all_negatives = self._totals
+        positives = min(all_positives, max(cases // 2, cases - all_negatives))
+        negatives = cases - positives
+        self._sizes = positives, negatives
+        # With few cases, a single pair moves the AUC by more than the usual margin.
+        self._auc_margin = max(_AUC_MARGIN, 1 / (positives * negatives))
+        self._shared_scores = np.intersect1d(
+            table.scores[table.positives > 0], table.scores[table.negatives > 0]
+        )
+        # The sorted scores of each data set so far.
+        self._used: set[bytes] = set()
+
+    def attainable_difficulty(self) -> _Difficulty:
+        """One tie and about the pool's own AUC, or else the nearest to that which a search finds."""
+        ties = 1 if len(self._shared_scores) else 0
+        # A curve that is nearly perfect leaves little to work out.
+        auc = float(np.clip(round(RankedTable(self._table).curve.auc, 1), 0.1, 0.9))
+        ideal = _Difficulty(sum(self._sizes) - ties, ties, auc)
+        nearest, distance = self._search(ideal)
+        if not distance:
+            return ideal
+        found = self._difficulty(nearest)
+        return _Difficulty(
+            found.distinct_scores,
+            found.tied_pairs if found.distinct_scores == ideal.distinct_scores else None,
+            ideal.auc if abs(found.auc - ideal.auc) <= self._auc_margin else found.auc,
+        )
+
+    def new_data_set(self, wanted: _Difficulty) -> RankedTable | None:
+        """Cases of that difficulty whose scores differ from those of every earlier set, if any are found."""
+        ranked = None
+        chosen_content = b""
+        for _ in range(_SEARCHES_PER_VARIANT):
+            drawn, distance = self._search(wanted)
+            content = b"".join(np.sort(scores).tobytes() for scores in self._scores(drawn))
+            if distance or content in self._used:
+                continue
+            ranked = RankedTable(self._shuffled_table(drawn))
+            chosen_content = content
+            # Where FP equals FN, a student who swaps them is not found out, so a better set is looked for.
+            matrix = None if self._threshold is None else ranked.confusion(self._threshold)
+            if matrix is None or matrix.fp != matrix.fn:
+                break
+        if ranked is not None:
+            self._used.add(chosen_content)
+        return ranked
+
+    def _search(self, wanted: _Difficulty) -> tuple[_Draw, float]:
+        """A draw and its distance from what is wanted. It keeps each random swap that does no harm."""
+        drawn, pinned = self._first_draw()
+        distance = self._distance(drawn, wanted)
+        for _ in range(_SWAPS_PER_SEARCH):
+            if not distance:
+                break
+            side = int(self._rng.integers(2))
+            place = self._rng.integers(self._sizes[side])
+            newcomer = self._rng.integers(self._totals[side])
+            if place < pinned[side] or newcomer in drawn[side]:
+                continue
+            replaced = drawn[side][place]
+            drawn[side][place] = newcomer
+            new_distance = self._distance(drawn, wanted)
+            if new_distance <= distance:
+                distance = new_distance
+            else:
+                drawn[side][place] = replaced
+        return drawn, distance
+
+    def _first_draw(self) -> tuple[_Draw, list[int]]:
+        """A random draw, and how many cases at the front of each side are pinned, and must not be swapped.
+
+        The pinned cases make the tie, and put a score on the threshold.
+        """
+        drawn = [
+            self._rng.choice(total, size, replace=False)
+            for total, size in zip(self._totals, self._sizes, strict=True)
+        ]
+        pinned = [0, 0]
+
+        def pin(side: int, score: float | None) -> bool:
+            """Pins a case with this score, if the side has one and there is room."""
+            counts = (self._table.positives, self._table.negatives)[side]
+            rows = np.flatnonzero((self._table.scores == score) & (counts > 0))
+            cases = drawn[side]
+            place = pinned[side]
+            if not len(rows) or place == len(cases):
+                return False
+            case = self._running_totals[side][self._rng.choice(rows)] - 1
+            # If the case was drawn already, the two change places.
+            cases[cases == case] = cases[place]
+            cases[place] = case
+            pinned[side] += 1
+            return True
+
+        tied_score = self._rng.choice(self._shared_scores) if len(self._shared_scores) else None
+        pin(0, tied_score)
+        pin(1, tied_score)
+        if self._threshold != tied_score:
+            side = int(self._rng.integers(2))
+            if not pin(side, self._threshold):
+                pin(1 - side, self._threshold)
+        return drawn, pinned
+
+    def _distance(self, drawn: _Draw, wanted: _Difficulty) -> float:
+        """How far a draw is from the wanted difficulty. At 0 it will do."""
+        found = self._difficulty(drawn)
+        ties_off = 0 if wanted.tied_pairs is None else abs((found.tied_pairs or 0) - wanted.tied_pairs)
+        # An AUC exactly on the margin must not fail by an error of floating point.
+        auc_off = max(0.0, abs(found.auc - wanted.auc) - self._auc_margin - 1e-9)
+        return abs(found.distinct_scores - wanted.distinct_scores) + ties_off + auc_off
+
+    def _difficulty(self, drawn: _Draw) -> _Difficulty:
+        positives, negatives = self._scores(drawn)
+        # For each pair, 1 if the positive wins, 0 for a tie, and -1 if it loses.
+        outcomes = np.sign(positives[:, None] - negatives) * self._table.scale.sign
+        return _Difficulty(
+            distinct_scores=len({*positives.tolist(), *negatives.tolist()}),
+            tied_pairs=int(np.sum(outcomes == 0)),
+            auc=float(outcomes.mean() + 1) / 2,
+        )
+
+    def _rows(self, drawn: _Draw) -> list[Ints]:
+        """The rows of the pool's table that hold the drawn cases."""
+        return [
+            np.searchsorted(running, cases, side="right")
+            for running, cases in zip(self._running_totals, drawn, strict=True)
+        ]
+
+    def _scores(self, drawn: _Draw) -> list[Floats]:
+        return [self._table.scores[rows] for rows in self._rows(drawn)]
+
+    def _shuffled_table(self, drawn: _Draw) -> ScoreTable:
+        """The drawn cases in random order, one to a row."""
+        order = self._rng.permutation(sum(self._sizes))
+        table = self._table.take(np.concatenate(self._rows(drawn))[order])
+        if table.tally.one_case_per_row:
+            # Ids without a name are line numbers, which would lead a student to the source.
+            ids = table.ids if table.id_name else None
+            return replace(table, entries={"label": table.entries["label"]}, groups=(), ids=ids)
+        labels = np.repeat([1, 0], self._sizes)[order]
+        return replace(labelled(labels, table.scores), name=table.name, scale=table.scale)

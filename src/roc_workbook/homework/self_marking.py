@@ -1,18 +1,30 @@
-"""An exercise that marks each entry as it is typed, by fingerprints, so that the file holds no answer.
+"""An exercise that marks each entry as it is typed, although the file holds no answer.
 
-A fingerprint deters looking. It is no secret from someone who tries every value.
+Say that the AUC is 0.8125, so that the right entries are 812 and 813 thousandths. These bounds have a *width*
+of 2. We draw a random *salt*, say 5,000,000, and take as the *shift* salt × width − 812, which is 9,999,188.
+Then (entry + shift) ÷ width, rounded down, gives the salt for the right entries and for no others:
+
+>>> [(entry + 9_999_188) // 2 for entry in (811, 812, 813, 814)]
+[4999999, 5000000, 5000000, 5000001]
+
+The Marking sheet stores the shift and the width. It does not store the salt, which would give the answer
+away, but only its *fingerprint*, a scrambled form of it. A formula does this arithmetic with the student's
+entry, scrambles the outcome in the same way, and compares. Each known mistake is recognised likewise, by
+bounds and a salt of its own.
+
+This only deters looking. Someone who tries one value after another will find the answer.
 """
 
 import hashlib
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 
 import numpy as np
 
 from roc_workbook.arrays import Array, Ints, Value, objects
 from roc_workbook.errors import CheckError
-from roc_workbook.homework.mistakes import MISTAKES, Range, mistake_ranges, right_range
-from roc_workbook.homework.problem import COLUMNS, RATES, REACH, SINGLES, TASKS
+from roc_workbook.homework.mistakes import MISTAKES, Bounds, mistake_bounds, right_bounds
+from roc_workbook.homework.problem import COLUMNS, RATES, ROUNDING_MARGIN, SINGLES, TASKS
 from roc_workbook.homework.worksheet import Worksheet
 from roc_workbook.layout.blocks import Cell, Column, Formula, Highlight, PrintEnd, Sheet, Term
 from roc_workbook.layout.placement import Placement
@@ -20,199 +32,255 @@ from roc_workbook.layout.terms import NOTHING, Test, first_of
 from roc_workbook.workbook.page import Page, Spans
 from roc_workbook.xlsx.engine import Calculation
 
-# An entry's verdict. The known mistakes follow, in their order.
-_EMPTY, _RIGHT, _WRONG = 0, 1, 2
-# The square of this prime is still exact in a spreadsheet.
-_PRIME, _FACTOR = 999_983, 48_271
-# Every stored number has seven digits or more, so none can be taken for an answer.
-_LEAST = 1_000_000
-# Beyond this, thousandths of a count would lose their last digits.
-_LARGEST_COUNT = 1e11
+# On the Marking sheet, the verdict on an entry is a number. The known mistakes follow these, in their order.
+_EMPTY = 0
+_RIGHT = 1
+_WRONG = 2
+_MISTAKE_VERDICTS = {name: _WRONG + number for number, name in enumerate(MISTAKES, 1)}
 
-
-def _fingerprint(numbers: Ints) -> Ints:
-    return np.asarray(_LEAST + (numbers % _PRIME * _FACTOR % _PRIME) ** 2 % _PRIME)
-
-
-def _fingerprint_of(number: str) -> str:
-    return f"{_LEAST}+MOD(MOD(MOD({number},{_PRIME})*{_FACTOR},{_PRIME})^2,{_PRIME})"
-
-
-def _code(mistake: str) -> int:
-    return _WRONG + 1 + MISTAKES.index(mistake)
+# To scramble a number, it is multiplied by the factor and squared, modulo the prime. The prime is small
+# enough that a spreadsheet does this exactly.
+_PRIME = 999_983
+_FACTOR = 48_271
+# This is added to each width and fingerprint, so that no stored number can be taken for an answer.
+_PADDING = 1_000_000
+# With more pairs than this, a count in thousandths would lose its last digits.
+_MOST_PAIRS = 1e11
 
 
 class SelfMarking(Worksheet):
-    def _status(self, task: str) -> list[Cell]:
-        rows, correct = len(self.problem.scores), self.predictor.mark("correct")
-        right = [
-            f"COUNTIF([marks.{step}],{_RIGHT})={rows}" if step in COLUMNS else f"{_verdict(step)}={_RIGHT}"
-            for step in TASKS[task]
-        ]
-        verdicts = (f"[marks.{step}]" if step in COLUMNS else _verdict(step) for step in TASKS[task])
-        term = first_of(
-            # Nothing until the task is begun, so that a fresh copy prints as a worksheet.
-            (Test(f"MAX({','.join(verdicts)})={_EMPTY}", True), NOTHING),
-            (Test(f"AND({','.join(right)})", False), correct),
+    """The copy for practice. Its signs and hints show the verdicts that the Marking sheet works out."""
+
+    def sheets(self) -> tuple[Sheet, ...]:
+        return *super().sheets(), self._marking_sheet()
+
+    # What the student sees
+
+    def _status(self, task: str) -> Cell:
+        verdicts = []
+        all_right = []
+        for item in TASKS[task]:
+            if item in COLUMNS:
+                verdicts.append(f"[marks.{item}]")
+                all_right.append(f"COUNTIF([marks.{item}],{_RIGHT})={len(self.problem.scores)}")
+            else:
+                verdicts.append(_verdict(item))
+                all_right.append(f"{_verdict(item)}={_RIGHT}")
+        correct = self.predictor.mark("correct")
+        status = first_of(
+            # Nothing shows until the task is begun, so that a fresh copy prints as a plain worksheet.
+            (Test(f"MAX({','.join(verdicts)})={_EMPTY}", holds=True), NOTHING),
+            (Test(f"AND({','.join(all_right)})", holds=False), correct),
             otherwise=self.predictor.mark("not_yet"),
         )
-        return [
-            Cell(
-                term,
-                "word unruled",
-                name=f"task_{task}",
-                highlights=(Highlight(f"[.]={correct.text}", "pass"),),
-            )
-        ]
+        highlight = Highlight(f"[.]={correct.text}", "pass")
+        return Cell(status, "word unruled", name=f"task_{task}", highlights=(highlight,))
 
-    def _mark(self, step: str) -> Cell:
-        return Cell(Formula(self._sign(_verdict(step)), ""), "mark", highlights=self._colours())
+    def _single_sign(self, item: str) -> Cell:
+        return Cell(Formula(self._sign(item), ""), "mark", highlights=(self._cross_highlight(),))
 
     def _remark(self) -> Term:
-        tasks = ([step for step in steps if step in SINGLES] for steps in TASKS.values())
-        hints = '&" "&'.join(_hint(map(_verdict, steps)) for steps in tasks if steps)
-        return Formula(f"TRIM({hints})", "")
+        """The hints for the single answers, at most one for each task."""
+        hints = []
+        for items in TASKS.values():
+            if singles := [item for item in items if item in SINGLES]:
+                hints.append(_hint(singles))
+        return Formula("TRIM(" + '&" "&'.join(hints) + ")", "")
 
-    def _marks(self, step: str) -> Formula[Array]:
-        return Formula(self._sign(_verdict(step)), self._empty)
+    def _column_signs(self, item: str) -> Formula[Array]:
+        return Formula(self._sign(item), self._empty_column)
 
     def _hints(self) -> Formula[Array]:
-        return Formula(_hint(map(_verdict, COLUMNS)), self._empty)
+        return Formula(_hint(COLUMNS), self._empty_column)
 
     def _highlights(self) -> tuple[Highlight, ...]:
-        return tuple(colour for step in COLUMNS for colour in self._colours(f"{step}_mark"))
+        return tuple(self._cross_highlight(f"{item}_sign") for item in COLUMNS)
 
-    def _sign(self, verdict: str) -> str:
-        right, wrong = self.predictor.mark("right").text, self.predictor.mark("wrong").text
-        return f'IF({verdict}={_EMPTY},"",IF({verdict}={_RIGHT},{right},{wrong}))'
+    def _sign(self, item: str) -> str:
+        tick, cross = self.predictor.mark("right"), self.predictor.mark("wrong")
+        return f'IF({_verdict(item)}={_EMPTY},"",IF({_verdict(item)}={_RIGHT},{tick.text},{cross.text}))'
 
-    def _colours(self, *columns: str) -> tuple[Highlight, ...]:
-        return (Highlight(f"[.]={self.predictor.mark('wrong').text}", "fail", columns),)
+    def _cross_highlight(self, *columns: str) -> Highlight:
+        return Highlight(f"[.]={self.predictor.mark('wrong').text}", "fail", columns)
 
     # The Marking sheet
 
-    def marking_sheet(self) -> Sheet:
+    def _marking_sheet(self) -> Sheet:
+        """The hints, a table of one row for the single answers, and one with a row for each score."""
         page = Page(self.predictor, "marking", [12] * 8, Spans.text_only(8), [PrintEnd()])
         page.open(with_notice=False)
         hints = objects([self.predictor.word(f"mistakes.{name}.hint") for name in MISTAKES])
         page.table("hints", [Column("text", hints, "working")])
-        typed = {
-            step: f"INDEX([column_{column}],ROW([given_threshold:cell]))"
-            for step, column in zip(SINGLES, COLUMNS, strict=True)
-        }
-        cutoff = typed.pop("best_cutoff")
-        picked = f"IF(COUNTIF([marks.picked],1)>0,{_RIGHT},{_WRONG})"
-        if not self.predictor.scale.grades:
-            picked = f"IF(ISTEXT({cutoff}),{_code('text')},{picked})"
-        singles = [
-            *(column for step, cell in typed.items() for column in self._judge(step, cell)),
-            _working("best_cutoff", f'IFERROR(IF(TRIM({cutoff})="",{_EMPTY},{picked}),{_WRONG})', [_EMPTY]),
-            _working("nearest", "MIN([marks.distance])", [1]),
-        ]
-        cells = {step: f"INDEX([column_{step}],ROW([working.score:same]))" for step in COLUMNS}
-        columns = [column for step, cell in cells.items() for column in self._judge(step, cell)]
-        for name, table in (("singles", singles), ("marks", [*columns, *self._cutoff_columns(cutoff)])):
-            page.gap()
-            page.table(name, table)
+
+        singles = []
+        for item in SINGLES:
+            if item != "best_cutoff":
+                singles += self._verdict_columns(item)
+        page.gap()
+        page.table("singles", [*singles, *self._cutoff_verdict_columns()])
+
+        by_score = [column for item in COLUMNS for column in self._verdict_columns(item)]
+        page.gap()
+        page.table("marks", [*by_score, *self._cutoff_search_columns()])
         return page.sheet("helpers_tab")
 
+    def _verdict_columns(self, item: str) -> list[Column]:
+        """An item's entries, then the hidden bounds of each verdict that they can get, then the verdicts."""
+        cells = len(self.problem.answers[item])
+        thousandths_per_unit = 1000 if item not in RATES and self._has_huge_counts else 1
+        typed = _entry(item)
+        number = f"ROUND(ROUND({typed}*{1000 // thousandths_per_unit},6),0)"
+        # In place of a number, this gives "" for an empty cell, TRUE for text and FALSE for anything else.
+        entry = f'IFERROR(IF(ISNUMBER({typed}),{number},IF(TRIM({typed})="","",ISTEXT({typed}))),FALSE)'
+        columns = [_formula_column(f"{item}_entry", entry, "", cells)]
+
+        outcomes = [(_RIGHT, right_bounds(self.problem, item))]
+        outcomes += [(_MISTAKE_VERDICTS[name], bounds) for name, bounds in mistake_bounds(self.problem, item)]
+        # The IFs are nested from the inside out, so that the first outcome is tested first.
+        if_number = str(_WRONG)
+        for index, (verdict, (low, high)) in enumerate(reversed(outcomes)):
+            bounds = Bounds(low // thousandths_per_unit, high // thousandths_per_unit)
+            name = f"{item}_{index}"
+            columns += _hidden_bounds(name, bounds, self._new_salts(cells))
+            if_number = f"IF({_is_within(f'[{item}_entry]', name)},{verdict},{if_number})"
+        if_not = f'IF([{item}_entry]="",{_EMPTY},IF([{item}_entry],{_MISTAKE_VERDICTS["text"]},{_WRONG}))'
+        text = f"IF(ISNUMBER([{item}_entry]),IFERROR({if_number},{_WRONG}),{if_not})"
+        return [*columns, _formula_column(item, text, _EMPTY, cells)]
+
+    def _cutoff_search_columns(self) -> list[Column]:
+        """Finds the row whose score the student gave as the cutoff, and whether that is a best one.
+
+        Here the salts are stored, and only a best row has the true fingerprint of its salt beside it.
+        """
+        rows = len(self.problem.scores)
+        typed = _entry("best_cutoff")
+        if self.predictor.scale.grades:
+            distance = f"IF(TRIM({typed})=[working.score:same],0,1)"
+        else:
+            distance = f"IF(ISNUMBER({typed}),ABS({typed}-[working.score:same]),1)"
+        salts = self._new_salts(rows)
+        decoys = salts + self._new_salts(rows) % (_PRIME // 2) + 1
+        fingerprints = _fingerprint(np.where(self.problem.best_rows, salts, decoys))
+        is_named = f"AND([distance]=[singles.nearest:last],[distance]<={ROUNDING_MARGIN})"
+        is_best = f"{_fingerprint_formula('[salt]')}=[fingerprint]"
+        return [
+            _formula_column("distance", f"IFERROR({distance},1)", 1, rows),
+            _stored_column("salt", salts),
+            _stored_column("fingerprint", fingerprints),
+            _formula_column("found", f"IF({is_named},IF({is_best},1,0),0)", 0, rows),
+        ]
+
+    def _cutoff_verdict_columns(self) -> list[Column]:
+        typed = _entry("best_cutoff")
+        verdict = f"IF(COUNTIF([marks.found],1)>0,{_RIGHT},{_WRONG})"
+        if not self.predictor.scale.grades:
+            verdict = f"IF(ISTEXT({typed}),{_MISTAKE_VERDICTS['text']},{verdict})"
+        verdict = f'IFERROR(IF(TRIM({typed})="",{_EMPTY},{verdict}),{_WRONG})'
+        return [
+            _formula_column("best_cutoff", verdict, _EMPTY),
+            _formula_column("nearest", "MIN([marks.distance])", 1),
+        ]
+
+    @property
+    def _has_huge_counts(self) -> bool:
+        """Whether counts are compared as whole numbers, and not in thousandths."""
+        return self.problem.curve.total_pairs > _MOST_PAIRS
+
     @cached_property
-    def _salts(self) -> np.random.Generator:
-        """Of the data, so that equal answers look different from cell to cell and from file to file."""
+    def _rng(self) -> np.random.Generator:
+        """It is seeded by the data, so that salts differ between exercises, but not between runs."""
         given = repr([self.problem.scores, self.problem.positives.tolist(), self.problem.negatives.tolist()])
         return np.random.default_rng(list(hashlib.sha256(given.encode()).digest()))
 
-    def _salt(self, cells: int) -> Ints:
-        return self._salts.integers(2 * _LEAST, 9 * _LEAST, cells)
+    def _new_salts(self, count: int) -> Ints:
+        # They have seven digits, so that neither a salt nor a shift looks like an answer.
+        return self._rng.integers(2_000_000, 9_000_000, count)
 
-    def _judge(self, step: str, cell: str) -> list[Column]:
-        """A step's entries in thousandths, the ranges that they may fall in, and their verdicts."""
-        problem, cells = self.problem, len(self.problem.answers[step])
-        unit = 1000 if step not in RATES and problem.curve.total_pairs > _LARGEST_COUNT else 1
-        number = f"ROUND(ROUND({cell}*{1000 // unit},6),0)"
-        entry = f'IFERROR(IF(ISNUMBER({cell}),{number},IF(TRIM({cell})="","",ISTEXT({cell}))),FALSE)'
-        columns, verdict = [_working(f"{step}_entry", entry, [""] * cells)], str(_WRONG)
-        ranges = [(_code(name), found) for name, found in mistake_ranges(problem, step)]
-        for slot, (code, found) in enumerate(reversed([(_RIGHT, right_range(problem, step)), *ranges])):
-            shift, width, mark = (f"{step}_{part}{slot}" for part in ("shift", "width", "mark"))
-            stored = self._hidden(Range(found.low // unit, found.high // unit))
-            columns += [
-                Column(n, v, "line working") for n, v in zip((shift, width, mark), stored, strict=True)
-            ]
-            bucket = f"INT(([{step}_entry]+[{shift}])/([{width}]-{_LEAST}))"
-            verdict = f"IF({_fingerprint_of(bucket)}=[{mark}],{code},{verdict})"
-        other = f'IF([{step}_entry]="",{_EMPTY},IF([{step}_entry],{_code("text")},{_WRONG}))'
-        verdict = f"IF(ISNUMBER([{step}_entry]),IFERROR({verdict},{_WRONG}),{other})"
-        return [*columns, _working(step, verdict, [_EMPTY] * cells)]
-
-    def _hidden(self, found: Range) -> tuple[Ints, Ints, Ints]:
-        """Shifted and divided by its width, all of a range gives one random number, and nothing else does."""
-        salts, absent = self._salt(len(found.low)), np.isnan(found.low)
-        widths = np.where(absent, 1, found.high - found.low + 1).astype(np.int64)
-        usual = np.where(absent, widths.max(), widths)
-        shifts = salts * usual - np.nan_to_num(found.low).astype(np.int64)
-        return (
-            shifts,
-            _LEAST + usual,
-            np.where(absent, _fingerprint(salts + _PRIME // 2), _fingerprint(salts)),
-        )
-
-    def _cutoff_columns(self, typed: str) -> list[Column]:
-        """The typed cutoff picks the nearest score, whose fingerprint says whether it is a best one."""
-        rows = len(self.problem.scores)
-        distance = f"IF(ISNUMBER({typed}),ABS({typed}-[working.score:same]),1)"
-        if self.predictor.scale.grades:
-            distance = f"IF(TRIM({typed})=[working.score:same],0,1)"
-        salts = self._salt(rows)
-        marks = _fingerprint(
-            salts + np.where(self.problem.best_rows, 0, self._salt(rows) % (_PRIME // 2) + 1)
-        )
-        near = f"AND([distance]=[singles.nearest:last],[distance]<={REACH})"
-        return [
-            _working("distance", f"IFERROR({distance},1)", [1] * rows),
-            Column("salt", salts, "line working"),
-            Column("best", marks, "line working"),
-            _working("picked", f"IF({near},IF({_fingerprint_of('[salt]')}=[best],1,0),0)", [0] * rows),
-        ]
+    # The proof that it marks correctly
 
     def verify(self, calculation: Calculation, placement: Placement) -> None:
-        """Does the exercise right and then wrong, and raises CheckError unless the marks say so."""
-        problem, table = self.problem, placement.tables["working"]
-        places = {
-            step: (placement.cells[f"your_{step}"].row, placement.cells[f"your_{step}"].column)
-            for step in SINGLES
-        }
-        places |= {
-            c.name: (table.first, n) for n, c in enumerate(table.table.columns, 1) if c.name in COLUMNS
-        }
-        scores = objects(problem.scores)
-        right = {step: values.tolist() for step, values in problem.answers.items()}
-        wrong = {step: [value + 0.25 for value in values] for step, values in right.items()}
-        if problem.curve.total_pairs > _LARGEST_COUNT:
-            wrong = {step: [value + 1 for value in values] for step, values in right.items()}
-        right["best_cutoff"], wrong["best_cutoff"] = scores[problem.best_rows][:1].tolist(), ["?"]
-        trials: Mapping[str, Mapping[str, list[Value]]] = {"right": right, "wrong": wrong}
-        for mark, entries in trials.items():
-            for step, (first, column) in places.items():
-                for row, value in enumerate(entries[step], first):
-                    calculation.enter(table.sheet.name, row, column, value)
-            calculation.calculate()
-            for step, (first, column) in places.items():
-                said = calculation.column(table.sheet.name, column + 1, first, first + len(entries[step]) - 1)
-                if set(said) != {self.predictor.word(f"marks.{mark}")}:
-                    raise CheckError(
-                        f"The exercise marks {mark} entries for {step} as {said}, so it was not written."
-                    )
+        """Does the exercise right and then wrong, and raises CheckError unless the signs say so."""
+        error = 1 if self._has_huge_counts else 0.25
+        right = {item: values.tolist() for item, values in self.problem.answers.items()}
+        wrong = {item: (values + error).tolist() for item, values in self.problem.answers.items()}
+        right["best_cutoff"] = [self.problem.scores[int(np.argmax(self.problem.best_rows))]]
+        wrong["best_cutoff"] = ["?"]
+        self._expect_sign("right", right, calculation, placement)
+        self._expect_sign("wrong", wrong, calculation, placement)
+
+    def _expect_sign(
+        self, sign: str, entries: Mapping[str, list[Value]], calculation: Calculation, placement: Placement
+    ) -> None:
+        table = placement.tables["working"]
+        sheet = table.sheet.name
+        singles = {item: placement.cells[f"your_{item}"] for item in SINGLES}
+        top_cells = {item: (cell.row, cell.column) for item, cell in singles.items()}
+        top_cells |= {item: (table.first, table.column_number(item)) for item in COLUMNS}
+        for item, (top, column) in top_cells.items():
+            for row, value in enumerate(entries[item], top):
+                calculation.enter(sheet, row, column, value)
+        calculation.calculate()
+        for item, (top, column) in top_cells.items():
+            shown = calculation.column(sheet, column + 1, top, top + len(entries[item]) - 1)
+            if set(shown) != {self.predictor.word(f"marks.{sign}")}:
+                raise CheckError(
+                    f"The exercise marks {sign} entries for {item} as {shown}, so it was not written."
+                )
 
 
-def _verdict(step: str) -> str:
-    return f"[marks.{step}:same]" if step in COLUMNS else f"[singles.{step}:last]"
+def _entry(item: str) -> str:
+    """A formula for an item's entry. It reads an entire column, which does not follow a cell that is cut."""
+    if item in COLUMNS:
+        return f"INDEX([column_{item}],ROW([working.score:same]))"
+    # Each single answer stands above a column of the table, in the row of the threshold.
+    column = COLUMNS[SINGLES.index(item)]
+    return f"INDEX([column_{column}],ROW([given_threshold:cell]))"
 
 
-def _hint(verdicts: Iterable[str]) -> str:
-    worst = f"MAX({','.join(verdicts)})"
-    return f'IF({worst}>{_WRONG},INDEX([hints.text],{worst}-{_WRONG}),"")'
+def _verdict(item: str) -> str:
+    """A reference to the verdict on a single answer, or on a column's entry in the same row."""
+    return f"[marks.{item}:same]" if item in COLUMNS else f"[singles.{item}:last]"
 
 
-def _working(name: str, formula: str, untouched: Sequence[Value]) -> Column:
-    return Column(name, Formula(formula, objects(untouched)), "plain working")
+def _hint(items: Sequence[str]) -> str:
+    """A formula for the hint to one known mistake among these items, if they show any."""
+    highest = f"MAX({','.join(_verdict(item) for item in items)})"
+    return f'IF({highest}>{_WRONG},INDEX([hints.text],{highest}-{_WRONG}),"")'
+
+
+def _hidden_bounds(name: str, bounds: Bounds, salts: Ints) -> list[Column]:
+    """The shifts, widths and fingerprints that stand for the bounds."""
+    # A cell without bounds must look like the others. It borrows a width, and its fingerprint is that of a
+    # number so far from the salt that no likely entry leads there.
+    has_none = np.isnan(bounds.low)
+    widths = np.where(has_none, 1, bounds.high - bounds.low + 1).astype(np.int64)
+    widths[has_none] = widths.max()
+    shifts = salts * widths - np.nan_to_num(bounds.low).astype(np.int64)
+    fingerprints = _fingerprint(np.where(has_none, salts + _PRIME // 2, salts))
+    return [
+        _stored_column(f"{name}_shift", shifts),
+        _stored_column(f"{name}_width", _PADDING + widths),
+        _stored_column(f"{name}_fingerprint", fingerprints),
+    ]
+
+
+def _is_within(entry: str, name: str) -> str:
+    """A formula for whether an entry lies within the hidden bounds of that name."""
+    salt_if_within = f"INT(({entry}+[{name}_shift])/([{name}_width]-{_PADDING}))"
+    return f"{_fingerprint_formula(salt_if_within)}=[{name}_fingerprint]"
+
+
+def _fingerprint(numbers: Ints) -> Ints:
+    return np.asarray(_PADDING + (numbers % _PRIME * _FACTOR % _PRIME) ** 2 % _PRIME)
+
+
+def _fingerprint_formula(number: str) -> str:
+    return f"{_PADDING}+MOD(MOD(MOD({number},{_PRIME})*{_FACTOR},{_PRIME})^2,{_PRIME})"
+
+
+def _stored_column(name: str, numbers: Ints) -> Column:
+    return Column(name, numbers, "line working")
+
+
+def _formula_column(name: str, text: str, while_empty: Value, rows: int = 1) -> Column:
+    return Column(name, Formula(text, objects([while_empty] * rows)), "plain working")

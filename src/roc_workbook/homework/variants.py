@@ -1,4 +1,4 @@
-"""Homework: many exercises of equal difficulty, with the keys in a folder apart."""
+"""Writes a set of exercises of equal difficulty, with the keys in a folder apart."""
 
 import glob
 import shlex
@@ -15,14 +15,15 @@ from typing import Any
 import loky
 import numpy as np
 
+from roc_workbook import limits
 from roc_workbook.cases.scale import round_scores
-from roc_workbook.cases.table import Cases, ScoreTable, Source
+from roc_workbook.cases.table import Cases, Source
 from roc_workbook.errors import InputError
 from roc_workbook.homework.exercise import Exercise, exercise_of
 from roc_workbook.homework.lists import csv_bytes, listed_names
 from roc_workbook.homework.roster import Student, file_stems, read_roster
-from roc_workbook.homework.sampling import draw_variants, made_up_pool
-from roc_workbook.layout.template import load_template
+from roc_workbook.homework.sampling import Variant, draw_variants, made_up_pool
+from roc_workbook.layout.template import Template, load_template
 from roc_workbook.options import Homework, Options, ReadOptions, given, refuse_beside
 from roc_workbook.output import FileSet, key_path, refuse_piped_input
 from roc_workbook.progress import Counting, uncounted
@@ -30,10 +31,11 @@ from roc_workbook.stats.confusion import COUNTS
 from roc_workbook.workbook import inputs
 from roc_workbook.workbook.plan import Plan, plan_workbook
 
-_ANSWERS = ("roc_auc", "threshold", *COUNTS, "best_cutoff", "youden_j")
-_UNFIT = ("fold", "spare_rows", "baseline_auc", "claimed_auc", "claimed_gini")
-# Scores with more digits than this are hard to compare by eye.
-_HANDY_DIGITS = 4
+_REFUSED_OPTIONS = ("fold", "spare_rows", "baseline_auc", "claimed_auc", "claimed_gini")
+# Scores with more significant digits than this are hard to compare by eye.
+_HANDY_DIGITS = 3
+# Rounding to this many also makes ties.
+_ADVISED_DIGITS = 2
 # Fewer would not pay for the start of a process.
 _VARIANTS_PER_WORKER = 8
 _MOST_WORKERS = 8
@@ -45,111 +47,85 @@ def write_variants(
     folder: Path,
     options: Options,
     force: bool,
-    reading: ReadOptions,
+    roster_options: ReadOptions,
     counting: Counting = uncounted,
 ) -> dict[str, Any]:
-    """`reading` is for the class list."""
+    """Writes the set, and gives what `--json` prints. Without a pool to draw from, the cases are made up."""
     asked = "--roster" if homework.roster else "--variants"
-    refuse_beside(asked, given(options), _UNFIT)
+    refuse_beside(asked, given(options), _REFUSED_OPTIONS)
     if pool and (len(pool.tables) > 1 or pool.tables[0].tally.weighted):
         raise InputError(
             f"{asked} cannot go together with --one-vs-rest, --weight-column or more than one --score-column."
         )
-    class_list = read_roster(homework.roster, reading) if homework.roster else []
-    count = homework.variants or len(class_list)
-    numbered = [f"variant-{number:0{max(2, len(str(count)))}}" for number in range(1, count + 1)]
-    names = [f"{stem}.xlsx" for stem in file_stems(s.id or s.name for s in class_list) or numbered]
-    students, keys = folder / "students", folder / "keys"
-    index = keys / "answers.csv"
+    students = read_roster(homework.roster, roster_options) if homework.roster else []
+    count = homework.variants or len(students)
+    names = _file_names(students, count)
 
-    def paths(names: Sequence[str]) -> list[Path]:
-        return [path for name in names for path in (students / name, key_path(keys / name))]
-
-    earlier = listed_names(index, "file")
-    ours = FileSet(
-        folder,
-        ["students/variant-*[0-9].xlsx", "keys/*-key.xlsx", *(f"students/{glob.escape(n)}" for n in earlier)],
-        index,
-        paths(earlier),
-        [pool.source.path if pool else None, options.template, homework.roster],
-        force,
-    )
-    stale = ours.refuse_unsafe([*paths(names), index])
+    output = _file_set(folder, [pool.source.path if pool else None, options.template, homework.roster], force)
+    paths = _paths(folder, names)
+    stale = output.refuse_unsafe([*paths, output.index])
     if pool:
-        refuse_piped_input([*paths(names), index, *stale], pool.source)
+        refuse_piped_input([*paths, output.index, *stale], pool.source)
 
     template = load_template(options.template)
-    title = template.text("tasks.title") if options.title is None else options.title
-    drawn = _drawn(pool, homework, count, options)
-    source = _drawn_source(pool, homework, count)
+    variants = _draw(pool, homework, count, options)
+    plans = _plans(variants, _source(pool, homework, count), options, template)
+    with closing(_exercises(plans, students or [None] * count)) as made:
+        exercises = list(counting("Writing variants", count, made))
+    contents = [content for exercise in exercises for content in (exercise.students_copy, exercise.key)]
+    files = dict(zip(paths, contents, strict=True))
+    files[output.index] = csv_bytes(_answer_rows(names, exercises, students))
+    output.replace(files)
 
-    plans = []
-    for number, (table, threshold) in enumerate(drawn, 1):
-        own_title = template.text("variants.title").format_map(defaultdict(str, title=title, number=number))
-        own = replace(options, exercise=True, title=own_title, threshold=table.scale.show(threshold))
-        plans.append(plan_workbook(Cases((table,), source), own, template))
-    with closing(_exercises(plans, class_list or [None] * count)) as made:
-        exercises = [*counting("Writing variants", count, made)]
-    files = dict(
-        zip(paths(names), (part for e in exercises for part in (e.students_copy, e.key)), strict=True)
-    )
-    ours.replace(files | {index: csv_bytes(_answer_rows(names, exercises, class_list))})
     aucs = [exercise.values["roc_auc"] for exercise in exercises]
+    reading_notes = [note.text for note in pool.source.notes] if pool else []
     return {
         "variants": count,
         "cases": homework.cases,
         "seed": homework.seed,
         "lowest_auc": min(aucs),
         "highest_auc": max(aucs),
-        "students": str(students),
-        "keys": str(keys),
-        "notes": [
-            *(note.text for note in (pool.source.notes if pool else ())),
-            *template.notes,
-            *_notes(drawn, exercises),
-        ],
+        "students": str(folder / "students"),
+        "keys": str(folder / "keys"),
+        "notes": [*reading_notes, *template.notes, *_advice(variants, exercises)],
     }
 
 
-def _exercises(plans: Sequence[Plan], students: Sequence[Student | None]) -> Generator[Exercise, None, None]:
-    """In order, and on every core if there are enough of them."""
-    workers = min(loky.cpu_count(), _MOST_WORKERS, len(plans) // _VARIANTS_PER_WORKER)
-    if workers < 2:
-        yield from map(exercise_of, plans, students)
-        return
-    # The standard library's pool would run a caller's script again in each process, and loky's does not.
-    ignore_ctrl_c = {"initializer": signal.signal, "initargs": (signal.SIGINT, signal.SIG_IGN)}
-    futures = []
-    with loky.ProcessPoolExecutor(workers, **ignore_ctrl_c) as pool:
-        try:
-            for plan, student in zip(plans, students, strict=True):
-                futures.append(pool.submit(exercise_of, plan, student))
-            yield from (future.result() for future in futures)
-        except BrokenProcessPool:
-            raise InputError(
-                "A process that was writing variants was stopped. Nothing was written."
-            ) from None
-        finally:
-            # After Ctrl-C or a failure, the pool then waits only for the variants that it has begun.
-            for future in futures:
-                future.cancel()
+def _file_names(students: Sequence[Student], count: int) -> list[str]:
+    if students:
+        return [f"{stem}.xlsx" for stem in file_stems(student.id or student.name for student in students)]
+    digits = max(2, len(str(count)))
+    return [f"variant-{number:0{digits}}.xlsx" for number in range(1, count + 1)]
 
 
-def _drawn(
-    pool: Cases | None, homework: Homework, count: int, options: Options
-) -> list[tuple[ScoreTable, float]]:
+def _paths(folder: Path, names: Sequence[str]) -> list[Path]:
+    """For each name in turn, where the student's copy goes and where its key goes."""
+    return [path for name in names for path in (folder / "students" / name, key_path(folder / "keys" / name))]
+
+
+def _file_set(folder: Path, input_files: Sequence[str | Path | None], force: bool) -> FileSet:
+    index = folder / "keys" / "answers.csv"
+    earlier = listed_names(index, "file")
+    patterns = ["students/variant-*[0-9].xlsx", "keys/*-key.xlsx"]
+    patterns += [f"students/{glob.escape(name)}" for name in earlier]
+    return FileSet(folder, patterns, index, _paths(folder, earlier), input_files, force)
+
+
+def _draw(pool: Cases | None, homework: Homework, count: int, options: Options) -> list[Variant]:
+    """The variants. The direction, rounding and threshold decide their difficulty, so they apply first."""
     rng = np.random.default_rng(homework.seed)
-    lower = inputs.for_each(options.directions, 1, "--direction", "higher") == ["lower"]
-    table = pool.tables[0] if pool else made_up_pool(homework.cases, rng, lower)
-    table = replace(table, scale=replace(table.scale, lower_is_positive=lower))
+    lower_is_positive = inputs.for_each(options.directions, 1, "--direction", "higher") == ["lower"]
+    table = pool.tables[0] if pool else made_up_pool(homework.cases, rng, lower_is_positive)
+    table = replace(table, scale=replace(table.scale, lower_is_positive=lower_is_positive))
     if options.round_scores is not None and not table.scale.grades:
         table = replace(table, scores=round_scores(table.scores, options.round_scores))
     (typed,) = inputs.for_each(options.thresholds, 1, "--threshold", None)
     threshold = None if typed is None else inputs.given_threshold(table, typed).level
-    return [*draw_variants(table, count, homework.cases, threshold, rng)]
+    return list(draw_variants(table, count, homework.cases, threshold, rng))
 
 
-def _drawn_source(pool: Cases | None, homework: Homework, count: int) -> Source:
+def _source(pool: Cases | None, homework: Homework, count: int) -> Source:
+    """What each key says of where its cases came from, and of the command that would draw them again."""
     source = pool.source if pool else Source(name="made-up cases")
     how_many = (
         f"--roster {shlex.quote(Path(homework.roster).name)}" if homework.roster else f"--variants {count}"
@@ -165,40 +141,78 @@ def _drawn_source(pool: Cases | None, homework: Homework, count: int) -> Source:
     )
 
 
+def _plans(variants: Sequence[Variant], source: Source, options: Options, template: Template) -> list[Plan]:
+    shared_title = template.text("tasks.title") if options.title is None else options.title
+    plans = []
+    for number, (table, threshold) in enumerate(variants, 1):
+        # Placeholders that any text may have, such as {higher}, are left empty here.
+        title = template.filled("variants.title", defaultdict(str, title=shared_title, number=number))
+        own_options = replace(options, exercise=True, title=title, threshold=table.scale.show(threshold))
+        plans.append(plan_workbook(Cases((table,), source), own_options, template))
+    return plans
+
+
+def _exercises(plans: Sequence[Plan], students: Sequence[Student | None]) -> Generator[Exercise, None, None]:
+    """The exercises in order. If there are enough of them, they are made on several cores."""
+    workers = min(loky.cpu_count(), _MOST_WORKERS, len(plans) // _VARIANTS_PER_WORKER)
+    if workers < 2:
+        yield from map(exercise_of, plans, students)
+        return
+    ignore_ctrl_c = {"initializer": signal.signal, "initargs": (signal.SIGINT, signal.SIG_IGN)}
+    futures = []
+    # The standard library's executor would run a caller's script again in each process, and loky's does not.
+    with loky.ProcessPoolExecutor(workers, **ignore_ctrl_c) as executor:
+        try:
+            for plan, student in zip(plans, students, strict=True):
+                futures.append(executor.submit(exercise_of, plan, student))
+            yield from (future.result() for future in futures)
+        except BrokenProcessPool:
+            raise InputError(
+                "A process that was writing variants was stopped. Nothing was written."
+            ) from None
+        finally:
+            # After Ctrl-C or a failure, the executor then waits only for the variants that it has begun.
+            for future in futures:
+                future.cancel()
+
+
 def _answer_rows(
-    names: Sequence[str], exercises: Sequence[Exercise], class_list: Sequence[Student]
-) -> Iterator[list[object]]:
-    yield [
-        "variant",
-        "file",
-        *_ANSWERS,
-        "accepted_cutoffs",
-        "pairs_won",
-        "pairs_tied",
-        *["student", "id"] * bool(class_list),
-    ]
-    for number, (name, exercise) in enumerate(zip(names, exercises, strict=True)):
-        values, best = exercise.values, [*compress(exercise.problem.scores, exercise.problem.best_rows)]
-        yield [
-            number + 1,
-            name,
-            *(values[key] for key in _ANSWERS),
-            best[0] if len(best) == 1 else " or ".join(map(str, best)),
-            values["pairs_won"],
-            values["pairs_tied"],
-            *((class_list[number].name, class_list[number].id) if class_list else ()),
-        ]
+    names: Sequence[str], exercises: Sequence[Exercise], students: Sequence[Student]
+) -> list[list[object]]:
+    """The header and the rows of answers.csv."""
+    rows = []
+    for index, exercise in enumerate(exercises):
+        row = {"variant": index + 1, "file": names[index]}
+        for name in ("roc_auc", "threshold", *COUNTS, "best_cutoff", "youden_j"):
+            row[name] = exercise.values[name]
+        best = list(compress(exercise.problem.scores, exercise.problem.best_rows))
+        row["accepted_cutoffs"] = best[0] if len(best) == 1 else " or ".join(map(str, best))
+        row["pairs_won"] = exercise.values["pairs_won"]
+        row["pairs_tied"] = exercise.values["pairs_tied"]
+        if students:
+            row["student"] = students[index].name
+            row["id"] = students[index].id
+        rows.append(row)
+    return [list(rows[0]), *(list(row.values()) for row in rows)]
 
 
-def _notes(drawn: Sequence[tuple[ScoreTable, float]], exercises: Sequence[Exercise]) -> Iterator[str]:
-    scores = np.concatenate([table.scores for table, _ in drawn])
-    tied = all(exercise.values["pairs_tied"] for exercise in exercises)
+def _advice(variants: Sequence[Variant], exercises: Sequence[Exercise]) -> Iterator[str]:
+    """Notes on how the teacher could get variants that teach more."""
+    scores = np.concatenate([variant.table.scores for variant in variants])
+    # Digits are counted from the first one of the scores' spread.
     magnitude = int(np.ceil(np.log10(np.ptp(scores) or 1)))
-    handy = np.array_equal(round_scores(scores, min(max(_HANDY_DIGITS - 1 - magnitude, 0), 15)), scores)
-    remedy = f"Add --round-scores {min(max(2 - magnitude, 0), 15)}"
-    if not handy:
-        yield f"The scores have too many digits for work by hand. {remedy}, which also makes ties."
-    elif not tied and not drawn[0][0].scale.grades:
+
+    def decimals_for(digits: int) -> int:
+        return min(max(digits - magnitude, 0), limits.ROUNDING_DIGITS)
+
+    are_handy = np.array_equal(round_scores(scores, decimals_for(_HANDY_DIGITS)), scores)
+    all_have_ties = all(exercise.values["pairs_tied"] for exercise in exercises)
+    if not are_handy:
+        yield (
+            "The scores have too many digits for work by hand. "
+            f"Add --round-scores {decimals_for(_ADVISED_DIGITS)}, which also makes ties."
+        )
+    elif not all_have_ties and not variants[0].table.scale.grades:
         yield "No score is shared by both classes, so the variants have no tie. Try --round-scores."
-    if any(threshold not in table.scores for table, threshold in drawn):
+    if any(threshold not in table.scores for table, threshold in variants):
         yield "No score lies on the threshold, so > passes for ≥. Leave out --threshold to get one that does."

@@ -1,14 +1,19 @@
-"""The exercise's sheet. The student's copy and the key have every entry at the same address."""
+"""The sheet on which an exercise is done. The student's copy and the key have each entry at one address.
+
+From the top it has the tasks beside a chart, a row for the single answers, and the table. To the right of
+each entry is a narrow cell for its sign, a tick or a cross, and each row of the table ends in a hint.
+"""
 
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
 from roc_workbook.arrays import Array, Value, objects
-from roc_workbook.homework.problem import COLUMNS, RATES, SINGLES, TASKS, Problem
+from roc_workbook.homework.problem import COLUMNS, GIVEN, RATES, SINGLES, TASKS, Problem
 from roc_workbook.layout.blocks import (
     Cell,
+    Chart,
     Column,
     Count,
     Exact,
@@ -27,12 +32,19 @@ from roc_workbook.workbook.predictor import Predictor
 from roc_workbook.workbook.sheets.data import data_columns, data_sheet
 from roc_workbook.xlsx import sizing
 
-_WIDTHS = {"tp": 9.2, "fp": 9.2, "area": 8.2, "j": 7.8}
-_ENTRY_WIDTH, _MARK_WIDTH, _CHART_WIDTH = 6.5, 2.2, 43.5
-_CHART_SIDE, _SLACK = 232, 6
+_ENTRY_WIDTH = 6.5
+_WIDER_ENTRIES = {"tp": 9.2, "fp": 9.2, "area": 8.2, "j": 7.8}
+_SIGN_WIDTH = 2.2
+# The column of hints also has the chart above it, whose side is in pixels.
+_HINT_WIDTH = 43.5
+_CHART_SIDE = 232
+# In points.
+_GAP_UNDER_CHART = 6
+_LEAST_REMARK_HEIGHT = 27
 # A longer table is printed on a page of its own.
 _ROWS_ON_FIRST_PAGE = 20
-_MODEL_FORMULAS = {
+
+_ANSWER_FORMULAS = {
     "tp": "[tp:above]+[positives]",
     "fp": "[fp:above]+[negatives]",
     "tpr": "[tp]/[tp:last]",
@@ -42,11 +54,11 @@ _MODEL_FORMULAS = {
     "area": "[d_fpr]*[average_tpr]",
     "j": "[tpr]-[fpr]",
     "roc_auc": "SUM([working.area])",
-    "true_positives": "[working.tp:{flagged}]",
-    "false_positives": "[working.fp:{flagged}]",
+    "true_positives": "[working.tp:{last_flagged_row}]",
+    "false_positives": "[working.fp:{last_flagged_row}]",
     "false_negatives": "[working.tp:last]-[your_true_positives:cell]",
     "true_negatives": "[working.fp:last]-[your_false_positives:cell]",
-    "best_cutoff": "[working.score:{best}]",
+    "best_cutoff": "[working.score:{best_row}]",
     "pairs_won": "SUMPRODUCT([working.negatives],[working.tp:before])",
     "pairs_tied": "SUMPRODUCT([working.negatives],[working.positives])",
 }
@@ -54,103 +66,124 @@ _MODEL_FORMULAS = {
 
 @dataclass(frozen=True)
 class Worksheet:
-    """As handed out for marks: empty cells, and nothing that answers back."""
+    """The copy that is handed out for marks. Its entries, signs and hints are all empty.
+
+    `Answers` fills in the entries, and `SelfMarking` the signs and hints.
+    """
 
     predictor: Predictor
     problem: Problem
-    student: str = ""
+    student_name: str = ""
+
+    entry_style: ClassVar[str] = "input"
+    entries_editable: ClassVar[bool] = True
+
+    def sheets(self) -> tuple[Sheet, ...]:
+        """All the sheets of a student's copy."""
+        return self.sheet(), _given_cases(self.predictor)
 
     def sheet(self) -> Sheet:
-        predictor, columns = self.predictor, self._columns()
+        columns = self._columns()
+        left_of_chart = len(columns) - 1
         page = Page(
-            predictor, "tasks", [column.width for column in columns], Spans.text_only(len(columns) - 1)
+            self.predictor, "tasks", [column.width for column in columns], Spans.text_only(left_of_chart)
         )
-        x, y = "[working.fpr:with_start]", "[working.tpr:with_start]"
-        series = (
-            Series(predictor.word("chart.chance"), x, x, "chance", in_legend=False),
-            Series(page.word("curve"), x, y, "curve drawn", in_legend=False),
-        )
-        chart = replace(
-            square_chart(predictor, page.word("curve"), series, len(columns) - 1), side=_CHART_SIDE
-        )
+        chart = _students_curve(page, left_of_chart)
         page.chart(chart)
-        page.add(
-            Cell(self.title(), "title", len(columns) - 9),
-            Cell(page.word("name"), "caption", 2),
-            Cell(self.student, "label strong", 6, "student_name", documented=True),
-        )
-        page.line(self._intro(), "intro")
-        for number, task in enumerate(TASKS, 1):
-            status = self._status(task)
-            page.add(
-                *status,
-                Cell(
-                    f"{number}. {page.word(task)}",
-                    "text beside" if status else "text",
-                    sum(page.spans) - len(status),
-                ),
-            )
-        self._singles(page)
-        # The line for hints reaches to the chart's foot, so that no page break cuts the chart.
-        rows = (row for row in page.blocks if isinstance(row, Row))
-        used = sum(sizing.row_height(row, page.sheet(), predictor.plan.template) for row in rows)
-        left = sizing.chart_size(chart)[1] * sizing.POINTS_PER_PIXEL + _SLACK - used
-        page.add(Cell(self._remark(), "text hint question", sum(page.spans)), height=round(max(left, 27), 1))
+        self._add_tasks(page)
+        self._add_singles(page)
+        remark = Cell(self._remark(), "text hint question", page.spans.line)
+        page.add(remark, height=_remark_height(page, chart))
         if len(self.problem.scores) > _ROWS_ON_FIRST_PAGE:
             page.blocks.append(PageBreak())
-        for part, style in (("rule", "column_rule"), ("label", "header")):
-            heads = (
-                Cell(predictor.word(f"working.columns.{c.name}.{part}"), style, 1 + (c.name in COLUMNS))
-                for c in columns
-                if c.style not in ("mark", "hint")
-            )
-            page.add(*heads, heading=True)
-        page.table("working", columns, has_start_row=True, highlights=self._highlights())
+        self._add_table(page, columns)
         return page.sheet("lesson_tab")
 
-    def _singles(self, page: Page) -> None:
+    def _add_tasks(self, page: Page) -> None:
+        caption = Cell(page.word("name"), "caption", 2)
+        name = Cell(self.student_name, "label strong", 6, "student_name", documented=True)
+        page.add(Cell(self.title(), "title", page.spans.line - caption.span - name.span), caption, name)
+        page.line(self._intro(), "intro")
+        for number, task in enumerate(TASKS, 1):
+            text = f"{number}. {page.word(task)}"
+            if status := self._status(task):
+                page.add(status, Cell(text, "text beside", page.spans.line - status.span))
+            else:
+                page.add(Cell(text, "text", page.spans.line))
+
+    def _add_singles(self, page: Page) -> None:
+        """Adds the threshold above the given columns, and a single answer above each of the others."""
         predictor = self.predictor
+        headings = [Cell(predictor.word("figures.threshold.label"), "header", len(GIVEN))]
+        threshold = Cell(self.problem.threshold, "word strong", len(GIVEN), "given_threshold")
+        cells = [replace(threshold, number_format=predictor.score_format, documented=True, verbatim=True)]
+        for item in SINGLES:
+            headings.append(page.header(f"singles.{item}", span=2))
+            entry = Cell(
+                self._single_entry(item),
+                self._style(item),
+                name=f"your_{item}",
+                documented=True,
+                number_format=predictor.typed_format if item == "best_cutoff" else "",
+                editable=self.entries_editable,
+            )
+            cells += [entry, self._single_sign(item)]
         page.gap()
-        labels = (Cell(page.word(f"singles.{step}"), "header", 2) for step in SINGLES)
-        page.add(Cell(predictor.word("figures.threshold.label"), "header", 3), *labels)
-        look: dict[str, Any] = {"number_format": predictor.score_format, "documented": True, "verbatim": True}
-        cells = [Cell(self.problem.threshold, "word strong", 3, "given_threshold", **look)]
-        for step in SINGLES:
-            style = "score" if step == "best_cutoff" else _style(step)
-            entry = Cell(self._single(step), self._entry_style(style), name=f"your_{step}", documented=True)
-            cells += [
-                replace(entry, number_format=predictor.typed_format * (style == "score")),
-                self._mark(step),
-            ]
+        page.add(*headings)
         page.add(*cells, height=22)
 
-    def _columns(self) -> list[Column]:
-        predictor, problem = self.predictor, self.problem
-        look = "word" if predictor.scale.grades else "score"
-        width = 7.6 if predictor.score_width <= 8 else predictor.score_width
-        columns = [
-            Column(
-                "score",
-                objects(problem.scores),
-                look,
-                width,
-                number_format=predictor.score_format,
-                verbatim=True,
-            ),
-            Column("positives", problem.positives, width=8.8),
-            Column("negatives", problem.negatives, width=9.6),
-        ]
-        for step in COLUMNS:
-            style, width = self._entry_style(_style(step)), _WIDTHS.get(step, _ENTRY_WIDTH)
-            start = 0 if step in COLUMNS[:4] else None
-            # Whole columns are what the marks read: they stay put when an entry is cut and pasted.
-            columns.append(
-                Column(step, self._entries(step), style, width, start, f"your_{step}", f"column_{step}")
-            )
-            columns.append(Column(f"{step}_mark", self._marks(step), "mark", _MARK_WIDTH))
-        return [*columns, Column("hint", self._hints(), "hint", _CHART_WIDTH, start_style="")]
+    def _add_table(self, page: Page, columns: list[Column]) -> None:
+        rules = []
+        headings = []
+        for name in (*GIVEN, *COLUMNS):
+            # An item's heading also covers its signs.
+            span = 2 if name in COLUMNS else 1
+            rules.append(Cell(self.predictor.word(f"working.columns.{name}.rule"), "column_rule", span))
+            headings.append(Cell(self.predictor.word(f"working.columns.{name}.label"), "header", span))
+        page.add(*rules, heading=True)
+        page.add(*headings, heading=True)
+        page.table("working", columns, has_start_row=True, highlights=self._highlights())
 
-    # What differs between the copies
+    def _columns(self) -> list[Column]:
+        predictor = self.predictor
+        scores = Column(
+            "score",
+            objects(self.problem.scores),
+            predictor.score_style,
+            # The shortest scores get a little less room than on other sheets.
+            7.6 if predictor.score_width <= 8 else predictor.score_width,
+            number_format=predictor.score_format,
+            verbatim=True,
+        )
+        columns = [
+            scores,
+            Column("positives", self.problem.positives, width=8.8),
+            Column("negatives", self.problem.negatives, width=9.6),
+        ]
+        for item in COLUMNS:
+            entries = Column(
+                item,
+                self._column_entries(item),
+                self._style(item),
+                _WIDER_ENTRIES.get(item, _ENTRY_WIDTH),
+                start=0 if item in ("tp", "fp", "tpr", "fpr") else None,
+                defined_name=f"your_{item}",
+                entire_name=f"column_{item}",
+                editable=self.entries_editable,
+            )
+            columns += [entries, Column(f"{item}_sign", self._column_signs(item), "mark", _SIGN_WIDTH)]
+        return [*columns, Column("hint", self._hints(), "hint", _HINT_WIDTH, start_style="")]
+
+    def _style(self, item: str) -> str:
+        if item == "best_cutoff":
+            return f"score {self.entry_style}"
+        return f"rate {self.entry_style}" if item in RATES else f"count {self.entry_style}"
+
+    @property
+    def _empty_column(self) -> Array:
+        return np.full(len(self.problem.scores), None)
+
+    # The parts that differ between the copies
 
     def title(self) -> str:
         title = self.predictor.plan.given_title
@@ -160,40 +193,41 @@ class Worksheet:
         tally = self.predictor.table.tally
         return self.predictor.word("tasks.intro", positive=tally.positive_name, negative=tally.negative_name)
 
-    def _status(self, task: str) -> list[Cell]:
-        return []
-
-    def _entry_style(self, style: str) -> str:
-        return f"{style} input"
-
-    def _single(self, step: str) -> Value | Term:
+    def _status(self, task: str) -> Cell | None:
+        """A cell in front of a task, which says whether it is solved."""
         return None
 
-    def _mark(self, step: str) -> Cell:
+    def _single_entry(self, item: str) -> Value | Term:
+        return None
+
+    def _single_sign(self, item: str) -> Cell:
         return Cell(None, "mark")
 
     def _remark(self) -> Value | Term:
+        """The line under the single answers."""
         return None
 
-    def _entries(self, step: str) -> Array | Formula[Array]:
-        return self._empty
+    def _column_entries(self, item: str) -> Array | Formula[Array]:
+        return self._empty_column
 
-    def _marks(self, step: str) -> Array | Formula[Array]:
-        return self._empty
+    def _column_signs(self, item: str) -> Array | Formula[Array]:
+        return self._empty_column
 
     def _hints(self) -> Array | Formula[Array]:
-        return self._empty
+        return self._empty_column
 
     def _highlights(self) -> tuple[Highlight, ...]:
         return ()
 
-    @property
-    def _empty(self) -> Array:
-        return np.full(len(self.problem.scores), None)
-
 
 class Answers(Worksheet):
-    """The formulas that a student would write. They read this sheet alone, so no other edit moves them."""
+    """The key's copy, with the formulas that a student would write.
+
+    They read this sheet alone, so no edit to the rest of the key changes the answers.
+    """
+
+    entry_style = "answer"
+    entries_editable = False
 
     def sheet(self) -> Sheet:
         return replace(super().sheet(), name=self.predictor.sheet_name("answers"))
@@ -204,51 +238,60 @@ class Answers(Worksheet):
     def _intro(self) -> str:
         return f"{self.predictor.word('answers.intro')} {self.predictor.word('answers.formulas')}"
 
-    def _entry_style(self, style: str) -> str:
-        return f"{style} answer"
-
-    def _single(self, step: str) -> Term:
-        problem, best = self.problem, self.predictor.ranked.best_point
-        value = problem.scores[best - 1] if step == "best_cutoff" else self.predictor.result(step)
-        return _kind(step)(_MODEL_FORMULAS[step].format(flagged=problem.flagged, best=best), value)
+    def _single_entry(self, item: str) -> Term:
+        best_row = self.predictor.ranked.best_point
+        text = _ANSWER_FORMULAS[item].format(last_flagged_row=self.problem.flagged_rows, best_row=best_row)
+        if item == "best_cutoff":
+            return Exact(text, self.problem.scores[best_row - 1])
+        return _formula_kind(item)(text, self.predictor.result(item))
 
     def _remark(self) -> str:
         return self.predictor.word("answers.any_best")
 
-    def _entries(self, step: str) -> Formula[Array]:
-        return _kind(step)(_MODEL_FORMULAS[step], self.problem.answers[step])
+    def _column_entries(self, item: str) -> Formula[Array]:
+        return _formula_kind(item)(_ANSWER_FORMULAS[item], self.problem.answers[item])
 
     def _hints(self) -> Array:
-        return objects(
-            [self.predictor.word("marks.best") if best else None for best in self.problem.best_rows]
-        )
+        best = self.predictor.word("marks.best")
+        return objects([best if is_best else None for is_best in self.problem.best_rows])
 
 
-def _kind(step: str) -> type[Formula[Any]]:
-    if step == "best_cutoff":
-        return Exact
-    return Formula if step in RATES else Count
+def _formula_kind(item: str) -> type[Formula[Any]]:
+    return Formula if item in RATES else Count
 
 
-def _style(step: str) -> str:
-    return "rate" if step in RATES else "count"
+def _students_curve(page: Page, column: int) -> Chart:
+    """A chart that draws the curve as the rates are entered."""
+    fpr, tpr = "[working.fpr:with_start]", "[working.tpr:with_start]"
+    series = (
+        Series(page.predictor.word("chart.chance"), fpr, fpr, "chance", in_legend=False),
+        Series(page.word("curve"), fpr, tpr, "curve drawn", in_legend=False),
+    )
+    return replace(square_chart(page.predictor, page.word("curve"), series, column), side=_CHART_SIDE)
 
 
-def given_cases(predictor: Predictor) -> Sheet:
-    """The key's Data sheet, to read and not to edit. The worksheet has all that paper needs."""
-    whole = data_sheet([predictor])
-    *_, header, _ = whole.blocks
+def _remark_height(page: Page, chart: Chart) -> float:
+    """The height that takes the page's next row down to the chart's foot, so that no page break cuts it."""
+    sheet = page.sheet()
+    template = page.predictor.plan.template
+    used = sum(sizing.row_height(block, sheet, template) for block in page.blocks if isinstance(block, Row))
+    _, chart_height = sizing.chart_size(chart)
+    left = chart_height * sizing.POINTS_PER_PIXEL + _GAP_UNDER_CHART - used
+    return round(max(left, _LEAST_REMARK_HEIGHT), 1)
+
+
+def _given_cases(predictor: Predictor) -> Sheet:
+    """The cases of the key's Data sheet, only to read. The worksheet has all that is needed on paper."""
+    original = data_sheet([predictor])
+    *_, header_row, _table = original.blocks
+    # The spare rows are left out.
+    rows = len(predictor.table)
     columns = [
-        Column(
-            c.name,
-            c.values[: len(predictor.table)],
-            c.style,
-            number_format=c.number_format,
-        )
-        for c in data_columns([predictor])
+        Column(column.name, column.values[:rows], column.style, number_format=column.number_format)
+        for column in data_columns([predictor])
     ]
-    page = Page(predictor, "data", whole.widths, Spans.text_only(len(whole.widths)), [PrintEnd()])
+    page = Page(predictor, "data", original.widths, Spans.text_only(len(original.widths)), [PrintEnd()])
     page.open(predictor.word("tasks.data"), with_notice=False)
-    page.blocks.append(header)
+    page.blocks.append(header_row)
     page.table("data", columns)
     return page.sheet(freeze_heading=True)
