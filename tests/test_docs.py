@@ -156,9 +156,12 @@ def test_each_function_of_the_tour_is_in_a_file_that_its_step_names():
     assert named > 20
 
 
-def test_the_tour_quotes_the_cells_of_the_real_workbook(basic):
+def test_the_tour_quotes_the_cells_of_the_real_workbook(out):
+    printed = make(out, SAMPLES / "lab.csv")
+    assert (printed["pairs_won"], printed["pairs_tied"], printed["roc_auc"]) == (26, 1, 26.5 / 35)
     ((address, formula),) = re.findall(r"`ROC!(\w+)` is `(=.*?)`", tour())
-    values = openpyxl.load_workbook(basic, data_only=True)
-    assert openpyxl.load_workbook(basic)["ROC"][address].value == formula
-    assert values["ROC"][address].value == pytest.approx(0.16)
-    assert [cell.value for cell in values["Data"][8][:4]] == [5, 6, 0, 0.7]
+    values = openpyxl.load_workbook(out, data_only=True)
+    assert openpyxl.load_workbook(out)["ROC"][address].value == formula
+    assert values["ROC"][address].value == pytest.approx(1 / 7 * 0.5)
+    assert [cell.value for cell in values["Data"][10][:4]] == [7, 8, 1, 0.65]
+    assert any(40000007 in row for row in values["Helpers"].iter_rows(values_only=True))

@@ -1,4 +1,4 @@
-"""The ready lessons. Their data is in `sample_data`, and their words are in the template."""
+"""The built-in lessons. Their data is in `sample_data`, and their words are in the template."""
 
 from roc_workbook.errors import InputError, listing, nearest_hint, quoted
 from roc_workbook.options import ReadOptions

@@ -119,3 +119,9 @@ def test_a_renamed_key_keeps_its_text_and_retired_ones_share_a_note(out, templat
     (note,) = make(out, BASIC, *template(keys))["notes"]
     assert "choosing.sheet, styles.other_tie.fill" in note
     assert "Billigste" in sheet_text(out, "Cutoffs")
+
+
+def test_a_key_in_two_of_our_own_files_is_refused(monkeypatch):
+    monkeypatch.setattr("roc_workbook.layout.template._DEFAULT_FILES", ["workbook.toml", "workbook.toml"])
+    with pytest.raises(ValueError, match="which an earlier file of the template has set"):
+        defaults.__wrapped__()

@@ -183,14 +183,14 @@ def one_vs_rest():
 
 
 def claimed_auc():
-    claim = round(outside.conventions(RISK, THRESHOLD)["ties_as_wins"], 4)
+    claim = round(outside.aucs_by_convention(RISK, THRESHOLD)["ties_as_wins"], 4)
     expected = outside.of_one_predictor(RISK, THRESHOLD, claimed_auc=claim, claimed_digits=4)
     expected |= {"claim_gap": claim - RISK.auc, "claim_matches": ["ties_as_wins"]}
     return f"{RISK_OPTIONS} --claimed-auc {claim:.4f}", expected
 
 
 def claimed_gini():
-    claim = round(2 * outside.conventions(RISK, THRESHOLD)["ties_as_losses"] - 1, 3)
+    claim = round(2 * outside.aucs_by_convention(RISK, THRESHOLD)["ties_as_losses"] - 1, 3)
     expected = outside.of_one_predictor(RISK, THRESHOLD, claimed_gini=claim, claimed_digits=3)
     expected |= {"claim_gap": claim - expected["gini"], "claim_matches": ["ties_as_losses"]}
     return f"{RISK_OPTIONS} --claimed-gini {claim:.3f}", expected
@@ -293,7 +293,7 @@ def test_the_measures_of_a_matrix_worked_by_hand(out):
 def claims_by_convention():
     """For each convention: the options of a run in which it applies, and what such a tool would claim."""
     as_auc = f"{RISK_OPTIONS} --claimed-auc"
-    claims = {name: (as_auc, auc) for name, auc in outside.conventions(RISK, THRESHOLD).items()}
+    claims = {name: (as_auc, auc) for name, auc in outside.aucs_by_convention(RISK, THRESHOLD).items()}
     claims["row_order"] = (as_auc, outside.row_order_auc(RISK))
     claims["gini_reported"] = (as_auc, 2 * RISK.auc - 1)
     claims["auc_reported"] = (f"{RISK_OPTIONS} --claimed-gini", RISK.auc)

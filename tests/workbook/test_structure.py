@@ -7,17 +7,19 @@ import pytest
 from support import BASIC, ROOT
 
 from roc_workbook import read_cases
-from roc_workbook.layout.blocks import Row, Table
+from roc_workbook.layout.blocks import Formula, Row, Table
 from roc_workbook.layout.placement import Placement
 from roc_workbook.layout.template import Template
 from roc_workbook.options import Options
 from roc_workbook.record.manifest import Manifest
+from roc_workbook.stats.curve import ratio
 from roc_workbook.workbook.book import SHEETS, SheetKind, placed_workbook
 from roc_workbook.workbook.page import Page
 from roc_workbook.workbook.plan import plan_workbook
 from roc_workbook.workbook.predictor import Predictor
 from roc_workbook.xlsx.verify import checked_bytes
 
+# The options that ask for every sheet in SHEETS. A new sheet needs its option here.
 EVERYTHING = Options(lesson=True, curves=True, bands=True, max_fpr=0.3, claimed_auc=0.9)
 
 
@@ -55,14 +57,32 @@ def with_extra_sheet(fill):
     def describe(predictors, _):
         page = Page(predictors[0], "answers", (10, 10, 10))
         fill(page)
-        return page.sheet()
+        return page.finished()
 
     return placed_workbook(basic_predictors(), [*SHEETS, SheetKind("answers", describe)])
 
 
-def test_a_sheet_added_to_the_list_gets_its_tab():
-    placement = with_extra_sheet(lambda page: page.repeat("gini"))
-    assert sheet_names(placement)[-3:] == ["Answers", "Checks", "Helpers"]
+def test_the_sheet_that_the_docs_add_gets_its_tab_and_is_proved():
+    docs = (ROOT / "docs" / "development.md").read_text("utf-8").partition("## Adding a sheet")[2]
+    code, words = re.findall(r"```\w+\n(.*?)```", docs, re.DOTALL)
+    names = {"Page": Page, "Formula": Formula, "ratio": ratio}
+    exec("from __future__ import annotations\n" + code, names)
+    template = Template(dict(re.findall(r'(\S+) = "(.*)"', words)))
+    predictors = Predictor.all_of(plan_workbook(read_cases(BASIC), Options(), template))
+    placement = placed_workbook(predictors, [*SHEETS, SheetKind("balance", names["balance_sheet"])])
+    checked_bytes(placement, template)
+    assert sheet_names(placement)[-3:] == ["Balance", "Checks", "Helpers"]
+    assert placement.cells["class_odds"].cell.value == 1
+
+
+def test_a_formula_given_as_a_bare_text_is_refused():
+    with pytest.raises(TypeError, match="would show '2\\*\\[gini\\]' as text"):
+        with_extra_sheet(lambda page: page.figure("twice", "2*[gini]"))
+
+
+def test_a_name_declared_twice_says_on_which_sheets():
+    with pytest.raises(ValueError, match="gini is declared on Pairs, and on Answers"):
+        with_extra_sheet(lambda page: page.result("gini", "2*[roc_auc]-1"))
 
 
 def formula_line(text):

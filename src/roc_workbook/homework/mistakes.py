@@ -78,7 +78,8 @@ def mistaken_values(problem: Problem, item: str, own: Solution) -> list[tuple[st
     won, tied = curve.pairs_won, curve.pairs_tied
     mistakes: list[tuple[str, object]] = []
     if item in ("tp", "fp"):
-        # Of a tie's cases, only one is counted: one of several in this class, or else one of the other class.
+        # The student takes a row for one case. If it has 2 positives and 1 negative, TP rises by only 1, and
+        # FP not at all. With one case of each class, either total may be the one that stays.
         cases = problem.positives if item == "tp" else problem.negatives
         counted = np.where(cases > 1, 1, 0)
         is_tie = problem.positives + problem.negatives > 1

@@ -122,7 +122,7 @@ class SelfMarking(Worksheet):
         by_score = [column for item in COLUMNS for column in self._verdict_columns(item)]
         page.gap()
         page.table("marks", [*by_score, *self._cutoff_search_columns()])
-        return page.sheet("helpers_tab")
+        return page.finished("helpers_tab")
 
     def _verdict_columns(self, item: str) -> list[Column]:
         """An item's entries, then the hidden bounds of each verdict that they can get, then the verdicts."""

@@ -97,7 +97,7 @@ class Worksheet:
         if len(self.problem.scores) > _ROWS_ON_FIRST_PAGE:
             page.blocks.append(PageBreak())
         self._add_table(page, columns)
-        return page.sheet("lesson_tab")
+        return page.finished("lesson_tab")
 
     def _add_tasks(self, page: Page) -> None:
         caption = Cell(page.word("name"), "caption", 2)
@@ -272,7 +272,7 @@ def _students_curve(page: Page, column: int) -> Chart:
 
 def _remark_height(page: Page, chart: Chart) -> float:
     """The height that takes the page's next row down to the chart's foot, so that no page break cuts it."""
-    sheet = page.sheet()
+    sheet = page.finished()
     template = page.predictor.plan.template
     used = sum(sizing.row_height(block, sheet, template) for block in page.blocks if isinstance(block, Row))
     _, chart_height = sizing.chart_size(chart)
@@ -294,4 +294,4 @@ def _given_cases(predictor: Predictor) -> Sheet:
     page.open(predictor.word("tasks.data"), with_notice=False)
     page.blocks.append(header_row)
     page.table("data", columns)
-    return page.sheet(freeze_heading=True)
+    return page.finished(freeze_heading=True)

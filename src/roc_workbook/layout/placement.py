@@ -9,10 +9,11 @@
 | `[fpr:above]`, `[fpr:below]` | That column's cell in the row above or below |
 | `[fpr:so_far]` | That column's cells from the start row to the row above |
 | `[roc.fpr]` | That column's range in the table `roc`, or the range's defined name |
-| `[roc.fpr:same]` | Its cell in the same row of that table. `above` and `below` work here too. |
+| `[roc.fpr:same]` | In a table's fifth row, that column's fifth cell. `above` and `below` work here too. |
 | `[roc.fpr:with_start]` | Its range, with the start row |
 | `[roc.fpr:before]`, `[roc.fpr:after]` | Its range, moved up or down by one row |
-| `[roc.fpr:3]`, `[roc.fpr:last]` | Its third or its last cell |
+| `[roc.fpr:3]`, `[roc.fpr:last]` | Its third or its last cell. Cell 0 is in the start row. |
+| `[.]` | In a highlight's condition, the cell itself |
 
 A name is first looked up with the block's scope: in a block whose scope is _2, `[roc_auc]` means roc_auc_2
 if there is one. `[^roc_auc]` leaves the scope out, and so means exactly the name that it spells.
@@ -46,7 +47,7 @@ _NAME_ENDINGS = {"all": "", "with_start": "_from_start", "before": "_above", "af
 UNSAFE_STARTS = ("true", "false")
 
 # Stands on both sides of a row's offset in a `RowFormula`. No template text can hold this character.
-_ROW_MARK = "\x01"
+_OFFSET_EDGE = "\x01"
 # Row numbers from here on are valid in a sheet, which has 1,048,576 rows, but no table of ours is so long.
 _FIRST_UNUSED_ROW = 1_047_000
 _UNUSED_ROW = re.compile(r"(?<=[A-Z])1047\d{3}\b")
@@ -131,8 +132,8 @@ class RowFormula:
 
     def down(self, rows: range) -> list[str]:
         """The formula as it reads in each of these rows."""
-        # Splitting at the marks gives texts and offsets in turn.
-        pieces = self.pattern.replace("%", "%%").split(_ROW_MARK)
+        # Splitting at the edges gives texts and offsets in turn.
+        pieces = self.pattern.replace("%", "%%").split(_OFFSET_EDGE)
         offsets = [int(offset) for offset in pieces[1::2]]
         if not offsets:
             return [self.pattern] * len(rows)
@@ -145,14 +146,14 @@ class RowFormula:
 
         `rewrite` takes only real formulas, so each offset is disguised as an unused row number meanwhile.
         """
-        pieces = self.pattern.split(_ROW_MARK)
+        pieces = self.pattern.split(_OFFSET_EDGE)
         offsets = pieces[1::2]
         pieces[1::2] = [str(_FIRST_UNUSED_ROW + index) for index in range(len(offsets))]
 
-        def marked_offset(row: re.Match[str]) -> str:
-            return _ROW_MARK + offsets[int(row[0]) - _FIRST_UNUSED_ROW] + _ROW_MARK
+        def as_offset(row: re.Match[str]) -> str:
+            return _OFFSET_EDGE + offsets[int(row[0]) - _FIRST_UNUSED_ROW] + _OFFSET_EDGE
 
-        return RowFormula(_UNUSED_ROW.sub(marked_offset, rewrite("".join(pieces))))
+        return RowFormula(_UNUSED_ROW.sub(as_offset, rewrite("".join(pieces))))
 
 
 @dataclass
@@ -328,7 +329,9 @@ class Placement:
                 continue
             name = placed.cell.name + placed.scope
             if name in self.cells:
-                raise ValueError(f"{name} is declared twice")
+                raise ValueError(
+                    f"{name} is declared on {self.cells[name].sheet.name}, and on {placed.sheet.name}."
+                )
             self.cells[name] = placed
             if placed.cell.documented:
                 self.names[name] = placed.full_address
@@ -398,6 +401,8 @@ class Placement:
 
     def _single_cell(self, reference: _Reference, home: _Home) -> str:
         """What a reference such as `[roc_auc]` becomes. It may also be the defined name of a column."""
+        # The name is tried with its scope first. A defined name that is neither a cell nor an alias is that
+        # of a column, such as data_scores_2, and stands in the formula as it is.
         name = reference.name + reference.scope
         is_own_column = name in self.names and name not in self.book.aliases
         if name not in self.cells and not is_own_column:
@@ -437,5 +442,5 @@ def _column_address(table: PlacedTable, column: str, part: str, home: _Home) -> 
     if home.pinned:
         letter = "$" + letter
     offset = table.first - home.table.first + _ROW_OFFSETS[part]
-    cell = f"{letter}{_ROW_MARK}{offset}{_ROW_MARK}"
+    cell = f"{letter}{_OFFSET_EDGE}{offset}{_OFFSET_EDGE}"
     return f"{letter}${table.first - 1}:{cell}" if part == "so_far" else cell

@@ -154,7 +154,13 @@ def _is_mark_key(key: str) -> bool:
 @cache
 def defaults() -> dict[str, Any]:
     """Every value of the default template, by dotted key."""
-    return {key: value for name in _DEFAULT_FILES for key, value in _flatten(_shipped_file(name))}
+    values: dict[str, Any] = {}
+    for name in _DEFAULT_FILES:
+        for key, value in _flatten(_shipped_file(name)):
+            if key in values:
+                raise ValueError(f"{name} sets {key}, which an earlier file of the template has set.")
+            values[key] = value
+    return values
 
 
 def load_template(path: str | Path | None) -> Template:

@@ -77,7 +77,7 @@ def _interval_on_helpers(predictors: Sequence[Predictor], helpers: Helpers) -> N
     uncertainty.declare_figures(page, predictors, helpers, in_full=False)
 
 
-# In the order of their tabs. Each may use the figures of those above it.
+# In the order of their tabs. Each may use the figures of those above it, and a sheet in front those of all.
 SHEETS = (
     SheetKind("lesson", lesson_sheet, lambda plan: plan.has_lesson, in_front=True),
     SheetKind(
@@ -125,7 +125,7 @@ def placed_workbook(predictors: Sequence[Predictor], kinds: Sequence[SheetKind] 
         checks.declare_figures(helpers.cells.of(first, "checks"), predictors, helpers)
     else:
         tabs.append(Tab("checks", checks.checks_sheet(predictors, helpers, rocs[0])))
-    tabs.append(Tab("helpers", helpers.sheet()))
+    tabs.append(Tab("helpers", helpers.finished()))
     first_sheet = summary_sheet(first, tabs) if first.is_alone else comparison_sheet(predictors, tabs)
 
     sheets = (first_sheet, *(tab.sheet for tab in tabs))

@@ -1,7 +1,7 @@
 """Folding: tables with fewer rows and the same results, for more cases than a sheet should hold.
 
 Cases with the same score can always share a row that counts them. Neighbouring scores without a positive
-case can share one too, as a band: the curve runs level across them, so it needs only their last point.
+case can share one too, as a run: the curve is level across them, so it needs only their last point.
 """
 
 from collections.abc import Sequence
@@ -45,31 +45,31 @@ class _Merger:
 
 
 def fold_alone(ranked: RankedTable, threshold: float, shares: int, with_means: bool) -> ScoreTable:
-    """Folds one predictor's table into bands. A band's score is its least positive one.
+    """Folds one predictor's table into runs. A run's score is its least positive one.
 
-    No band straddles the threshold, or the edge between two of `shares` equal shares of the cases.
-    `with_means` keeps what calibration needs of the scores that a band hides.
+    No run straddles the threshold, or the edge between two of `shares` equal shares of the cases.
+    `with_means` keeps what calibration needs of the scores that a run hides.
     """
     table = ranked.table
     cutoffs = ranked.curve.cutoffs
     if table.scale.grades:
         return fold_together([ranked])[0]
-    last_points = _band_ends(ranked, threshold, shares)
-    band_of_point = np.searchsorted(last_points, np.arange(len(cutoffs)))
-    band_of_row = band_of_point[ranked.ranking.points]
-    merger = _Merger.of(table, band_of_row)
-    bands = band_of_row[merger.examples]
-    # The column band_end has the band's other end, which is its most positive score.
-    extras = {"band_end": cutoffs[last_points[bands - 1] + 1]}
+    last_points = _last_points(ranked, threshold, shares)
+    run_of_point = np.searchsorted(last_points, np.arange(len(cutoffs)))
+    run_of_row = run_of_point[ranked.ranking.points]
+    merger = _Merger.of(table, run_of_row)
+    runs = run_of_row[merger.examples]
+    # The column band_end has the run's most positive score, which is at the point after the run before.
+    extras = {"band_end": cutoffs[last_points[runs - 1] + 1]}
     if with_means:
         _, negatives = table.sides
         extras["mean_score"] = merger.means(table.scores, negatives.amount)
         extras["mean_square"] = merger.means(table.scores**2, negatives.amount)
-    return _folded_table(table, merger, cutoffs[last_points[bands]], extras)
+    return _folded_table(table, merger, cutoffs[last_points[runs]], extras)
 
 
-def _band_ends(ranked: RankedTable, threshold: float, shares: int) -> Ints:
-    """The last point of each band, after point 0."""
+def _last_points(ranked: RankedTable, threshold: float, shares: int) -> Ints:
+    """The last point of each run, after point 0."""
     curve = ranked.curve
     # A score with a positive case stays alone, since average precision needs each positive's own score.
     no_positives = curve.positives[1:] == 0

@@ -79,7 +79,7 @@ class Page:
     def say(self, key: str, **fields: str | Term) -> Term:
         return self.predictor.say(f"{self.key}.{key}", **fields)
 
-    def sheet(self, tab: str = "appendix_tab", own: bool = False, **more: Any) -> Sheet:
+    def finished(self, tab: str = "appendix_tab", own: bool = False, **more: Any) -> Sheet:
         """The finished description. With `own`, each predictor has such a sheet."""
         name = self.predictor.sheet_name(self.key, own)
         return Sheet(name, tuple(self.widths), tuple(self.blocks), tab, **more)
@@ -126,9 +126,10 @@ class Page:
         """Makes a figure: a cell that later formulas can use by name. The caller adds it to a row."""
         predictor = self.predictor
         cell = Cell(content, style, name=name, documented=documented or predictor.has_result(name), **more)
-        # Another cell that shows this figure is checked as strictly, and needs as much room.
-        original = content if isinstance(content, Formula) else Exact("", content)
-        reference = Worded(f"[{name}]", cell.value, original.tolerance, longest_text(content))
+        # Another cell that shows this figure needs as much room, and is checked as strictly. One that shows
+        # a constant must have it exactly.
+        tolerance = content.tolerance if isinstance(content, Formula) else 0
+        reference = Worded(f"[{name}]", cell.value, tolerance, longest_text(content))
         predictor.declarations.figures[name + predictor.suffix] = reference
         return cell
 
@@ -156,7 +157,11 @@ class Page:
         rule: str | Term | None = None,
         **more: Any,
     ) -> None:
-        """Declares a figure, and adds its labelled row."""
+        """Declares a figure, and adds its labelled row. The content is a constant, or a `Formula`."""
+        if isinstance(content, str) and not (more.get("verbatim") or more.get("editable")):
+            raise TypeError(
+                f"The figure {name!r} would show {content!r} as text. Make it a Formula, or verbatim."
+            )
         self.labelled(name, self.declare(name, content, style, **more), rule)
 
     def result(self, name: str, text: str, style: str = "rate", otherwise: str = "undefined") -> None:
@@ -178,7 +183,7 @@ class Page:
         """Shows a figure that another sheet works out."""
         self.labelled(name, Cell(self.predictor[name], style), rule)
 
-    def input(self, name: str, helpers: "Page", message: str, style: str = "plain") -> None:
+    def input(self, name: str, helpers_page: "Page", message_key: str, style: str = "plain") -> None:
         """Adds an input, and on Helpers its copy `valid_NAME`, which formulas use.
 
         The copy shows words while the input is out of range, so that arithmetic with it fails.
@@ -186,13 +191,16 @@ class Page:
         predictor = self.predictor
         allowed = INPUTS[name]
         value = predictor.inputs[name]
-        validation = Validation(predictor.word(f"validation.{message}"), low=allowed.low, high=allowed.high)
+        validation = Validation(
+            predictor.word(f"validation.{message_key}"), low=allowed.low, high=allowed.high
+        )
         self.figure(name, value, f"{style} input", validation=validation, editable=True)
 
         words = predictor.mark("no_input").text
         if_in_range = f"IF(AND([{name}]>={allowed.low:G},[{name}]<={allowed.high:G}),[{name}],{words})"
         copy = Exact(f"IF(ISNUMBER([{name}]),{if_in_range},{words})", value)
-        helpers.labelled(name, helpers.declare(f"valid_{name}", copy, style), helpers.word("valid"))
+        cell = helpers_page.declare(f"valid_{name}", copy, style)
+        helpers_page.labelled(name, cell, helpers_page.word("valid"))
 
     # Tables
 
@@ -251,6 +259,6 @@ class Helpers:
         self.cells.heading(self.predictor.titled(self.cells.word(key)))
         return self.cells
 
-    def sheet(self) -> Sheet:
+    def finished(self) -> Sheet:
         both = replace(self.cells, blocks=[*self.cells.blocks, *self.tables.blocks])
-        return both.sheet("helpers_tab")
+        return both.finished("helpers_tab")

@@ -25,8 +25,8 @@ _LONGEST_TITLE = 250
 _CHART_SHARES = 500
 # With this many cases in each class, an AUC of 0 or 1 is no accident, although it has no interval.
 _TELLING_CASES = 5
-# A live sort has a few spare rows for a class's handful of cases, and more above that.
-_HANDFUL_OF_CASES = 30
+# Up to this many rows, a live sort gets only a few spare ones, so that a small table stays short.
+_SMALL_TABLE = 30
 _FEW_SPARE_ROWS = 5
 _USUAL_SPARE_ROWS = 20
 # Groups has spare lines for new names, and more of them if --spare-rows says that new cases will come.
@@ -41,9 +41,9 @@ class Plan:
     options: Options
     source: Source
     template: Template
-    # The name of the ready lesson that the workbook is made from, or empty.
+    # The name of the built-in example that the workbook is made from, or empty.
     example: str
-    # Python's results, from the cases as given. The sheets must reach the same from their own rows.
+    # Python's results, from the cases as given. The sheets must get the same from their own rows.
     study: Study
     # For each predictor, the rows that the sheets hold. They are the study's, unless they are folded.
     ranked_tables: Sequence[RankedTable]
@@ -75,7 +75,7 @@ class Plan:
         """Why Python sorts the rows: folded, size or near_ties. It is empty if formulas sort them."""
         if self.folded:
             return "folded"
-        if self._rows > limits.LIVE_ROWS and self.options.spare_rows is None:
+        if self._case_rows > limits.LIVE_ROWS and self.options.spare_rows is None:
             return "size"
         if self.near_ties:
             return "near_ties"
@@ -89,12 +89,12 @@ class Plan:
     @property
     def could_be_live(self) -> bool:
         """Whether the order is fixed only for speed, so that --spare-rows would give a live sort."""
-        return self.why_fixed == "size" and self._rows <= limits.MOST_LIVE_ROWS and not self.near_ties
+        return self.why_fixed == "size" and self._case_rows <= limits.MOST_LIVE_ROWS and not self.near_ties
 
     @property
     def slow_to_edit(self) -> bool:
         """Whether the sort is live for so many rows that a reader has to wait for it."""
-        return self.is_live and self._rows + self.spare_rows > limits.SLOW_ROWS
+        return self.is_live and self._case_rows + self.spare_rows > limits.SLOW_ROWS
 
     @property
     def spare_rows(self) -> int:
@@ -103,7 +103,7 @@ class Plan:
             return 0
         if self.options.spare_rows is not None:
             return self.options.spare_rows
-        return _USUAL_SPARE_ROWS if self._rows > _HANDFUL_OF_CASES else _FEW_SPARE_ROWS
+        return _USUAL_SPARE_ROWS if self._case_rows > _SMALL_TABLE else _FEW_SPARE_ROWS
 
     @property
     def spare_groups(self) -> int:
@@ -133,7 +133,7 @@ class Plan:
         return None if title is None else shortened(title, _LONGEST_TITLE)
 
     @property
-    def _rows(self) -> int:
+    def _case_rows(self) -> int:
         return len(self.ranked_tables[0].table)
 
 

@@ -189,13 +189,13 @@ class Predictor:
     # The walk down the sorted rows. A step is one row of the walk, and step 0 is its start.
 
     @property
-    def rows(self) -> int:
+    def step_count(self) -> int:
         """How many steps the walk has room for, with the spare rows."""
         return len(self.table) + self.plan.spare_rows
 
     def in_order(self, values: Array, spare: Value = np.nan) -> Array:
         """Turns a value for each row of the table into a column of the walk, with `spare` in spare rows."""
-        return padded(values[self.ranking.rows], self.rows, spare)
+        return padded(values[self.ranking.rows], self.step_count, spare)
 
     @cached_property
     def point_steps(self) -> Ints:
@@ -207,18 +207,18 @@ class Predictor:
 
         Within a tie the point waits, and in spare rows it stays at the end of the curve.
         """
-        steps = np.arange(self.rows + 1)
+        steps = np.arange(self.step_count + 1)
         return by_point[np.searchsorted(self.point_steps, steps, side="right") - 1]
 
     def running_total(self, side: str) -> Array:
         """TP or FP so far, from step 0 on."""
         amounts = self.sides[side].amount[self.ranking.rows]
-        return repeat_last(np.append(0, np.cumsum(amounts)), self.rows + 1)
+        return repeat_last(np.append(0, np.cumsum(amounts)), self.step_count + 1)
 
     def score_at(self, steps: Array, empty: Value = "") -> Array:
         """The score or grade that the ROC sheet shows at each of these steps."""
         scores = self.scale.shown(self.table.scores[self.ranking.rows]).tolist()
-        return padded(objects([empty, *scores]), self.rows + 1, empty)[steps]
+        return padded(objects([empty, *scores]), self.step_count + 1, empty)[steps]
 
     @property
     def flags_if(self) -> str:

@@ -61,7 +61,7 @@ def _own_values(predictor: Predictor, placement: Placement) -> dict[str, Any]:
     if predictor.has_result("groups"):
         names = [str(group).upper() if isinstance(group, bool) else str(group) for group in table.groups]
         values["groups"] = _plain({"name": names} | predictor.result("groups"))
-        # Each group is tested against the first, which so has no test.
+        # Each group is tested against the first, so the first has no test.
         del values["groups"][0]["z"], values["groups"][0]["p_value"]
     if predictor.has_result("bands"):
         columns = placement.tables["bands" + predictor.suffix].table.columns
@@ -106,7 +106,7 @@ def _notes(predictors: Sequence[Predictor]) -> Iterator[str]:
         yield note
     if plan.slow_to_edit:
         yield (
-            f"The sort is live for {predictors[0].rows:,} rows, and takes time after each edit: "
+            f"The sort is live for {predictors[0].step_count:,} rows, and takes time after each edit: "
             "in LibreOffice, about 4 seconds for 5,000 cases of one model, 15 for 10,000 and 50 for 20,000."
         )
 

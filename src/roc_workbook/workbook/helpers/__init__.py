@@ -1,7 +1,7 @@
 """The machinery on the Helpers sheet, between Data and the sheets that teach.
 
-Data may hold labels, counts or weights, and numbers or grades, in a live or a fixed order. Those differences
-end here. The other sheets read one table, `sorted`, and get the formulas that differ from three places:
+Data may hold labels, counts or weights, and numbers or grades, in a live or a fixed order. The other sheets
+seldom need to know which. They read the table `sorted`, and get the formulas that differ from three places:
 
 - `order.order_of` for the live sort or the fixed order,
 - `amounts.amounts_of` for labels, counts or weights,

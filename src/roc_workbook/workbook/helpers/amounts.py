@@ -225,7 +225,7 @@ class Weights(Amounts):
         text = f"{own}+IF([sorted.order_key:same]=[sorted.order_key:above],[{name}:above],0)"
         sums = sums_within(values[ranking.rows], ranking.tie_ends)
         # Spare rows tie with each other, and hold nothing.
-        return Column(name, Formula(text, padded(sums, self.predictor.rows, 0)), "plain", start=0)
+        return Column(name, Formula(text, padded(sums, self.predictor.step_count, 0)), "plain", start=0)
 
     def squares_at_each_step(self, side: str) -> str:
         if self.predictor.table.tally.weighs_several_cases:

@@ -82,7 +82,7 @@ def _plotted(predictor: Predictor, rate: str) -> str:
 
 def is_thinned(predictor: Predictor) -> bool:
     """Whether charts plot only some points. Python chooses those, so a live sort has to plot them all."""
-    return not predictor.plan.is_live and predictor.rows > _MOST_PLOTTED_ROWS
+    return not predictor.plan.is_live and predictor.step_count > _MOST_PLOTTED_ROWS
 
 
 def thin(*axes: Floats) -> Ints:

@@ -1,6 +1,6 @@
 """How Helpers reads Data: the names and headings of its columns, and formulas about one of its rows.
 
-Data is read only by position in an entire column, as in INDEX(data_scores,9). A reference to one cell would
+Data is read only by row number in an entire column, as in INDEX(data_scores,9). A reference to one cell would
 follow that cell when it is cut, so that the formulas would no longer count what a reader sees.
 """
 

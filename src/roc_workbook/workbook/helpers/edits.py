@@ -1,6 +1,6 @@
 """Whether the data and the inputs are still as they were generated.
 
-Python's figures on Checks hold only for those, so the formulas are compared with them only until an edit.
+Python's results on Checks hold only for those, so the formulas are compared with them only until an edit.
 """
 
 from collections.abc import Sequence
@@ -52,7 +52,7 @@ def roc_scores_changed(page: Page) -> Test:
     A reader might do that to match a new score on Data, but the rows would then be out of order.
     """
     predictor = page.predictor
-    factors = _step_factors(np.arange(1, predictor.rows + 1))
+    factors = _step_factors(np.arange(1, predictor.step_count + 1))
     scores = Formula("[roc.score]", predictor.in_order(predictor.table.scores))
     checksum = _Checksum.of(factors, scores, "scores_size")
     page.figure("scores_size", checksum.divisor, "plain")

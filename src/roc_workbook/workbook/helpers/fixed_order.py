@@ -62,8 +62,8 @@ class FixedOrder:
 
     def next_step(self, step: str) -> str:
         predictor = self.predictor
-        counts = f"([sorted.{amounts_of(predictor).first_column}]<>{predictor.mark('left_out').text})"
-        search = first_row(f"{counts}*([sorted.step]>{step})", "[sorted.step]", predictor.rows)
+        is_counted = f"([sorted.{amounts_of(predictor).first_column}]<>{predictor.mark('left_out').text})"
+        search = first_row(f"{is_counted}*([sorted.step]>{step})", "[sorted.step]", predictor.step_count)
         # The search takes time, and is needless while every row counts.
         return f"IF([rows_used]=[walk_steps],{step}+1,{search})"
 
@@ -76,7 +76,7 @@ class FixedOrder:
         points = np.arange(1, predictor.curve.distinct_scores + 1)
         is_sample = len(points) > limits.LIVE_ROWS
         if is_sample:
-            even_steps = np.ceil(np.linspace(0, predictor.rows, _SAMPLED_CUTOFFS + 1)[1:])
+            even_steps = np.ceil(np.linspace(0, predictor.step_count, _SAMPLED_CUTOFFS + 1)[1:])
             even_points = np.searchsorted(predictor.point_steps, even_steps)
             points = np.union1d(even_points, [predictor.ranked.best_point])
         tables.working("listed", [Column("step", predictor.point_steps[points])])

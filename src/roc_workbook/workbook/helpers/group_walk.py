@@ -73,13 +73,13 @@ class _GroupWalk:
 
     def walk_columns(self) -> list[Column]:
         predictor = self.predictor
-        columns = [Column("place", np.arange(1, predictor.rows + 1))]
+        columns = [Column("place", np.arange(1, predictor.step_count + 1))]
         columns += self._live_order() if predictor.plan.is_live else self._fixed_order()
         for side in SIDES:
             columns += self._running_totals(side)
         columns.append(self._column("won", "[negatives]*[tp_ahead]", self._expected["won"]))
-        columns.append(self._squares("positive", "1-[fp_ahead]/INDEX([group_sums.negatives],[group])"))
-        columns.append(self._squares("negative", "[tp_ahead]/INDEX([group_sums.positives],[group])"))
+        columns.append(self._variance_part("positive", "1-[fp_ahead]/INDEX([group_sums.negatives],[group])"))
+        columns.append(self._variance_part("negative", "[tp_ahead]/INDEX([group_sums.positives],[group])"))
         return columns
 
     def _column(
@@ -87,7 +87,9 @@ class _GroupWalk:
     ) -> Column:
         if self.predictor.plan.is_live:
             text = f"IF([place]>[rows_used],0,{text})"
-        return Column(name, kind(text, padded(values[self._ranking.rows], self.predictor.rows, 0)), style)
+        return Column(
+            name, kind(text, padded(values[self._ranking.rows], self.predictor.step_count, 0)), style
+        )
 
     def _fixed_order(self) -> list[Column]:
         """Each row's step on the ROC sheet, its group, and the first and last row of its tie in this walk."""
@@ -138,8 +140,11 @@ class _GroupWalk:
             self._column(f"{total}_ahead", f"({before_tie}+{after_tie})/2", self._expected[f"{total}_ahead"]),
         ]
 
-    def _squares(self, side: str, share_won: str) -> Column:
-        """Each row's part in DeLong's variance. `share_won` is a formula for its V10 or V01."""
+    def _variance_part(self, side: str, share_won: str) -> Column:
+        """Each row's part in DeLong's variance: its squared weight times its squared gap from the AUC.
+
+        `share_won` is a formula for its V10 or V01.
+        """
         tally = self.predictor.table.tally
         if tally.weighs_several_cases:
             squared_weights = f"N(INDEX([sorted.{side}_squares],[step]))"

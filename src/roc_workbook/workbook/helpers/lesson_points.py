@@ -46,7 +46,7 @@ def _declare_threshold(page: Page) -> None:
     shown = predictor.result("threshold")
     level = predictor.inputs["threshold"]
     if predictor.plan.folded:
-        # Within a band no count is known. So the Lesson states the band's edge, and takes no other threshold.
+        # Within a folded row no count is known. So the Lesson states its edge, and takes no other threshold.
         point = predictor.ranked.point_at(level)
         if is_ok and point:
             shown = predictor.result("threshold_in_effect")
@@ -230,7 +230,7 @@ def _dots(tables: Page) -> None:
     predictor = tables.predictor
     dots = _MOST_DOTS
     if predictor.table.tally.one_case_per_row:
-        dots = min(dots, predictor.rows)
+        dots = min(dots, predictor.step_count)
     columns = [
         Column("number", np.arange(1, dots + 1)),
         Column("jitter", _jitter(dots), "plain"),
@@ -253,6 +253,7 @@ def _dot_columns(predictor: Predictor, dots: int, side: str, rate: str, rates: F
         shares = (np.minimum(numbers, in_use.expected) - _NEARLY_HALF) / in_use.expected
         x = predictor.curve.cutoffs[np.searchsorted(rates, shares)]
         y = np.where(numbers <= in_use.expected, lane + _jitter(dots), OFF_CHART)
+    # MATCH finds the last step under the share. It counts the start row too, and so gives the next step.
     step = f"MATCH((MIN([number],{in_use.text})-{_NEARLY_HALF})/{in_use.text},[roc.{rate}:with_start],1)"
     height = f"IF([ready],IF([number]<={in_use.text},{lane}+[jitter],{OFF_CHART}),{OFF_CHART})"
     return [

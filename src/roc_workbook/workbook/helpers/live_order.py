@@ -83,12 +83,12 @@ class LiveOrder:
         return f'SUMPRODUCT(([sorted.score_level]<>"")*({flagged}))'
 
     def cutoff_list(self, tables: Page) -> CutoffList:
-        """Each row finds the end of the next tie. Above the first row stands the header, which N makes 0."""
+        """Each row finds the end of the next tie. Above the first is the header, which N() reads as 0."""
         predictor = self.predictor
         done = "N([step:above])"
         step = f'IF(AND([ready],[step:above]<>"",{done}<[rows_used]),INDEX([sorted.reach],{done}+1),"")'
         points = np.arange(1.0, predictor.curve.distinct_scores + 1)
-        return CutoffList(step, padded(points, predictor.rows))
+        return CutoffList(step, padded(points, predictor.step_count))
 
     def negatives_mean_scores(self, score: str) -> tuple[str, str]:
         """Formulas for the mean score of a step's negatives, and for the mean of its square."""
@@ -105,18 +105,18 @@ class LiveOrder:
         # A deleted column gives an error, which must not reach the other sheets.
         entries = Count(
             f"IFERROR({visible_entries(*(row[role] for role in roles))},0)",
-            padded(np.full(len(table), len(roles)), predictor.rows, 0),
+            padded(np.full(len(table), len(roles)), predictor.step_count, 0),
         )
-        level = Exact(f'IF(ISNUMBER([check]),{row.level},"")', padded(table.scores, predictor.rows))
+        level = Exact(f'IF(ISNUMBER([check]),{row.level},"")', padded(table.scores, predictor.step_count))
         # Sorting these keys puts the rows in order of rank, and tied rows in the order of Data.
         keys = predictor.ranking.ranks * KEY_BASE + np.arange(1, len(table) + 1)
-        sort_key = Formula(f'IF([rank]="","",[rank]*{KEY_BASE}+[place])', padded(keys, predictor.rows))
+        sort_key = Formula(f'IF([rank]="","",[rank]*{KEY_BASE}+[place])', padded(keys, predictor.step_count))
         columns = [
-            Column("place", np.arange(1, predictor.rows + 1)),
+            Column("place", np.arange(1, predictor.step_count + 1)),
             Column("entries", entries),
             Column("check", self._check(row), tally_style(predictor)),
             Column("level", level, "score"),
-            Column("plain", Exact("N([level])", padded(table.scores, predictor.rows, 0)), "score"),
+            Column("plain", Exact("N([level])", padded(table.scores, predictor.step_count, 0)), "score"),
             *self._rank_columns(),
             Column("sort_key", sort_key, "plain"),
         ]
@@ -133,7 +133,7 @@ class LiveOrder:
             requirements.append(Requirement(f'IFERROR(TRIM({row["group"]})<>"",FALSE)', "bad_group"))
         first = row.tally_columns()[amounts_of(predictor).first_column]
         text = f'IF([entries]=0,"",{row.checked(first.text, requirements)})'
-        return Formula(text, padded(first.expected, predictor.rows), first.tolerance)
+        return Formula(text, padded(first.expected, predictor.step_count), first.tolerance)
 
     def _rank_columns(self) -> list[Column]:
         """The column `rank`, in the quickest of three ways that can tell all the scores apart."""
@@ -148,14 +148,14 @@ class LiveOrder:
         elif smallest_gap * factor >= _RANK_GAP and np.abs(scores).max() < factor:
             text = f'IF([level]="","",[level]*2^{_MAGNIFIER})'
             columns.append(
-                Column("magnified", Formula(text, padded(scores * factor, predictor.rows)), "plain")
+                Column("magnified", Formula(text, padded(scores * factor, predictor.step_count)), "plain")
             )
             rank = f"RANK([magnified],[rows.magnified]{lowest_first})"
         else:
             # Subtraction sees every digit. The rank is one more than the number of better scores.
             better = "<0" if predictor.scale.lower_is_positive else ">0"
             rank = f'1+SUMPRODUCT(([rows.level]<>"")*([rows.plain]-[plain]{better}))'
-        ranks = padded(predictor.ranking.ranks, predictor.rows)
+        ranks = padded(predictor.ranking.ranks, predictor.step_count)
         return [*columns, Column("rank", Count(f'IF([level]="","",{rank})', ranks))]
 
     def sorted_columns(self) -> list[Column]:
@@ -172,7 +172,7 @@ class LiveOrder:
         numbers = np.arange(1, len(table) + 1)
         source = f'IF([step]>[rows_used],"",MOD(SMALL([rows.sort_key],[step]),{KEY_BASE}))'
         columns = [
-            Column("step", np.arange(1, predictor.rows + 1)),
+            Column("step", np.arange(1, predictor.step_count + 1)),
             Column("source", Count(source, predictor.in_order(numbers))),
             column("level", Exact("INDEX([rows.level],[source])", table.scores), "score"),
             column("rank", Count("INDEX([rows.rank],[source])", ranking.ranks)),

@@ -37,7 +37,7 @@ def group_columns(row: DataRow) -> list[Column]:
     for number, figure in reversed(spare_lines):
         line = f"IF([new_name]=[{figure}],{number},{line})"
 
-    rows = predictor.rows
+    rows = predictor.step_count
     return [
         Column("entry", Formula(visible_entry, padded(objects(groups)[numbers - 1], rows)), "word"),
         Column("listed", Count(listed, padded(numbers, rows))),
@@ -56,7 +56,8 @@ def declare_new_groups(page: Page) -> None:
     """Each spare line takes the first new name on Data that no line before it has taken."""
     is_new = '([rows.new_name]<>"")'
     for figure in _spare_figures(page.predictor):
-        text = f'IFERROR(INDEX([rows.new_name],{first_row(is_new, "[rows.place]", page.predictor.rows)}),"")'
+        row = first_row(is_new, "[rows.place]", page.predictor.step_count)
+        text = f'IFERROR(INDEX([rows.new_name],{row}),"")'
         page.labelled("new_group", page.declare(figure, Formula(text, ""), "word"))
         is_new += f"*([rows.new_name]<>[{figure}])"
 

@@ -65,7 +65,7 @@ def top_scores_after(predictor: Predictor, steps: Ints) -> Array:
     """What `top_score` has in the step after each of these."""
     if "band_end" in predictor.table.entries:
         return np.append(predictor.in_order(predictor.table.entries["band_end"]), np.nan)[steps]
-    return predictor.score_at(np.minimum(steps + 1, predictor.rows))
+    return predictor.score_at(np.minimum(steps + 1, predictor.step_count))
 
 
 def declare_sorted(helpers: Helpers) -> None:

@@ -199,7 +199,7 @@ def _live_flaws(page: Page) -> list[_Flaw]:
     page.figure("blurred_scores", Count(f"SUMPRODUCT({blurred})", 0), "count")
     return [
         to_fix,
-        _Flaw(stray, predictor.say("status.no_room", rows=f"{predictor.rows:,}")),
+        _Flaw(stray, predictor.say("status.no_room", rows=f"{predictor.step_count:,}")),
         _Flaw(Test("[blurred_scores]>0", False), predictor.say("status.blurred")),
     ]
 
@@ -208,10 +208,10 @@ def _fixed_flaws(page: Page) -> list[_Flaw]:
     predictor = page.predictor
     checks = f"[sorted.{amounts_of(predictor).first_column}]"
     visible_scores = _visible_cases(entire_column("score"))
-    all_shown = f"IFERROR(AND([rows_filtered]=0,{visible_scores}={predictor.rows}),TRUE)"
+    all_shown = f"IFERROR(AND([rows_filtered]=0,{visible_scores}={predictor.step_count}),TRUE)"
     page.figure("all_rows_shown", Formula(all_shown, True), "plain")
-    page.figure("rows_used", Count(f"COUNT({checks})", predictor.rows), "count")
-    page.figure("walk_steps", predictor.rows, "count")
+    page.figure("rows_used", Count(f"COUNT({checks})", predictor.step_count), "count")
+    page.figure("walk_steps", predictor.step_count, "count")
     stray = _stray_entries(page, f"{len(roles_of(predictor))}*[rows_used]")
     to_fix = _rows_to_fix(
         page,
@@ -245,7 +245,8 @@ def _rows_to_fix(page: Page, checks: str, visible_rows: str, row_on_data: str) -
     page.figure("problem_rows", Count(f"{visible_rows}-[rows_used]", 0), "count")
     any_problem = Test("[problem_rows]>0", False)
     first_of_each = [
-        f"IFERROR(MATCH({predictor.mark(problem).text},{checks},0),{predictor.rows})" for problem in _PROBLEMS
+        f"IFERROR(MATCH({predictor.mark(problem).text},{checks},0),{predictor.step_count})"
+        for problem in _PROBLEMS
     ]
     first = Count(f"MIN({','.join(first_of_each)})", None)
     page.figure("first_problem", either(any_problem, first, ZERO), "count")

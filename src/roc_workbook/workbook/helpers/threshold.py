@@ -67,12 +67,12 @@ def usable_examples(predictor: Predictor, examples: Sequence[float]) -> list[flo
 
 
 def level_of(predictor: Predictor, cell: str) -> str:
-    """A formula for a typed threshold as a level. It gives no number if the entry is not valid."""
+    """A formula for a typed threshold as a level, for use behind an ISNUMBER. A number stays as it is."""
     return level_or_nothing(predictor, cell) if predictor.scale.grades else cell
 
 
 def level_or_nothing(predictor: Predictor, cell: str) -> str:
-    """A formula for a typed threshold as a level, or the empty text if the entry is not valid."""
+    """A formula for a cell of its own: a typed threshold's level, or the empty text if it is not valid."""
     if predictor.scale.grades:
         level = word_number("grades", cell)
         return f'IF({level}>0,{level},"")'

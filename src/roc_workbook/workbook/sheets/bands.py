@@ -23,7 +23,7 @@ _AXIS_TOPS = (0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1)
 _HEADROOM = 1.25
 # The first band is compared with this rate, so that it never counts as a rise.
 _ABOVE_ANY_RATE = 2
-# A band starts after the last step of the band above. Above the first is the header, which N makes 0.
+# A band starts after the last step of the band above. Above the first is the header, which N() reads as 0.
 _STEP_BEFORE = "N([step:above])"
 
 
@@ -44,7 +44,7 @@ def bands_sheet(predictors: Sequence[Predictor], helpers: Helpers) -> Sheet:
             _calibration_table(tables)
             _calibration_figures(page)
             _calibration_chart(page)
-    return sheet.sheet()
+    return sheet.finished()
 
 
 def decile_step(predictor: Predictor, ends: Ints) -> Column:

@@ -1,4 +1,4 @@
-"""The Checks sheet: the formulas against Python's figures, and identities that hold for any data.
+"""The Checks sheet: the formulas against Python's results, and identities that hold for any data.
 
 The comparison with Python holds only until the data is edited. The identities go on checking after that.
 """
@@ -69,8 +69,8 @@ def checks_sheet(predictors: Sequence[Predictor], helpers: Helpers, roc: Sheet) 
     page.open()
     declare_figures(page, predictors, helpers)
     declare_methods(page, predictors)
-    declare_code(page, [roc, helpers.sheet()])
-    return page.sheet()
+    declare_code(page, [roc, helpers.finished()])
+    return page.finished()
 
 
 def declare_figures(sheet: Page, predictors: Sequence[Predictor], helpers: Helpers) -> None:
@@ -118,9 +118,7 @@ def _pass_if(predictor: Predictor, test: Test) -> Term:
 def _against_python(page: Page, helpers: Helpers) -> list[str]:
     """Adds a row for each figure that the workbook has and that is defined, and gives their names."""
     predictor = page.predictor
-    names = [
-        name for name in _COMPARED if name in predictor and predictor.result(name) == predictor[name].expected
-    ]
+    names = [name for name in _COMPARED if name in predictor and _shows_result(predictor, name)]
     if names:
         page.section("against_python")
         headers = [page.header(key) for key in ("by_formula", "by_python", "difference", "verdict")]
@@ -128,6 +126,11 @@ def _against_python(page: Page, helpers: Helpers) -> list[str]:
     for name in names:
         _comparison_row(page, name, _still_comparable(predictor, name, helpers))
     return names
+
+
+def _shows_result(predictor: Predictor, name: str) -> bool:
+    """Whether a figure shows Python's result, and not words such as "undefined" or "not ready"."""
+    return bool(predictor[name].expected == predictor.result(name))
 
 
 def _still_comparable(predictor: Predictor, name: str, helpers: Helpers) -> Test:

@@ -41,7 +41,7 @@ def comparison_sheet(predictors: Sequence[Predictor], contents: Sequence[Tab]) -
         _paired_tests(page, predictors)
     page.gap()
     add_closing(page, predictors, contents)
-    return page.sheet("lesson_tab")
+    return page.finished("lesson_tab")
 
 
 def _table(page: Page, predictors: Sequence[Predictor]) -> None:

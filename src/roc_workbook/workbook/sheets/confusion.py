@@ -46,7 +46,7 @@ def confusion_sheet(predictors: Sequence[Predictor], helpers: Helpers) -> Sheet:
             _chart(page)
         page.alert(page.predictor["threshold_status"])
         declare_figures(page, helpers)
-    return sheet.sheet("lesson_tab")
+    return sheet.finished("lesson_tab")
 
 
 def _chart(page: Page) -> None:

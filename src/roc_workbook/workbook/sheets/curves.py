@@ -30,7 +30,7 @@ def curves_sheet(predictors: Sequence[Predictor], helpers: Helpers) -> Sheet:
         own_helpers = helpers.of(page.predictor)
         _lines_table(own_helpers.tables)
         _views_table(own_helpers)
-    return sheet.sheet()
+    return sheet.finished()
 
 
 def _figures(page: Page) -> None:
@@ -119,7 +119,7 @@ def _lines_table(tables: Page) -> None:
 def _plotted_steps(predictor: Predictor) -> Ints:
     """From step 0 on. A thinned chart keeps enough that neither the precision nor the cutoff jumps."""
     if not is_thinned(predictor):
-        return np.arange(predictor.rows + 1)
+        return np.arange(predictor.step_count + 1)
     curve = predictor.curve
     # Point 0 has no cutoff, and takes that of point 1.
     cutoffs = np.append(curve.cutoffs[1], curve.cutoffs[1:])
@@ -133,7 +133,7 @@ def _views_table(helpers: Helpers) -> None:
     """Adds to Helpers the points of all four charts, with two rows for each step, so that they draw stairs.
 
     Both rows have the step's own score, lift and precision. The first has the rates before the step, and
-    the second those after it.
+    the second those after it: the column `reach` says which step's rates a row has.
     """
     predictor = helpers.predictor
     curve = predictor.curve
@@ -156,7 +156,7 @@ def _views_table(helpers: Helpers) -> None:
         expected = by_step.expected[at] if predictor.ready.holds else np.zeros(len(at))
         return Column(name, Formula(f"IF([ready],{by_step.text},0)", expected, by_step.tolerance), style)
 
-    step_here = Count("MAX([first_step],MIN([step],[walk_steps]))", np.arange(predictor.rows + 1))
+    step_here = Count("MAX([first_step],MIN([step],[walk_steps]))", np.arange(predictor.step_count + 1))
     tpr_here = "INDEX([roc.tpr],[here])"
     flagged_here = (
         f"([total_positives]*{tpr_here}+[total_negatives]*INDEX([roc.fpr],[here]))"

@@ -50,7 +50,7 @@ def cutoffs_sheet(predictors: Sequence[Predictor], helpers: Helpers) -> Sheet:
         sheet.blocks.append(PageBreak())
     for predictor in predictors:
         _all_cutoffs(sheet.of(predictor), helpers.tables.of(predictor))
-    return sheet.sheet()
+    return sheet.finished()
 
 
 def _costs(predictor: Predictor) -> Floats:

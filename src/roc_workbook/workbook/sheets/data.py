@@ -51,12 +51,12 @@ def data_sheet(predictors: Sequence[Predictor]) -> Sheet:
         page.note_print_limit(_PRINTED_ROWS)
     page.add(*header_cells, heading=True, height=21)
     page.table("data", columns, printed_rows=min(rows, _PRINTED_ROWS))
-    return page.sheet("lesson_tab", freeze_heading=True, sortable=True)
+    return page.finished("lesson_tab", freeze_heading=True, sortable=True)
 
 
 def data_columns(predictors: Sequence[Predictor]) -> list[Column]:
     """The rows' numbers, their identifiers if they have any, and then each predictor's inputs."""
-    rows = max(predictor.rows for predictor in predictors)
+    rows = max(predictor.step_count for predictor in predictors)
     table = predictors[0].table
     columns = [Column("number", np.arange(1, rows + 1), "line", 9, entire_name="data_numbers")]
     if table.ids is not None:
@@ -122,7 +122,7 @@ def _input_cells(predictor: Predictor, role: str) -> Column:
         return Column(role, table.entries[role], "score", validation=validation)
     if role == "score":
         return replace(_scores(predictor), number_format=predictor.typed_format)
-    # What is left are the further scores of a folded row, such as the other end of its band.
+    # What is left are the further scores of a folded row, such as the most positive one in it.
     return _numbers(predictor, role, table.entries[role])
 
 
@@ -145,5 +145,5 @@ def _words(role: str, values: Array) -> Column:
     return Column(role, values, "word", text_width(distinct), number_format="@" if would_be_misread else "")
 
 
-def _choice(predictor: Predictor, message: str, choices: str) -> Validation:
-    return Validation(predictor.word(f"validation.{message}"), "list", choices=choices)
+def _choice(predictor: Predictor, message_key: str, choices: str) -> Validation:
+    return Validation(predictor.word(f"validation.{message_key}"), "list", choices=choices)

@@ -37,7 +37,7 @@ def groups_sheet(predictors: Sequence[Predictor], helpers: Helpers) -> Sheet:
         page.repeat("roc_auc", rule=page.word("pooled"))
         _chart(page)
         declare_group_walk(helpers.tables.of(predictor))
-    return sheet.sheet()
+    return sheet.finished()
 
 
 def _about_spare_lines(page: Page) -> None:

@@ -75,7 +75,7 @@ def lesson_sheet(predictors: Sequence[Predictor], helpers: Helpers) -> Sheet:
     _trapezoid(page)
     _pairs_and_shapes(page)
     _questions(page)
-    return page.sheet("lesson_tab")
+    return page.finished("lesson_tab")
 
 
 def _beside_chart(page: Page, content: str | Term, lines: float) -> None:

@@ -13,9 +13,9 @@ from roc_workbook.workbook.helpers.order import order_key
 from roc_workbook.workbook.page import Helpers, Page, Spans
 from roc_workbook.workbook.predictor import Predictor
 
-# The grid of all pairs has room for at most this many cases of each class, and for at least this many more
-# than there are now.
+# The grid of all pairs has room for at most this many cases of each class.
 _GRID_SIDE = 30
+# Where that allows, it has room for at least this many more than there are now.
 _LEAST_SPARE = 3
 # The figures need this many of the grid's narrow columns, however small the grid is.
 _LEAST_COLUMNS = 14
@@ -52,7 +52,7 @@ def pairs_sheet(predictors: Sequence[Predictor], helpers: Helpers) -> Sheet:
     if not has_grid:
         sheet.gap()
         sheet.line(sheet.word("no_grid"), "note")
-    return sheet.sheet("lesson_tab")
+    return sheet.finished("lesson_tab")
 
 
 def declare_figures(page: Page, helpers: Helpers) -> None:
@@ -64,7 +64,7 @@ def declare_figures(page: Page, helpers: Helpers) -> None:
         tied = _weighted_pairs("positives", "negatives")
         _declare_share_lost(helpers.of(predictor).section("lost"))
     else:
-        # Each step's negatives lose to the positives above them, and tie with those of the same step.
+        # The negatives with one score lose to the positives above them, and tie with those of that score.
         won = "ROUND([total_pairs]*SUMPRODUCT([roc.d_fpr],[roc.tpr:before]),0)"
         tied = "ROUND([total_pairs]*SUMPRODUCT([roc.d_fpr],[roc.tpr]-[roc.tpr:before]),0)"
 
@@ -137,7 +137,7 @@ def _grid(page: Page, size: _GridSize) -> None:
 
 
 def _grid_cases(predictor: Predictor, side: str, room: int) -> _GridCases:
-    # The k-th case of a class is at the first step at which the class's running total is k.
+    # The k-th case of a class is at the first step at which the class's running total is k or more.
     so_far = predictor.running_total(side)
     steps = np.searchsorted(so_far, np.arange(1, so_far[-1] + 1))
     if side == "positive":

@@ -38,7 +38,7 @@ def partial_sheet(predictors: Sequence[Predictor], helpers: Helpers) -> Sheet:
         page.chart(square_chart(predictor, page.word("chart"), series, len(_WIDTHS) - 1))
         _figures(page)
         page.add(height=_UNDER_FIGURES)
-    return sheet.sheet()
+    return sheet.finished()
 
 
 def _figures(page: Page) -> None:

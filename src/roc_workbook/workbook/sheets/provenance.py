@@ -256,7 +256,7 @@ def _python_code(predictor: Predictor, cases: _Cases) -> list[str]:
     return [
         "import pandas as pd; from sklearn.metrics import roc_auc_score",
         f'd = pd.read_excel("book.xlsx", "{table.sheet.name}", header=None, skiprows={table.first - 1}, '
-        f"nrows={predictor.rows})",
+        f"nrows={predictor.step_count})",
         f'{variables} = d[{columns}].apply(pd.to_numeric, errors="coerce").dropna().to_numpy().T',
         f"print({auc})",
     ]

@@ -39,7 +39,7 @@ def reconciliation_sheet(predictors: Sequence[Predictor], helpers: Helpers) -> S
     _verdict(page, helpers)
     _conventions(page, helpers)
     _deciles(page)
-    return page.sheet()
+    return page.finished()
 
 
 def _claims_gini(predictor: Predictor) -> bool:

@@ -33,7 +33,7 @@ def roc_sheet(predictor: Predictor) -> Sheet:
     page.open(title=predictor.titled(page.word("title")))
     _totals(page)
     # A blank calculator has only spare rows, and prints those.
-    if (len(predictor.table) or predictor.rows) > _PRINTED_ROWS:
+    if (len(predictor.table) or predictor.step_count) > _PRINTED_ROWS:
         page.note_print_limit(_PRINTED_ROWS)
     page.headers(columns, names={"case": predictor.table.id_name})
     page.table(
@@ -41,12 +41,12 @@ def roc_sheet(predictor: Predictor) -> Sheet:
         columns,
         has_start_row=True,
         highlights=_highlights(predictor, columns, flagged_marks),
-        printed_rows=min(predictor.rows, _PRINTED_ROWS),
+        printed_rows=min(predictor.step_count, _PRINTED_ROWS),
         named=True,
     )
     # An empty cell under the last score would equal a score of 0.
     page.add(*(Cell(NOTHING if column.name == "score" else None) for column in columns))
-    return page.sheet("lesson_tab", own=True, freeze_heading=len(predictor.table) > _PRINTED_ROWS)
+    return page.finished("lesson_tab", own=True, freeze_heading=len(predictor.table) > _PRINTED_ROWS)
 
 
 def _totals(page: Page) -> None:
@@ -201,9 +201,9 @@ def _flagged(predictor: Predictor) -> Column:
 def _by_threshold(
     predictor: Predictor, name: str, if_flagged: Formula[Array], if_not: Formula[Array]
 ) -> Column:
-    counts = f"AND([threshold_ok],ISNUMBER([{amounts_of(predictor).first_column}]))"
+    is_counted = f"AND([threshold_ok],ISNUMBER([{amounts_of(predictor).first_column}]))"
     is_flagged = f"[sorted.score_level:same]{predictor.flags_if}{threshold_level(predictor)}"
-    text = f'IF({counts},IF({is_flagged},{if_flagged.text},{if_not.text}),"")'
+    text = f'IF({is_counted},IF({is_flagged},{if_flagged.text},{if_not.text}),"")'
     flagged = predictor.scale.flags(predictor.table.scores, predictor.inputs["threshold"])
     expected = np.where(flagged, if_flagged.expected, if_not.expected)
     if not threshold_ok(predictor).holds:

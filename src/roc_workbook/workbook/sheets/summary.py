@@ -56,7 +56,7 @@ def summary_sheet(predictor: Predictor, contents: Sequence[Tab]) -> Sheet:
     _at_threshold(page)
     _classes(page)
     add_closing(page, [predictor], contents)
-    return page.sheet("lesson_tab")
+    return page.finished("lesson_tab")
 
 
 def title_of(predictor: Predictor) -> str:
@@ -73,7 +73,7 @@ def add_opening(page: Page, score_columns: str) -> None:
     if input_name:
         intro = predictor.word("summary.source", scores=score_columns, input=input_name)
     else:
-        intro = predictor.word("summary.blank", rows=f"{predictor.rows:,}")
+        intro = predictor.word("summary.blank", rows=f"{predictor.step_count:,}")
     page.open(intro, title=title_of(predictor))
 
 
@@ -205,7 +205,7 @@ def _notes(page: Page) -> list[str]:
     predictor = page.predictor
     plan = predictor.plan
     source = plan.source
-    rows = f"{predictor.rows:,}"
+    rows = f"{predictor.step_count:,}"
     notes = [note.text for note in source.notes if not note.advises_option]
     if source.rows_dropped:
         listed_on = predictor.sheet_name("helpers" if plan.simple else "checks")

@@ -21,8 +21,8 @@ from roc_workbook.workbook.predictor import SIDES, Predictor
 # The sentences that read a test call a p-value under this significant.
 SIGNIFICANT = 0.05
 
-# The two parts of the variance, for counts. A step stands for all the cases that it passes, and the middle
-# of its trapezoid gives their share of pairs won.
+# The two parts of the variance, for counts. The rates move only at the end of a tie, by the share of all its
+# cases. The middle of the trapezoid there gives those cases' share of pairs won.
 _VARIANCES_BY_STEP = {
     "positive": (
         "SUMPRODUCT([roc.tpr]-[roc.tpr:before],(1-([roc.fpr]+[roc.fpr:before])/2-[roc_auc])^2)"
@@ -39,7 +39,7 @@ def uncertainty_sheet(predictors: Sequence[Predictor], helpers: Helpers) -> Shee
         intro += " " + page.word("weights")
     page.open(intro)
     declare_figures(page, predictors, helpers, in_full=True)
-    return page.sheet()
+    return page.finished()
 
 
 def declare_figures(sheet: Page, predictors: Sequence[Predictor], helpers: Helpers, in_full: bool) -> None:
