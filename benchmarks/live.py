@@ -37,7 +37,8 @@ def in_libreoffice(office: Office, book: Path) -> tuple[float, float]:
 def measure(count: int, folder: Path, office: Office) -> dict[str, object]:
     data, book = folder / "cases.csv", folder / "book.xlsx"
     table = made_up(count, seed=6, share=0.2).round(5)
-    table.assign(quarter=1 + table.index * 4 // count).to_csv(data, index=False)
+    table["quarter"] = 1 + table.index * 4 // count
+    table.to_csv(data, index=False)
     making = [COMMAND, data, "--group-column", "quarter", "-o", book, "--force"]
     row: dict[str, object] = {"Cases": f"{count:,}"}
     for order, more in (("Live", ["--spare-rows", 0]), ("Default", [])):
@@ -47,6 +48,10 @@ def measure(count: int, folder: Path, office: Office) -> dict[str, object]:
             f"{order}: {what}, s": f"{value:.1f}"
             for what, value in (("making", seconds), ("edit", edit), ("filter", filtering))
         }
+    # LibreOffice tells the formulas about each stretch of hidden rows, so the same filter now takes longer.
+    table.sample(frac=1, random_state=7).to_csv(data, index=False)
+    measured(*making)
+    row["Default: scattered filter, s"] = f"{in_libreoffice(office, book)[1]:.1f}"
     return row
 
 

@@ -16,7 +16,7 @@ from roc_workbook import limits
 from roc_workbook.arrays import is_number
 from roc_workbook.layout.blocks import Column
 from roc_workbook.layout.placement import Placement, Run
-from roc_workbook.record.digest import coarse, sha256
+from roc_workbook.record.digest import as_bytes, coarse, sha256
 from roc_workbook.text import cell_text
 
 # A longer run of constants is kept as a hash, of this many hexadecimal digits.
@@ -88,7 +88,7 @@ def _entry(run: Run) -> Entry:
 def constants_hash(values: list[Any]) -> str:
     """A hash that ignores the last digits of numbers, which saving a workbook may change."""
     if set(map(type, values)) <= {int, float}:
-        content = coarse(np.array(values, float)).astype("<i8").tobytes()
+        content = as_bytes(coarse(np.array(values, float)))
     else:
         content = "\0".join(map(cell_text, values)).encode()
     return sha256([content])[:_HASH_DIGITS]

@@ -208,8 +208,10 @@ class Weights(Amounts):
             if predictor.table.tally.weighs_several_cases:
                 squares = f"N([sorted.{name}_squares:same])"
             unflagged = _UNFLAGGED[name]
+            # SUM reads words and the empty cell under the ROC table as 0. The column's own cell stays outside
+            # it, for the reason that `FixedOrder.running_total` gives.
             later = Formula(
-                f"SUM([{unflagged}:below],[roc.{name}s:below])",
+                f"[{unflagged}:below]+SUM([roc.{name}s:below])",
                 sums_after(predictor.in_order(side.amount, 0)),
             )
             everything = Formula(f"N([total_{name}s])", side.amount.sum().item())

@@ -54,6 +54,10 @@ class FixedOrder:
     def unless_spare(self, text: str, otherwise: str) -> str:
         return text
 
+    def running_total(self, so_far: str, amount: str) -> str:
+        # SUM is plainer, but a long column of SUMs that read their own column doubles the engine's time.
+        return f"{so_far}+N({amount})"
+
     @property
     def point_waits(self) -> str:
         key = "score" if self.ties_show else "sorted.rank"

@@ -68,6 +68,10 @@ class LiveOrder:
         """A formula for a table beside `sorted`, which gives `otherwise` in a row without a case."""
         return f'IF([sorted.source:same]="",{otherwise},{text})'
 
+    def running_total(self, so_far: str, amount: str) -> str:
+        """A formula that adds a row's amount to a total. Where the row has words instead, it adds nothing."""
+        return f"SUM({so_far},{amount})"
+
     @property
     def point_waits(self) -> str:
         """For the ROC sheet: whether a row keeps the point of the row above, because its tie goes on."""

@@ -11,6 +11,7 @@ from roc_workbook.stats import conventions
 from roc_workbook.stats.bands import DECILES, decile_points
 from roc_workbook.stats.curve import Curve
 from roc_workbook.workbook.helpers.amounts import amounts_of
+from roc_workbook.workbook.helpers.order import order_of
 from roc_workbook.workbook.page import Helpers, Page, Spans
 from roc_workbook.workbook.predictor import SIDES, Predictor, roc_at
 from roc_workbook.workbook.sheets.bands import decile_step
@@ -154,9 +155,8 @@ def _unweighted_walk(predictor: Predictor) -> list[Column]:
     fp = predictor.by_step(curve.fp)
 
     def running_total(name: str, side: str, cases: Ints, at_point: Ints) -> list[Column]:
-        so_far = Count(
-            f"SUM([{name}:above],[sorted.unweighted_{side}s:same])", np.cumsum(predictor.in_order(cases, 0))
-        )
+        text = order_of(predictor).running_total(f"[{name}:above]", f"[sorted.unweighted_{side}s:same]")
+        so_far = Count(text, np.cumsum(predictor.in_order(cases, 0)))
         # As on the ROC sheet, the point waits until a tie has ended.
         point = Count(
             f"IF([sorted.order_key:same]=[sorted.order_key:below],[{name}_point:above],[{name}])",

@@ -82,12 +82,13 @@ def _columns_for_labels(predictor: Predictor) -> list[Column]:
 
 def _columns_for_amounts(predictor: Predictor) -> list[Column]:
     """The table where each row has a count, or a weight, for each class."""
+    order = order_of(predictor)
     return [
         _score(predictor),
         _amount(predictor, "positive"),
         _amount(predictor, "negative"),
-        _running_total(predictor, "positive", "SUM([tp:above],[positives])"),
-        _running_total(predictor, "negative", "SUM([fp:above],[negatives])"),
+        _running_total(predictor, "positive", order.running_total("[tp:above]", "[positives]")),
+        _running_total(predictor, "negative", order.running_total("[fp:above]", "[negatives]")),
         *_curve_and_area(predictor),
         _flagged(predictor),
     ]
