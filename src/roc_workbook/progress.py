@@ -1,6 +1,8 @@
-"""How long work reports where it is."""
+"""How long work reports where it is, so that whoever started it can show that, or stop it tidily."""
 
-from collections.abc import Callable, Iterable
+import os
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from typing import Any, TypeAlias
 
 # A function that is called with the name of each stage as it begins.
@@ -22,3 +24,20 @@ def silently(stage: str) -> None:
 def uncounted(stage: str, total: int, items: Iterable[Any]) -> Iterable[Any]:
     """The Counting that shows nothing."""
     return items
+
+
+@contextmanager
+def temporary_files_in(folder: str) -> Iterator[None]:
+    """The engine puts a large workbook's formulas into files, which it cannot remove if it is stopped.
+
+    Only the environment tells it where, so this is for a caller that owns its process.
+    """
+    variable = "TMP" if os.name == "nt" else "TMPDIR"
+    earlier = os.environ.get(variable)
+    os.environ[variable] = folder
+    try:
+        yield
+    finally:
+        del os.environ[variable]
+        if earlier is not None:
+            os.environ[variable] = earlier

@@ -257,6 +257,21 @@ def test_visitors_are_apart_and_their_files_go_when_they_leave(browser, address,
     until(lambda: not holds(folder, "confidential"))
 
 
+def test_closing_the_page_during_a_job_leaves_none_of_the_engines_files(browser, address, folder):
+    def engine_files():
+        return [name for _, _, files in os.walk(folder) for name in files if name.startswith(".tmp")]
+
+    page = visit(browser, address)
+    labels, scores = random_cases(90_000)
+    rows = "".join(f"{label},{score}\n" for label, score in zip(labels, scores, strict=True))
+    upload(page, "Or drop a file here", text_file("large.csv", f"label,marker\n{rows}"))
+    expect(page.locator("#preview")).to_contain_text("marker")
+    page.get_by_text("Download the workbook").click()
+    until(engine_files)
+    page.context.close()
+    until(lambda: not engine_files())
+
+
 def test_stopping_the_server_deletes_all_and_the_page_says_so(browser):
     with tempfile.TemporaryDirectory() as name:
         with server(name) as (process, address):

@@ -4,11 +4,12 @@ import signal
 import sys
 import threading
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import suppress
+from contextlib import ExitStack, suppress
+from tempfile import TemporaryDirectory
 from typing import Any, Self
 
 from roc_workbook.cli.streams import stopped_by
-from roc_workbook.progress import CHECKING
+from roc_workbook.progress import CHECKING, temporary_files_in
 
 _QUIET_SECONDS = 1.0
 _REPAINT_SECONDS = 0.1
@@ -33,11 +34,15 @@ class Terminal:
 
     def __enter__(self) -> Self:
         self._handle_stops_by(_unwind)
+        self._scratch = ExitStack()
+        folder = TemporaryDirectory(prefix="roc-workbook-", ignore_cleanup_errors=True)
+        self._scratch.enter_context(temporary_files_in(self._scratch.enter_context(folder)))
         if sys.stderr and sys.stderr.isatty():
             self._painter.start()
         return self
 
     def __exit__(self, *error: object) -> None:
+        self._scratch.close()
         _set_handlers(self._earlier_handlers)
         self._finished.set()
         if self._painter.is_alive():
@@ -45,9 +50,13 @@ class Terminal:
 
     def stage(self, name: str) -> None:
         self._begin(name)
-        # A handler in Python would wait for the engine to return. So while the engine runs, which is with
-        # no file open, a signal ends the process at once.
-        self._handle_stops_by(signal.SIG_DFL if name == CHECKING else _unwind)
+        self._handle_stops_by(self._end_at_once if name == CHECKING else _unwind)
+
+    def _end_at_once(self, stop: int, frame: object) -> None:
+        """An exception would wait for the engine's thread. Only the engine has files open meanwhile."""
+        self._scratch.close()
+        signal.signal(stop, signal.SIG_DFL)
+        signal.raise_signal(stop)
 
     def counting(self, name: str, total: int, items: Iterable[Any]) -> Iterator[Any]:
         self._begin(name, total)

@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 
 from roc_workbook import limits
 from roc_workbook.errors import CheckError, Choice, InputError, system_failure
+from roc_workbook.progress import temporary_files_in
 
 # A fork server has the modules loaded, so that a process starts at once. Windows has none.
 _HAS_FORK_SERVER = "forkserver" in multiprocessing.get_all_start_methods()
@@ -74,7 +75,8 @@ def _run(work: Callable[[Reporter], Any], folder: Path, connection: Connection) 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     try:
         os.chdir(folder)
-        outcome = work(Reporter(connection))
+        with temporary_files_in(str(folder)):
+            outcome = work(Reporter(connection))
     except InputError as error:
         outcome = Refusal(str(error), error.choices)
     except CheckError as error:
