@@ -130,11 +130,13 @@ def _point_label(series: Series, colour: str) -> DataLabelList:
     """The series' name at its first point. Unlike a chart's title, it follows its cell in LibreOffice too."""
     is_title = series.label_at == "above"
     look = _label_look(_TITLE_POINTS if is_title else _LABEL_POINTS, b=is_title, solidFill=colour)
-    look.bodyPr = RichTextProperties(wrap="none")
+    look.bodyPr = _OneLine()
+    no_box = GraphicalProperties(noFill=True, ln=LineProperties(noFill=True))
     hidden: dict[str, Any] = dict.fromkeys(
         ["showLegendKey", "showVal", "showCatName", "showPercent", "showBubbleSize"], False
     )
-    first = DataLabel(idx=0, dLblPos=_TOP if is_title else _RIGHT, txPr=look, showSerName=True, **hidden)
+    edge: Any = _TOP if is_title else _RIGHT
+    first = DataLabel(idx=0, dLblPos=edge, spPr=no_box, txPr=look, showSerName=True, **hidden)
     return DataLabelList([first], showSerName=False, **hidden)
 
 
@@ -268,6 +270,13 @@ class _TranslucentColour(ColorChoice):
 
     def to_tree(self, *_: Any, **__: Any) -> Any:
         return fromstring(f'<a:solidFill xmlns:a="{DRAWING_NS}">{self._xml}</a:solidFill>')
+
+
+class _OneLine(RichTextProperties):
+    """Keeps a label from wrapping. openpyxl would take wrap="none" for no setting, and leave it out."""
+
+    def to_tree(self, *_: Any, **__: Any) -> Any:
+        return fromstring(f'<a:bodyPr xmlns:a="{DRAWING_NS}" wrap="none"/>')
 
 
 class _TwoSidedBars(ErrorBars):
