@@ -41,6 +41,38 @@ EYES = [
     SAMPLES / "eyes.csv",
     *shlex.split("--label-column diagnosis --positive ill --score-column marker_a --score-column marker_b"),
 ]
+SOME = [*CANCER, "--where", "case<=60"]
+# The arguments for a small workbook of each kind.
+KINDS = {
+    "basic": [BASIC, *EXTRAS],
+    "lower": [BASIC, *EXTRAS, "--lower-is-positive", "--spare-rows", "4"],
+    "near-ties": [*CANCER, "--score-column", "naive_bayes", "--threshold", "1", "--id-column", "case"],
+    "folded": [*SOME, "--score-column", "logistic", "--fold", *EXTRAS],
+    "compared": [*SOME, "--score-column", "knn", "--score-column", "tree"],
+    "classes": [*WINE, "--simple"],
+    "validation": [
+        *LOANS,
+        *shlex.split("--where year!=2024 --where exposure<4 --score-column pd --score-column points"),
+        *shlex.split("--direction higher --direction lower --group-column year --weight-column exposure"),
+        *EXTRAS,
+    ],
+    "folded-groups": [
+        *LOANS,
+        "--score-column",
+        "pd",
+        "--where",
+        "exposure<4",
+        "--group-column",
+        "segment",
+        "--fold",
+        "--bands",
+    ],
+    "clusters": [*EYES, "--where", "marker_b>30", "--cluster-column", "patient"],
+    "counts": [*RATINGS, *EXTRAS],
+    "grades": [*GRADES, *EXTRAS],
+    "odd-labels": ["--labels", "Ärger*;007;ärger*;007", "--scores", "4;3;2;1", "--positive", "Ärger*"],
+    "truth": ["--labels", "true false true false", "--scores", "4 3 2 1"],
+}
 # For the tests that need a process of their own.
 COMMAND = [sys.executable, "-c", "from roc_workbook.cli.command import app; app()"]
 POSIX = pytest.mark.skipif(os.name != "posix", reason="needs POSIX terminals, signals or limits")

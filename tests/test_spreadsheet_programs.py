@@ -1,19 +1,12 @@
 """LibreOffice, Gnumeric and IronCalc as judges of every cell."""
 
-import shlex
-
 import ironcalc
 import pytest
 from sklearn.metrics import confusion_matrix, roc_auc_score
 from support import (
-    BASIC,
     CANCER,
     EXTRAS,
-    EYES,
-    GRADES,
-    LOANS,
-    RATINGS,
-    WINE,
+    KINDS,
     Book,
     cells_of,
     edited,
@@ -27,38 +20,6 @@ from support import (
 
 from roc_workbook import check_workbook, make_workbook
 from roc_workbook.xlsx.engine import differences
-
-SOME = [*CANCER, "--where", "case<=60"]
-KINDS = {
-    "basic": [BASIC, *EXTRAS],
-    "lower": [BASIC, *EXTRAS, "--lower-is-positive", "--spare-rows", "4"],
-    "near-ties": [*CANCER, "--score-column", "naive_bayes", "--threshold", "1", "--id-column", "case"],
-    "folded": [*SOME, "--score-column", "logistic", "--fold", *EXTRAS],
-    "compared": [*SOME, "--score-column", "knn", "--score-column", "tree"],
-    "classes": [*WINE, "--simple"],
-    "validation": [
-        *LOANS,
-        *shlex.split("--where year!=2024 --where exposure<4 --score-column pd --score-column points"),
-        *shlex.split("--direction higher --direction lower --group-column year --weight-column exposure"),
-        *EXTRAS,
-    ],
-    "folded-groups": [
-        *LOANS,
-        "--score-column",
-        "pd",
-        "--where",
-        "exposure<4",
-        "--group-column",
-        "segment",
-        "--fold",
-        "--bands",
-    ],
-    "clusters": [*EYES, "--where", "marker_b>30", "--cluster-column", "patient"],
-    "counts": [*RATINGS, *EXTRAS],
-    "grades": [*GRADES, *EXTRAS],
-    "odd-labels": ["--labels", "Ärger*;007;ärger*;007", "--scores", "4;3;2;1", "--positive", "Ärger*"],
-    "truth": ["--labels", "true false true false", "--scores", "4 3 2 1"],
-}
 
 
 def german_libreoffice(paths, folder):

@@ -13,6 +13,8 @@ MOST_LIVE_ROWS = 20_000
 SLOW_ROWS = 3_000
 # Above this many rows, the cases are folded without being asked.
 FOLD_ABOVE = 100_000
+# With more rows than this, proving the formulas in two threads is quicker than in one.
+WHOLE_PROOF_ROWS = 25_000
 # The most rows of cases in a workbook, summed over its predictors.
 SHEET_ROWS = 250_000
 # The most formulas in a workbook, which bounds the memory. Groups, weights and bands add some for each row.

@@ -179,7 +179,7 @@ def test_a_cell_typed_over_far_down_a_shared_formula_is_named(out):
 
 
 def test_a_fault_that_the_manifest_shares_is_found_by_python(out, monkeypatch):
-    monkeypatch.setattr("roc_workbook.xlsx.verify.verify", lambda *_: None)
+    monkeypatch.setattr("roc_workbook.xlsx.verify._wrong_values", lambda *_: [])
     monkeypatch.setitem(confusion._SHARES, "recall", "[true_positives]/[all_cases]")
     make(out, BASIC)
     assert "recall is 0.5, and Python has 1.0" in "\n".join(map(str, check_workbook(out).findings))

@@ -158,6 +158,8 @@ class Table:
     printed_rows: int | None = None
     # Whether other sheets refer to its columns by defined names, such as roc_tpr, rather than by addresses.
     named: bool = False
+    # Whether its formulas may be proved in a thread of their own, if it is long.
+    proved_apart: bool = False
     scope: str = ""
     # Further names for columns that stand here or in another table, such as {"key": "roc.score"}.
     aliases: Mapping[str, str] = field(default_factory=dict)

@@ -217,7 +217,8 @@ def sheet_prefix(name: str) -> str:
     return f"{name}!" if is_plain else "'" + name.replace("'", "''") + "'!"
 
 
-@dataclass(frozen=True)
+# Compared by identity, so that a run can be the key of a dict.
+@dataclass(frozen=True, eq=False)
 class Run:
     """Cells down one column that were declared together: a table's column, or a single cell."""
 
@@ -232,6 +233,11 @@ class Run:
     @property
     def last(self) -> int:
         return self.first + len(self.values) - 1
+
+    @property
+    def address(self) -> str:
+        """That of its first cell."""
+        return f"{self.sheet.name}!{get_column_letter(self.column)}{self.first}"
 
     @property
     def tolerance(self) -> float:

@@ -4,7 +4,7 @@ The same workbook always gives the same bytes.
 """
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from io import BytesIO
 from itertools import chain
@@ -77,16 +77,20 @@ class Package:
         self._parts = skeleton.saved_parts(workbook)
         _make_way_for_shared_strings(self._parts)
 
-    def written(self, with_results: bool) -> bytes:
-        """The file. Without results it is only for the engine, and so not worth compressing."""
+    def written(self, with_results: bool, half: Sequence[PlacedSheet] = ()) -> bytes:
+        """The file. Without results it is only for the engine, and so not worth compressing.
+
+        The sheets of a `half` take the place of the workbook's own.
+        """
+        stand_ins = {placed.sheet.name: placed for placed in half}
         strings = SharedStrings()
-        writer = RowWriter(self._placement, self._styles, strings, with_results)
+        writer = RowWriter(self._placement, self._styles, strings, with_results, bool(half))
         compression = ZIP_DEFLATED if with_results else ZIP_STORED
         file = BytesIO()
         with ZipFile(file, "w", compression, compresslevel=_COMPRESSION_LEVEL) as archive:
             for name, part in sorted(self._parts.items()):
                 if sheet := self._sheets_by_part.get(name):
-                    rows = writer.rows(sheet.placed, sheet.heights)
+                    rows = writer.rows(stand_ins.get(sheet.placed.sheet.name, sheet.placed), sheet.heights)
                     _write_part(archive, name, _with_rows(part.decode(), sheet.placed, rows))
                 else:
                     _write_part(archive, name, [part])

@@ -56,6 +56,8 @@ class RowWriter:
     strings: SharedStrings
     # Whether each formula has its result beside it. Nothing else in the file depends on this.
     with_results: bool
+    # Whether constants stand in for some of the formulas. The empty text must then stay a text.
+    has_stand_ins: bool = False
 
     def rows(self, placed: PlacedSheet, heights: Mapping[int, float]) -> Iterator[str]:
         """The XML of a sheet's rows from the top down, one row or one batch of rows at a time."""
@@ -104,7 +106,9 @@ class RowWriter:
         if isinstance(value, str):
             if formula:
                 return f' t="str">{formula}<v>{cell_string(value)}</v></c>'
-            return f' t="s"><v>{self.strings.number_of(value)}</v></c>' if value else "/>"
+            return (
+                f' t="s"><v>{self.strings.number_of(value)}</v></c>' if value or self.has_stand_ins else "/>"
+            )
         if isinstance(value, bool):
             return f' t="b">{formula}<v>{value:d}</v></c>'
         return f">{formula}<v>{value}</v></c>"

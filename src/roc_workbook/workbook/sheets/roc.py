@@ -56,6 +56,7 @@ def roc_sheet(predictor: Predictor) -> Sheet:
         highlights=_highlights(predictor, columns, looks),
         printed_rows=min(predictor.step_count, _PRINTED_ROWS),
         named=True,
+        proved_apart=True,
     )
     # An empty cell under the last score would equal a score of 0.
     page.add(*(Cell(NOTHING if column.name == "score" else None) for column in columns))
