@@ -27,10 +27,13 @@ from com.sun.star.table.TableOrientation import ROWS
 _FORMATS = {".xlsx": "Calc MS Excel 2007 XML", ".ods": "calc8"}
 
 # Left alone, LibreOffice shows the stored values of a file that it opens, and leaves a lock file beside it.
+# Threads are on by default, and are named so that the tests keep them.
 _SETTINGS = """<?xml version="1.0"?>
 <oor:items xmlns:oor="http://openoffice.org/2001/registry">
 <item oor:path="/org.openoffice.Office.Calc/Formula/Load">
 <prop oor:name="OOXMLRecalcMode" oor:op="fuse"><value>0</value></prop></item>
+<item oor:path="/org.openoffice.Office.Calc/Formula/Calculation">
+<prop oor:name="UseThreadedCalculationForFormulaGroups" oor:op="fuse"><value>true</value></prop></item>
 <item oor:path="/org.openoffice.Office.Common/Misc">
 <prop oor:name="UseLocking" oor:op="fuse"><value>false</value></prop></item>
 <item oor:path="/org.openoffice.Setup/L10N">

@@ -405,7 +405,7 @@ def groups(sample, names, confidence=0.95):
         rows.append(row)
     aucs = [row["roc_auc"] for row in rows]
     # Cochran's Q is the sum of squares that a weighted fit of one constant leaves.
-    errors = np.array([row["delong_se"] for row in rows])
+    errors = _pooled_errors([sample.only(np.array(names) == name) for name in sorted(set(names))])
     (q,) = np.linalg.lstsq((1 / errors)[:, None], aucs / errors)[1]
     return {
         "groups": rows,
@@ -413,6 +413,21 @@ def groups(sample, names, confidence=0.95):
         "group_sd_auc": stats.tstd(aucs),
         "group_p_value": stats.chi2.sf(q, df=len(rows) - 1),
     }
+
+
+def _pooled_errors(samples):
+    """Each group's standard error, if the placements of a class had the same variance in all groups."""
+    variances = np.zeros(len(samples))
+    for side, other, axis in (("positives", "negatives", 1), ("negatives", "positives", 0)):
+        sizes = np.array([getattr(sample, side).effective_size for sample in samples])
+        spreads = []
+        for sample in samples:
+            own = getattr(sample, side)
+            placements = np.average(sample.outcomes, axis=axis, weights=getattr(sample, other).weights)
+            spread = np.average((placements - sample.auc) ** 2, weights=own.weights**2)
+            spreads.append(spread * own.size / (own.size - 1))
+        variances += np.average(spreads, weights=sizes - 1) / sizes
+    return np.sqrt(variances)
 
 
 def _deciles(sample):

@@ -141,6 +141,9 @@ class ReadOptions(Declared):
     encoding: str | None = option(READING, "If not UTF-8, UTF-16 or Windows-1252.", "NAME")
     delimiter: str | None = option(READING, "The separator, if it is in doubt.", "MARK")
     decimal: str | None = option(READING, "The decimal mark, if it is in doubt.", "point|comma")
+    cluster_case: str | None = option(
+        READING, "Whether letter case tells two clusters apart, if it is in doubt.", "ignore|keep"
+    )
     header_line: int | None = option(READING, "The line of the header; 0 for none.", "N")
     lines: str | None = option(READING, "Take only these lines or rows as the cases, as in 2-40.", "RANGE")
 

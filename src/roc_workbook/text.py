@@ -1,6 +1,8 @@
 """Users' text: made fit for a cell, and compared as people or spreadsheets compare it."""
 
 import re
+from collections.abc import Iterable
+from itertools import count
 from math import isnan
 
 # The code of the language that the default template has.
@@ -30,6 +32,22 @@ def shortened(text: str, most: int = 60) -> str:
 def text_key(text: str) -> str:
     """What is left of a text when letter case and extra spaces do not count."""
     return " ".join(text.split()).casefold()
+
+
+def told_apart(texts: Iterable[str]) -> list[str]:
+    """The texts, with a number after each that a spreadsheet would take for an earlier one.
+
+    >>> told_apart(["Weiss", "Weiß", "WEISS"])
+    ['Weiss', 'Weiß (2)', 'WEISS (3)']
+    """
+    by_key: dict[str, str] = {}
+    for text in texts:
+        name = text
+        numbers = count(2)
+        while text_key(name) in by_key:
+            name = f"{text} ({next(numbers)})"
+        by_key[text_key(name)] = name
+    return list(by_key.values())
 
 
 def natural_key(text: str) -> list[str | int]:

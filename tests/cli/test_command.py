@@ -240,7 +240,8 @@ def test_sigterm_between_two_files_leaves_nothing(tmp_path, monkeypatch):
 )
 def test_the_advice_on_inverted_scores_names_the_option_that_was_given(out, scores, given, advice):
     (note,) = make(out, "--labels", "1 0 1 0", "--scores", scores, *given)["notes"]
-    assert note.endswith(f"to reverse them, {advice}.")
+    assert f"to reverse them, {advice}." in note
+    assert note.endswith("If the other class is the positive one, give --positive '0' instead.")
 
 
 def test_on_windows_a_star_in_a_label_is_no_pattern_of_file_names(monkeypatch):
@@ -248,3 +249,20 @@ def test_on_windows_a_star_in_a_label_is_no_pattern_of_file_names(monkeypatch):
     monkeypatch.setattr(click.Command, "main", lambda _, **keywords: given.update(keywords))
     app.main()
     assert given == {"windows_expand_args": False}
+
+
+@POSIX
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
+def test_stopping_leaves_none_of_the_engines_temporary_files(data, tmp_path, stop):
+    np.savetxt(data, np.column_stack(random_cases(90_000)))
+    (temporary := tmp_path / "temporary").mkdir()
+    with subprocess.Popen(
+        [*COMMAND, data],
+        env=os.environ | {"TMPDIR": str(temporary)},
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    ) as process:
+        while not any(files for _, _, files in os.walk(temporary) if any(".tmp" in name for name in files)):
+            assert process.poll() is None
+        process.send_signal(stop)
+    assert process.returncode == -stop
+    assert list(temporary.iterdir()) == []

@@ -96,17 +96,21 @@ def test_limits_keep_the_order_of_the_scores(values, below):
     texts = [below.format(10) if value < 10 else ">300" if value > 300 else value for value in values]
     pd.DataFrame({"label": np.arange(len(values)) % 2, "score": texts}).to_csv("lab.csv", index=False)
     cases = read_cases("lab.csv")
-    assert scores_of(cases) == [5 if value < 10 else 600 if value > 300 else value for value in values]
-    assert "Only their order matters" in notes_of(cases)
+    assert scores_of(cases) == [9 if value < 10 else 301 if value > 300 else value for value in values]
+    assert ">300 as 301" in notes_of(cases)
 
 
 @pytest.mark.parametrize(
     ("scores", "expected"),
     [
-        ("<0,01|0,01|2,5", [0.005, 0.01, 2.5]),
+        ("<0,01|0,01|2,5", [0, 0.01, 2.5]),
         ("<0|0|>-0", [-1, 0, 1]),
-        ("≤-2|-1|≥5", [-4, -1, 10]),
-        ("<LOD|4|6|> ULOQ", [2, 4, 6, 12]),
+        ("≤-2|-1|≥5", [-2, -1, 5]),
+        ("<LOD|4|6|> ULOQ", [3, 4, 6, 7]),
+        ("<LOD|<LOQ|4,5|6", [4.4, 4.4, 4.5, 6]),
+        ("<0,01|<0,05|0,3|>1|>2", [0.04, 0.04, 0.3, 1.01, 1.01]),
+        ("≤5|>5", [5, 6]),
+        ("<1%|2,5%|>90%", [0.009, 0.025, 0.901]),
     ],
 )
 def test_limits_in_other_notations(read, scores, expected):
@@ -114,14 +118,15 @@ def test_limits_in_other_notations(read, scores, expected):
     assert scores_of(read("|".join(["label;score", *rows]))) == expected
 
 
-@pytest.mark.parametrize("scores", ["<0.01|0.005|1", "<=1|1|2", ">5|6|1", "<5|>3|9"])
+@pytest.mark.parametrize(
+    "scores", ["<0.01|0.005|1", "<=1|1|2", ">5|6|1", "<5|>3|9", "<5|>3", "<0.01|<0.05|0.03"]
+)
 def test_a_limit_among_the_scores_is_refused(refused, scores):
     rows = [f"{place % 2},{score}" for place, score in enumerate(scores.split("|"))]
     assert "order is unknown" in refused("|".join(["label,score", *rows]))
 
 
-def test_named_limits_of_unknown_order_and_words_for_them_are_refused(refused):
-    assert "is not a number" in refused("label,score|1,<LOD|0,<LOQ|1,4|0,5")
+def test_words_that_may_mean_a_limit_are_refused(refused):
     assert "write <LOD" in refused("label,score|1,ND|0,3|1,4|0,5")
 
 

@@ -227,3 +227,8 @@ def test_any_table_can_be_had_as_raw_columns(file):
             "name": ["Ada", "Max"],
             "id": ["07", "x"],
         }
+
+
+@pytest.mark.parametrize("word", ["≤5", "≥", "µ", "±1", "é", "€", "猫", "½", "→"])
+def test_a_lone_sign_in_utf_8_is_not_taken_for_windows_1252(read, word):
+    assert read(f"label,score|{word},2|b,1", positive="b").tables[0].tally.labels == ("b", word)

@@ -97,8 +97,8 @@ def test_what_cannot_be_joined_is_refused(joined, first, second, words):
 
 def test_rows_without_a_partner_are_counted_on_both_sides(joined, out):
     arguments = joined(SCORES + "|a,0.1|b,0.3", OUTCOMES + "|c;1")
-    census = "2 of 6 rows in scores.csv (a, b), and 1 of 5 rows in outcomes.csv (c)"
-    assert census in refusal(*arguments)
+    census = "2 of 6 rows in scores.csv (lines 6, 7), and 1 of 5 rows in outcomes.csv (line 6)"
+    assert f"{census}. They are a, b; c." in refusal(*arguments)
     printed = make(out, *arguments, "--drop-missing")
     assert (printed["roc_auc"], printed["rows_read"], printed["rows_dropped"]) == (0.75, 6, 2)
     (note,) = printed["notes"]
@@ -116,12 +116,16 @@ def test_joined_cases_can_be_folded(out):
     assert write_workbook(cases, out, fold=True).roc_auc == pytest.approx(roc_auc_score(labels, scores))
 
 
-def test_only_the_command_offers_the_file_beside_it(joined, file):
+def test_a_file_that_lacks_its_labels_names_the_option_and_no_other_file(joined):
     joined()
-    file("id,label\nq,1\nr,0\n", "unrelated.csv")
     message = refusal("scores.csv")
-    assert "--join outcomes.csv --id-column id" in message
-    assert "unrelated" not in message
-    with pytest.raises(InputError) as raised:
-        read_cases("scores.csv")
-    assert not any("join" in choice.options for choice in raised.value.choices)
+    assert "add it with --join" in message
+    assert "outcomes" not in message
+
+
+def test_patients_that_repeat_in_either_file_are_asked_about(joined):
+    patients = ["MRN", "m1", "m1", "m2", "m3"]
+    first = "|".join(map(",".join, zip(SCORES.split("|"), patients, strict=True)))
+    second = "|".join(map(";".join, zip(OUTCOMES.split("|"), patients, strict=True)))
+    assert "--cluster-column MRN" in refusal(*joined(first=first))
+    assert "--cluster-column MRN" in refusal(*joined(second=second))

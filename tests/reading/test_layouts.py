@@ -1,5 +1,7 @@
 """The same cases as a table of cutoffs, a table of rates, or a column for each class."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -8,7 +10,7 @@ from hypothesis import strategies as st
 from sklearn.metrics import roc_auc_score, roc_curve
 from support import DATA, Book, command, make, random_cases
 
-from roc_workbook import InputError, read_cases
+from roc_workbook import InputError, read_cases, write_workbook
 
 CUMULATIVE = {"layout": "cumulative", "positives_column": "TP", "negatives_column": "FP"}
 RATES = {"layout": "rates", "score_column": "band", "positives_column": "rate", "total_column": "n"}
@@ -47,10 +49,10 @@ def test_the_points_of_a_curve_give_its_auc(seed, order, with_total):
     table = {"as it is": table, "reversed": table[::-1], "shuffled": table.sample(frac=1, random_state=0)}[
         order
     ]
-    options = CUMULATIVE
+    options = CUMULATIVE | {"as_is": True}
     if with_total:
         table = table.assign(flagged=table["TP"] + table.pop("FP"))
-        options = CUMULATIVE | {"negatives_column": None, "total_column": "flagged"}
+        options |= {"negatives_column": None, "total_column": "flagged"}
     assert auc_of(read_cases(saved(table), **options)) == pytest.approx(roc_auc_score(labels, scores))
 
 
@@ -91,6 +93,7 @@ def test_running_totals_are_never_read_as_counts_unasked(read):
     columns = {"positives_column": "TP", "negatives_column": "FP"}
     with pytest.raises(InputError, match="running total") as raised:
         read(text, **columns)
+    columns["as_is"] = True
     aucs = [auc_of(read(text, **columns, **choice.options)) for choice in raised.value.choices[:2]]
     assert aucs == pytest.approx([0.88, 0.7004], abs=1e-4)
 
@@ -213,3 +216,74 @@ def test_each_layout_gives_a_sound_workbook(out, arguments, auc):
     make(out, DATA / "inputs" / name, *options)
     assert Book(out, calculate=True)["roc_auc"] == pytest.approx(auc)
     assert command("--check", out).exit_code == 0
+
+
+@pytest.mark.parametrize("others", ["", ",25,100|,60,90|,85,80", ",0.25,1|,0.6,0.9|,0.85,0.8"])
+def test_without_fn_and_tn_only_the_user_knows_the_sizes(read, others):
+    rows = map("".join, zip(["4,5,0", "3,12,5", "2,17,10"], (others or "||").split("|"), strict=True))
+    text = "|".join(["cutoff,TP,FP" + (",Sensitivity,Specificity" if others else ""), *rows])
+    with pytest.raises(InputError, match="flag every case") as raised:
+        read(text, **CUMULATIVE)
+    (choice,) = raised.value.choices
+    assert "17 positive and 10 negative" in choice.label
+    assert counts_of(read(text, **CUMULATIVE, **choice.options))[1:] == ([5, 7, 5], [0, 5, 5])
+
+
+@pytest.mark.parametrize(
+    "text", ["cutoff,TP,FP,FN|3,5,0,15|2,12,2,8", "cutoff,TP,FP,FN,TN|3,5,0,15,9|2,12,2,7,7"]
+)
+def test_no_answer_overrules_cases_that_fn_shows(refused, text):
+    assert "stop short" in refused(text, **CUMULATIVE, as_is=True)
+
+
+@pytest.mark.parametrize(
+    ("cutoffs", "best", "is_lower"),
+    [
+        ("30 20 10", 10, False),
+        (">=30 >=20 ≥10", 10, False),
+        ("<=10 <=20 ≤30", 30, True),
+        (">3 >2 >1", ">1", False),
+        ("<1 <2 <3", "<3", True),
+        ("inf 0.6 0.4", "0.4", False),
+    ],
+)
+def test_a_cutoff_means_what_its_table_says(out, file, cutoffs, best, is_lower):
+    rows = map("{},{}".format, cutoffs.split(), ["5,15,0,30", "12,8,2,28", "17,3,6,24"])
+    table = file("\n".join(["cutoff,TP,FN,FP,TN", *rows]))
+    result = write_workbook(read_cases(table, **CUMULATIVE), out, threshold=best, simple=True)
+    assert (result.roc_auc, result.best_cutoff, result.lower_is_positive) == (
+        pytest.approx(0.865),
+        best,
+        is_lower,
+    )
+    assert (result.true_positives, result.false_positives) == (17, 6)
+    assert command("--check", out).exit_code == 0
+
+
+@pytest.mark.parametrize("end", ["-inf", "<2"])
+def test_a_last_row_at_the_end_of_the_scale_flags_every_case(read, end):
+    cases = read(f"cutoff,TP,FP|inf,0,0|3,12,2|2,17,6|{end},20,30", **CUMULATIVE)
+    assert counts_of(cases) == ([3, 2, 1], [12, 5, 3], [2, 4, 24])
+
+
+def test_totals_that_rise_with_bare_cutoffs_leave_the_direction_to_the_user(read, out):
+    cases = read("cutoff,TP,FN,FP,TN|10,5,15,0,30|20,12,8,2,28|30,17,3,6,24", **CUMULATIVE)
+    with pytest.raises(InputError, match="lower or a higher") as raised:
+        write_workbook(cases, out)
+    assert write_workbook(cases, out, **raised.value.choices[0].options).roc_auc == pytest.approx(0.865)
+
+
+def test_signs_that_contradict_the_totals_are_refused(refused):
+    text = "cutoff,TP,FN,FP,TN|>=10,5,15,0,30|>=20,12,8,2,28|>=30,17,3,6,24"
+    assert "points the other way" in refused(text, **CUMULATIVE)
+
+
+@given(SEEDS, st.sampled_from(["fpr,tpr", "1 - Specificity,Sensitivity", "Specificity (%),Sensitivity (%)"]))
+def test_points_are_refused_with_their_area(seed, header):
+    labels, scores = random_cases(30, seed, decimals=1)
+    x, y, _ = roc_curve(labels, scores)
+    rates = np.column_stack([100 - 100 * x, 100 * y] if "%" in header else [x, y])
+    with pytest.raises(InputError, match="points are no cases") as raised:
+        read_cases(saved(pd.DataFrame(rates, columns=header.split(","))))
+    area = float(re.search(r"area is ([\d.]+)\.", str(raised.value))[1])
+    assert (area, raised.value.choices) == (pytest.approx(roc_auc_score(labels, scores), abs=1e-4), [])

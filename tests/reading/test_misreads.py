@@ -198,8 +198,8 @@ def test_whole_numbers_that_would_tie_are_refused(read, refused):
 @pytest.mark.parametrize(
     ("text", "options", "words"),
     [
-        (FOUR_CASES + "A,1,0.2", {}, "repeated in 'id': 'A'"),
-        (FOUR_CASES + "A,1,0.2", {"id_column": "id", "as_is": True}, "repeated in 'id': 'A'"),
+        (FOUR_CASES + "A,1,0.2", {}, "repeated in 1 of 5 rows (line 6)"),
+        (FOUR_CASES + "A,1,0.2", {"id_column": "id", "as_is": True}, "repeated in 1 of 5 rows (line 6)"),
         (FOUR_CASES + "E,1,-999", {}, "'score!=-999'"),
         (FOUR_CASES + "E,1,99", {}, "'score!=99'"),
         ("label,score|1,0.5|0,0.4|1,0.8", {}, "not the model's predictions"),
@@ -236,8 +236,8 @@ def test_only_notes_about_options_are_kept_from_the_summary(read, text, options,
 
 
 def test_a_note_that_quotes_two_hyphens_from_the_data_is_on_the_summary(file, out):
-    make(out, file("id,label,score\nA--1,1,0.9\nB--1,0,0.4\nA--1,1,0.3\n"))
-    assert "Identifiers are repeated in 'id': 'A--1'" in sheet_text(out, "Summary")
+    make(out, file("label,score\n1,0.9\n0,0.4\nA--1,0.3\n"), "--positive", "1", "--as-is")
+    assert "all the rest: '0' (1), 'A--1' (1)" in sheet_text(out, "Summary")
 
 
 def test_predictions_are_labels_only_when_asked():

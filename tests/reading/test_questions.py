@@ -1,17 +1,20 @@
 """Each doubt is a question, and its choices lead to the right AUC."""
 
 import json
+import shlex
 import shutil
 from pathlib import Path
 
+import numpy as np
+import pandas as pd
 import pytest
-from support import DATA, case_id, command, listed_cases
+from support import DATA, case_id, command, listed_cases, parts
 
 from roc_workbook import InputError, make_workbook, read_cases, write_workbook
 
 INPUTS = DATA / "inputs"
 MOST_ANSWERS = 5
-QUESTIONS = listed_cases("inputs/questions.json", Path())
+QUESTIONS = listed_cases("inputs/questions.json", Path()) + listed_cases("inputs/edges.json", Path())
 # The older hard inputs list their refusals. Each of these has a right AUC behind its question.
 BEHIND_REFUSALS = [
     ("one-two.csv", "", 5 / 6),
@@ -28,8 +31,10 @@ BEHIND_REFUSALS = [
     ("totals-then-side-cells.csv", "", 0.7534456034518873),
     ("cutoff-table.csv", "", 0.88),
     ("rate-table.csv", "", 0.7582785057908759),
-    ("join-scores.csv", "", 7 / 9),
-    ("join-outcomes.csv", "", 7 / 9),
+    ("join-scores.csv", "--join join-outcomes.csv", 7 / 9),
+    ("join-outcomes.csv", "--join join-scores.csv", 7 / 9),
+    ("cutoffs-at-most.csv", "", 0.865),
+    ("cutoffs-inf.csv", "", 0.7981666666666666),
 ]
 
 
@@ -58,10 +63,10 @@ def first_run(case):
 
 
 def answers_to(auc, arguments, answers_left=MOST_ANSWERS):
-    """The labels of the first choices that lead to this AUC, or None."""
+    """The labels of the first choices that lead to this AUC, or to any if it is None. Otherwise None."""
     printed = run(arguments)
     if "error" not in printed:
-        return [] if printed["roc_auc"] == pytest.approx(auc, abs=1e-9) else None
+        return [] if auc is None or printed["roc_auc"] == pytest.approx(auc, abs=1e-6) else None
     for choice in printed["choices"] if answers_left else []:
         rest = answers_to(auc, choice["arguments"], answers_left - 1)
         if rest is not None:
@@ -73,14 +78,21 @@ def answers_to(auc, arguments, answers_left=MOST_ANSWERS):
 def test_hard_inputs(inputs, case):
     if "reach" in case:
         assert answers_to(case["reach"]["roc_auc"], first_run(case)) is not None
-        answered = run([*first_run(case), *case["answers"].split()])
-        assert answered["roc_auc"] == pytest.approx(case["reach"]["roc_auc"], abs=1e-9)
+        answered = run([*first_run(case), *shlex.split(case["answers"])])
+        # Some are listed to six decimals.
+        assert case["reach"]["roc_auc"] in (pytest.approx(answered["roc_auc"]), round(answered["roc_auc"], 6))
+        return
+    if "never" in case:
+        assert answers_to(None, first_run(case)) is None
         return
     printed = run(first_run(case))
-    if "stop" in case:
+    if "stop" in case or ("or_refuse" in case and "error" in printed):
         assert "error" in printed
         return
-    assert printed["roc_auc"] == pytest.approx(case["expect"]["roc_auc"], abs=1e-9)
+    expected = case.get("expect", {})
+    assert {name: printed[name] for name in expected} == pytest.approx(expected, rel=1e-9, abs=0)
+    written = "".join(parts("out.xlsx").values())
+    assert [text for text in case.get("absent", ()) if text in written] == []
     assert case.get("note", "") in " ".join(printed["notes"])
     if "group_names" in case:
         assert [group["name"] for group in printed["groups"]] == case["group_names"]
@@ -93,6 +105,7 @@ def test_a_bare_run_leads_to_the_right_auc(inputs, file, args, auc):
 
 def test_the_walk_can_fail(inputs):
     assert answers_to(0.123, first_run({"arguments": ["one-two.csv"]})) is None
+    assert answers_to(None, first_run({"arguments": ["one-two.csv"]})) is not None
 
 
 @pytest.mark.parametrize(
@@ -181,3 +194,31 @@ def test_python_is_offered_only_what_its_function_takes(out):
     with pytest.raises(InputError) as raised:
         write_workbook(read_cases(INPUTS / "ties.csv"), out)
     assert [choice.options for choice in raised.value.choices] == [{"force": True}]
+
+
+def test_a_heading_that_says_outcome_comes_first_among_many():
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame({f"item {number}": rng.integers(2, size=40) for number in range(140)})
+    table = table.assign(**{"Predicted Outcome": table["item 0"], "Actual Outcome": ["ill", "well"] * 20})
+    with pytest.raises(InputError) as raised:
+        read_cases(table.assign(score=rng.random(40)))
+    offered = [choice.options["label_column"] for choice in raised.value.choices]
+    assert (offered[0], offered[-1], len(offered)) == ("Actual Outcome", "Predicted Outcome", 142)
+
+
+@pytest.mark.parametrize("caption", ["", "Actual"])
+def test_the_captions_of_a_matrix_beside_the_cases_are_never_the_labels_unasked(read, caption):
+    side = [f",,{caption},Called,Called", ",,,0,1", ",,0,9,1", ",,1,2,8", *[",,,,"] * 17]
+    cases = ["state,risk", *(f"{'abc'[row % 3]},{row / 20}" for row in range(20))]
+    text = "|".join(map("".join, zip(cases, side, strict=True)))
+    with pytest.raises(InputError, match="label_column") as raised:
+        read(text, score_column="risk", drop_missing=True)
+    assert raised.value.choices[0].options == {"label_column": "state"}
+    assert len(read(text, label_column="state", score_column="risk", positive="a").tables[0]) == 20
+
+
+@pytest.mark.parametrize("name", ["MRN", "pid", "patient_nbr", "customer_id", "Client No."])
+def test_people_who_repeat_are_asked_about_by_their_usual_headings(read, name):
+    with pytest.raises(InputError) as raised:
+        read(f"{name},label,score|11,1,0.9|11,1,0.8|12,0,0.3|13,0,0.85")
+    assert raised.value.choices[0].options == {"cluster_column": name}

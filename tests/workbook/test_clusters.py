@@ -77,7 +77,7 @@ def test_in_fixed_order_a_changed_cluster_gives_a_message(out, monkeypatch):
 def test_a_repeated_patient_is_asked_about_and_the_answer_is_told(out):
     assert "--cluster-column patient" in refusal(*EYES)
     independent = make(out, *EYES, "--as-is")
-    assert "repeated in 'patient'" in sheet_text(out, "Comparison")
+    assert "repeated in 112 of 252 rows" in sheet_text(out, "Comparison")
     clustered = make(out, *EYES, "--cluster-column", "patient", "--force")
     assert (clustered["notes"], clustered["delong_se"] > independent["delong_se"]) == ([], True)
     assert "for 140 clusters by patient" in sheet_text(out, "Checks")
@@ -127,3 +127,20 @@ def test_python_and_size_limits(out):
         make_workbook(LABELS, SCORES, out, clusters=NAMES, sample_weight=SCORES)
     with pytest.raises(InputError, match="up to 20,000 rows"):
         make_workbook(*random_cases(20_001), out, clusters=np.arange(20_001) // 2)
+
+
+def test_names_that_a_spreadsheet_takes_for_one_stay_apart(out):
+    labels, scores = random_cases(24)
+
+    def error_with(names, **options):
+        result = make_workbook(labels, scores, out, clusters=np.repeat(names, 6), force=True, **options)
+        assert check_workbook(out).sound
+        return result.delong_se
+
+    apart, merged = error_with(["a", "b", "c", "d"]), error_with(["a", "a", "c", "d"])
+    assert apart != pytest.approx(merged)
+    assert error_with(["Weiß", "Weiss", "Weiss (2)", "d"]) == pytest.approx(apart)
+    with pytest.raises(InputError, match="only in letter case") as raised:
+        error_with(["aB", "Ab", "c", "d"])
+    errors = [error_with(["aB", "Ab", "c", "d"], **choice.options) for choice in raised.value.choices]
+    assert errors == pytest.approx([merged, apart])

@@ -1,23 +1,31 @@
 """What the first sheet leads with, and how the sheets show thresholds, cutoffs and scores."""
 
+import re
+from pathlib import Path
+
 import numpy as np
 import openpyxl
 import pytest
+from pypdf import PdfReader
 from support import (
     BASIC,
     CANCER,
+    DATA,
     EYES,
     LOANS,
     SAMPLES,
     Book,
+    after,
     edited,
+    libreoffice,
     make,
     parts,
     random_cases,
+    refusal,
     sheet_text,
 )
 
-from roc_workbook import limits, make_workbook
+from roc_workbook import check_workbook, limits, make_workbook
 
 PD = [*LOANS, "--score-column", "pd"]
 
@@ -47,7 +55,7 @@ def test_summary_leads_with_all_that_was_asked(out):
         "Only the rows where status ≠ indeterminate",
         "The claimed AUC is 0.81, and these cases give 0.773. The claim is not confirmed",
         "has fallen from 0.830",
-        "0.814 for 2023 and 0.702 for 2025. Over all groups, the differences could be chance (p = 0.0775)",
+        "0.814 for 2023 and 0.702 for 2025. Over all groups, the differences could be chance (p = 0.0557)",
         "At the threshold ≥ 0.2, sensitivity is 67.4% and specificity 75.1%",
     ]
     assert [words for words in told if words not in lead] == []
@@ -70,8 +78,9 @@ def test_summary_leads_with_all_that_was_asked(out):
         ((1, 1, 1), "the same AUC"),
         ((1.1, 1, 1), "could be chance"),
         ((1, 4, 0), "for 2, but only 0.5"),
-        ((30, 2, 0), "for 2, but only 0.5"),
-        ((30, 30, 0), "cannot be tested"),
+        ((30, 2, 0), "1.000 for 1, but only 0.5"),
+        ((30, 30, 0), "differ clearly"),
+        ((30, 30, -30), "cannot be tested"),
     ],
 )
 def test_groups_that_differ_are_named_whatever_the_first_one_is(out, shifts, words):
@@ -178,3 +187,54 @@ def test_a_handout_on_25_cases_of_ones_own(out, scores, is_logarithmic):
     text = sheet_text(out, "Lesson").lower()
     assert [word for word in ("excerpt", "bank", "spam", "credit") if word in text] == []
     assert "tpr (sensitivity)" in text
+
+
+def test_the_sentence_says_which_groups_take_no_part(out):
+    labels, scores = random_cases(60)
+    groups = np.where((labels == 0) & (np.arange(60) > 50), "well", np.resize(["a", "b"], 60))
+    make_workbook(labels, scores, out, groups=groups, simple=True)
+    lead = above_the_auc(out)
+    assert "Among the tested groups, the differences could be chance" in lead
+    assert lead.endswith("Groups left out for having only one class: 1.")
+
+    # The group gets a positive, and three new ones find two spare lines.
+    lead = above_the_auc(
+        out,
+        input_labels=dict(zip(range(60, 66), [1, 1, 0, 1, 0, 1], strict=True)),
+        input_scores=dict(zip(range(60, 66), [0.9, 0.8, 0.3, 0.7, 0.2, 0.5], strict=True)),
+        input_groups=dict(zip(range(60, 66), ["well", "x", "x", "y", "y", "z"], strict=True)),
+    )
+    assert lead.endswith("). Rows of new groups left out for want of a line: 1.")
+    assert "all groups" not in lead
+
+
+def test_a_rate_reads_as_all_or_none_only_if_it_is(out, tmp_path):
+    Path("counts.csv").write_text("score,bad,good\n0.9,29999,1\n0.1,1,29999\n")
+    counts = ["counts.csv", "--positives-column", "bad", "--negatives-column", "good"]
+    make(out, *counts, "--threshold", "0.5")
+    assert "sensitivity is > 99.9% and specificity > 99.9%" in above_the_auc(out)
+    assert "sensitivity is 100.0% and specificity 0.0%" in above_the_auc(out, threshold=0)
+    # A page, unlike a CSV file, has the numbers as they are shown.
+    nearly, exactly = (
+        PdfReader(path).pages[0].extract_text()
+        for path in libreoffice([out, edited(out, threshold=0)], tmp_path / "shown", to="pdf")
+    )
+    assert "99.996667%" in nearly
+    assert not re.search(r"\b(100|0)\.0%", nearly)
+    assert re.findall(r"there\s*([\d.]+%)", exactly)[:2] == ["100.0%", "0.0%"]
+
+
+def test_a_threshold_past_a_limit_gives_no_counts(out):
+    laboratory = DATA / "inputs" / "above-limit.csv"
+    assert "past a limit" in refusal(laboratory, "--threshold", "250", "-o", out)
+    assert make(out, laboratory, "--threshold", "200")["true_positives"] == 3
+    assert after(out, threshold=201)["true_positives"] == 3
+    past = after(out, threshold=250)
+    assert past["true_positives"] == "not ready"
+    assert "past a limit" in past["threshold_status"]
+    assert check_workbook(edited(out, threshold=250)).sound
+
+
+def test_the_usual_threshold_is_not_taken_past_a_limit(out):
+    result = make_workbook([1, 1, 0, 0], [">0.3", 0.25, 0.1, "<0.05"], out)
+    assert (result.threshold, result.true_positives) == (0.25, 2)

@@ -2,9 +2,12 @@
 
 import re
 from dataclasses import replace
+from html import unescape
+from itertools import pairwise
 
 import pytest
-from support import BASIC, ROOT
+from openpyxl.formula import Tokenizer
+from support import BASIC, KINDS, ROOT, make, parts
 
 from roc_workbook import read_cases
 from roc_workbook.layout.blocks import Formula, Row, Table
@@ -142,3 +145,32 @@ def test_the_sheets_seldom_ask_what_kind_of_data_they_have():
         line for path in sheets for line in path.read_text("utf-8").splitlines() if question.search(line)
     ]
     assert 0 < len(lines) < 20, "\n".join(lines)
+
+
+def fallbacks(formula):
+    """The second argument of each IFERROR."""
+    open_functions = []
+    for token, following in pairwise(Tokenizer(f"={formula}").items):
+        if token.subtype == "OPEN":
+            open_functions.append(token.value)
+        elif token.subtype == "CLOSE":
+            open_functions.pop()
+        elif token.type == "SEP" and open_functions[-1] == "IFERROR(":
+            yield following.value
+
+
+@pytest.mark.parametrize("arguments", [*KINDS.values(), ["--example", "lab", "--exercise"]])
+def test_no_error_is_turned_into_a_number(out, arguments):
+    make(out, *arguments)
+    formulas = re.findall("<f[^>/]*>([^<]*)</f>", "".join(parts(out).values()))
+    shapes = {
+        re.sub(r"(?<=[A-Z$])\d+", "1", unescape(formula)) for formula in formulas if "IFERROR" in formula
+    }
+    found = {fallback for formula in shapes for fallback in fallbacks(formula)}
+    assert found
+    # FALSE answers whether a typed entry is valid.
+    assert [each for each in found if not each.startswith('"') and each != "FALSE"] == []
+
+
+def test_the_search_for_fallbacks_finds_a_nested_number():
+    assert list(fallbacks('IFERROR(IF(A1,IFERROR(1/(A2),0),2),"no")')) == ["0", '"no"']

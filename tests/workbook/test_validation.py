@@ -105,7 +105,7 @@ def test_a_group_with_one_class_says_so_and_stops_nothing(out):
 def test_more_groups_cost_no_more_formulas_a_case(out):
     labels, scores = random_cases(500)
     few, many = (make_workbook(labels, scores, out, groups=np.arange(500) % k, force=True) for k in (2, 50))
-    assert many.formulas_checked - few.formulas_checked < 48 * 25
+    assert many.formulas_checked - few.formulas_checked < 48 * 30
 
 
 def test_grades_are_the_bands_and_a_break_in_their_order_is_marked(out):

@@ -26,6 +26,7 @@ KINDS = [
 EXCEL_2010_FUNCTIONS = {
     *("ABS", "AND", "AVERAGE", "COUNT", "COUNTA", "COUNTIF", "COUNTIFS", "DAY", "EXP", "FIXED", "IF"),
     *("IFERROR", "INDEX", "INT", "ISBLANK", "ISERROR", "ISNUMBER", "ISTEXT", "LARGE", "LN", "MATCH", "MAX"),
+    *("ISREF", "LEN"),
     *("MIN", "MOD", "MONTH", "N", "NORMSDIST", "NORMSINV", "NOT", "OR", "RANK", "RIGHT", "ROUND", "ROUNDUP"),
     *("ROW", "ROWS", "SMALL", "SQRT", "STDEV", "SUBTOTAL", "SUM", "SUMIF", "SUMIFS", "SUMPRODUCT", "TRIM"),
     *("CHIDIST", "YEAR"),
@@ -124,6 +125,9 @@ def test_the_roc_charts_settings(basic):
     assert "AUC = 0.960" in [label.text for label in chart.findall(".//{*}tx//{*}v")]
     # Labels at the points take the place of a legend, which could run into the title of an axis.
     assert (settings("legendPos"), settings("dLbl/showSerName")) == (set(), {"1"})
+    for label in chart.findall(".//{*}dLbl"):
+        assert label.find("{*}txPr/{*}bodyPr").get("wrap") == "none"
+        assert label.find("{*}spPr/{*}noFill") is not None
 
 
 def test_the_roc_charts_points(basic):

@@ -19,6 +19,9 @@ class Scale:
     # Empty if the scores are numbers.
     grades: tuple[str, ...] = ()
     lower_is_positive: bool = False
+    # Scores beyond these were not measured, and are only known to be "<0.01" or ">200".
+    lower_limit: float | None = None
+    upper_limit: float | None = None
 
     @property
     def sign(self) -> int:
@@ -48,6 +51,12 @@ class Scale:
     def flags(self, levels: Floats, threshold: float) -> Flags:
         """Which levels the threshold flags: those equal to it, and those on its positive side."""
         return self.sign * levels >= self.sign * threshold
+
+    def is_past_limit(self, levels: Floats, threshold: float) -> bool:
+        """Whether nobody can know which cases the threshold flags. The score that stands for them is safe."""
+        is_under = self.lower_limit is not None and threshold < self.lower_limit
+        is_over = self.upper_limit is not None and threshold > self.upper_limit
+        return (is_under or is_over) and threshold not in levels
 
     def are_probabilities(self, levels: Floats) -> bool:
         return not self.grades and not self.lower_is_positive and not np.any((levels < 0) | (levels > 1))

@@ -63,14 +63,24 @@ class ScoreTable:
 
 @dataclass(frozen=True)
 class Note:
-    """Something that the user should know about how the input was read."""
+    """Something that the user should know about how the input was read.
+
+    A workbook is passed on, and its input may hold names. So what a note says there gives counts and line
+    numbers, and quotes only the columns that are in the workbook.
+    """
 
     text: str
-    # A note that advises an option, or reports what one did, is for whoever runs the command. The others
-    # are for every reader of the workbook, and so stand on its first sheet.
+    # A note that advises an option, or reports what one did, is only printed, and so may quote any column.
+    # The others are for every reader of the workbook, and stand on its first sheet.
     advises_option: bool = False
     # Whether it says which rows were left out. The Checks sheet has a list of those in its place.
     about_dropped: bool = False
+    # What the Checks sheet says in place of a note that is only printed.
+    for_checks: str = ""
+
+    @property
+    def in_workbook(self) -> str:
+        return self.for_checks if self.advises_option else self.text
 
 
 @dataclass(frozen=True)
@@ -86,6 +96,8 @@ class Source:
     columns: Mapping[str, str] = field(default_factory=dict)
     # The roles whose values were worked out from the input, as counts are from running totals.
     derived_roles: tuple[str, ...] = ()
+    # Which scores mean more likely positive, unless the user says. It is empty if the user must be asked.
+    direction: str = "higher"
     rows_read: int = 0
     # The lines that were left out, by the reason, such as "totals_row" or "missing_score".
     dropped: Mapping[str, list[int]] = field(default_factory=dict)

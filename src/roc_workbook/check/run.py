@@ -20,7 +20,7 @@ from roc_workbook.check.format3 import Format3
 from roc_workbook.check.report import CheckReport, Finding
 from roc_workbook.check.saved import EngineBook, SavedWorkbook, StoredRecord
 from roc_workbook.check.spelling import respell_dates, respell_letters, respell_truth_values
-from roc_workbook.check.values import threshold_became_a_score, wrong_results, wrong_values
+from roc_workbook.check.values import has_unpooled_test, threshold_became_a_score, wrong_results, wrong_values
 from roc_workbook.progress import CHECKING, Progress, silently
 from roc_workbook.record.envelope import Record
 from roc_workbook.stats.study import Study, suffix_of
@@ -93,6 +93,11 @@ def _check_cells(book: EngineBook, form: Format, moved: list[Finding]) -> CheckR
         reported = {finding.cell for finding in findings}
         findings += [effect for effect in effects if effect.cell not in reported]
 
+    if has_unpooled_test(book):
+        form.notes.append(
+            "Its test over all groups is that of release 0.4, which too often finds that small groups "
+            "differ. That p-value was not compared with Python's. Make the workbook again for a sound one."
+        )
     return CheckReport(
         findings=list(dict.fromkeys(findings)),
         data_unchanged=unchanged,

@@ -77,12 +77,17 @@ def _comparable(value: Any) -> Any:
     return _NUMBER_MARKS.sub("", trimmed(value)) if isinstance(value, str) else value
 
 
+def has_unpooled_test(book: EngineBook) -> bool:
+    """Whether the workbook is of release 0.4, whose test over groups Python no longer computes."""
+    return "group_p_value" in book.saved.names and "positive_pooled" not in book.saved.names
+
+
 def wrong_results(book: EngineBook, study: Study) -> Iterator[Finding]:
     """Finds named results that the formulas calculate otherwise than Python does."""
     grades = {grade for ranked in study.ranked_tables for grade in ranked.table.scale.grades}
     for name, results in _results_by_defined_name(study).items():
         span = book.saved.names.get(name)
-        if not span:
+        if not span or (name.startswith("group_p_value") and has_unpooled_test(book)):
             continue
         # The Groups sheet may have spare lines after those in use.
         found = book.values(span)[: len(results)]

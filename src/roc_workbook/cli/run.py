@@ -60,7 +60,7 @@ class _Input:
 
     def cases(self, file: str, options: ReadOptions) -> Cases:
         if self._read is None or self._read[0] != options:
-            self._reader = self._reader or Reader(file, offers_neighbours=file != STANDARD_INPUT)
+            self._reader = self._reader or Reader(file)
             self._read = (options, self._reader.read(options))
             # The file's cells can take more memory than the workbook, and later questions are about that.
             self._reader = None

@@ -58,6 +58,8 @@ _FACTOR = 48_271
 _PADDING = 1_000_000
 # With more pairs than this, a count in thousandths would lose its last digits.
 _MOST_PAIRS = 1e11
+# No answer is larger, and MOD fails on much larger numbers.
+_LARGEST_ENTRY = 2e15
 
 
 class SelfMarking(Worksheet):
@@ -151,7 +153,7 @@ class SelfMarking(Worksheet):
     def _order_columns(self) -> list[Column]:
         """The answers are hidden by row, so each score has to stay in its row."""
         scores = self.problem.scores
-        moved = "IFERROR(IF([working.score:same]=[score],0,1),1)"
+        moved = "IF(ISERROR([working.score:same]),1,IF([working.score:same]=[score],0,1))"
         return [
             Column("score", objects(scores), "plain working"),
             _formula_column("moved", moved, 0, len(scores)),
@@ -183,7 +185,8 @@ class SelfMarking(Worksheet):
             columns += _hidden_bounds(name, bounds, self._new_salts(cells))
             if_number = f"IF({_is_within(f'[{item}_entry]', name)},{verdict},{if_number})"
         if_not = f'IF([{item}_entry]="",{_EMPTY},IF([{item}_entry]="t",{_MISTAKE_VERDICTS["text"]},{_WRONG}))'
-        text = f"IF(ISNUMBER([{item}_entry]),IFERROR({if_number},{_WRONG}),{if_not})"
+        if_number = f"IF(ABS([{item}_entry])>{_LARGEST_ENTRY:G},{_WRONG},{if_number})"
+        text = f"IF(ISNUMBER([{item}_entry]),{if_number},{if_not})"
         return [*columns, _formula_column(item, text, _EMPTY, cells)]
 
     def _cutoff_search_columns(self) -> list[Column]:
@@ -194,12 +197,12 @@ class SelfMarking(Worksheet):
         rows = len(self.problem.scores)
         typed = _entry("best_cutoff")
         if self.predictor.scale.grades:
-            distance = f"IF(TRIM({typed})=[working.score:same],0,1)"
+            distance = f"IF(ISERROR({typed}),1,IF(TRIM({typed})=[score],0,1))"
             flagged = "1-[distance]"
         else:
             sign = "<=" if self.predictor.scale.lower_is_positive else ">="
-            flagged = f"IF(ISNUMBER({typed}),IF([working.score:same]{sign}{typed},1,0),0)"
-            distance = f"IF(ISNUMBER({typed}),ABS({typed}-[working.score:same]),1)"
+            flagged = f"IF(ISNUMBER({typed}),IF([score]{sign}{typed},1,0),0)"
+            distance = f"IF(ISNUMBER({typed}),ABS({typed}-[score]),1)"
         salts = self._new_salts(rows)
         decoys = salts + self._new_salts(rows) % (_PRIME // 2) + 1
         fingerprints = _fingerprint(np.where(self.problem.best_rows, salts, decoys))
@@ -207,8 +210,8 @@ class SelfMarking(Worksheet):
         is_last = "[flagged]>N([flagged:below])"
         is_best = f"{_fingerprint_formula('[salt]')}=[fingerprint]"
         return [
-            _formula_column("distance", f"IFERROR({distance},1)", 1, rows),
-            _formula_column("flagged", f"IFERROR({flagged},0)", 0, rows),
+            _formula_column("distance", distance, 1, rows),
+            _formula_column("flagged", flagged, 0, rows),
             _stored_column("salt", salts),
             _stored_column("fingerprint", fingerprints),
             _formula_column("found", f"IF(OR({is_named},{is_last}),IF({is_best},1,0),0)", 0, rows),
@@ -219,7 +222,7 @@ class SelfMarking(Worksheet):
         verdict = f"IF(COUNTIF([marks.found],1)>0,{_RIGHT},{_WRONG})"
         if not self.predictor.scale.grades:
             verdict = f"IF(ISTEXT({typed}),{_MISTAKE_VERDICTS['text']},{verdict})"
-        verdict = f'IFERROR(IF(TRIM({typed})="",{_EMPTY},{verdict}),{_WRONG})'
+        verdict = f'IF(ISERROR({typed}),{_WRONG},IF(TRIM({typed})="",{_EMPTY},{verdict}))'
         return [
             _formula_column("best_cutoff", verdict, _EMPTY),
             _formula_column("nearest", "MIN([marks.distance])", 1),

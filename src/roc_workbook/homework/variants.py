@@ -153,13 +153,12 @@ def _file_set(folder: Path, input_files: Sequence[str | Path | None], force: boo
 def _draw(pool: Cases | None, homework: Homework, count: int, options: Options) -> list[Variant]:
     """The variants. The direction, rounding and threshold decide their difficulty, so they apply first."""
     rng = np.random.default_rng(homework.seed)
-    lower_is_positive = inputs.for_each(options.directions, 1, "--direction", "higher") == ["lower"]
-    table = pool.tables[0] if pool else made_up_pool(homework.cases, rng, lower_is_positive)
-    table = replace(table, scale=replace(table.scale, lower_is_positive=lower_is_positive))
+    table = pool.tables[0] if pool else made_up_pool(homework.cases, rng, options.directions == ["lower"])
+    (table,) = inputs.with_directions([table], pool.source if pool else Source(), options)
     if options.round_scores is not None and not table.scale.grades:
         table = replace(table, scores=round_scores(table.scores, options.round_scores))
     (typed,) = inputs.for_each(options.thresholds, 1, "--threshold", None)
-    threshold = None if typed is None else inputs.given_threshold(table.scale, typed).level
+    threshold = None if typed is None else inputs.given_threshold(table.scale, table.scores, typed).level
     return list(draw_variants(table, count, homework.cases, threshold, rng))
 
 
@@ -175,6 +174,7 @@ def _source(pool: Cases | None, homework: Homework, count: int) -> Source:
         sha256=source.sha256,
         joined=source.joined,
         columns={role: name for role, name in source.columns.items() if role in ("label", "score")},
+        direction=source.direction,
         rows_read=homework.cases,
         conditions=source.conditions,
         options=(*source.options, f"{how_many} --seed {homework.seed} --cases {homework.cases}"),

@@ -76,11 +76,17 @@ def first_of(*branches: tuple[Test, Term], otherwise: Term) -> Term:
 def or_else(term: Term, words: Term) -> Term:
     """An IFERROR, for arithmetic that fails exactly where Python expects NaN.
 
-    It fails by a zero divisor, or because one of its figures shows words in place of a number.
+    It fails by a zero divisor, or because one of its figures shows words in place of a number. It gives
+    words and never a number, which would hide any other error as well.
     """
     is_nan = term.expected != term.expected
     expected = words.expected if is_nan else term.expected
     return Formula(f"IFERROR({term.text},{words.text})", expected, term.tolerance)
+
+
+def place_of(entry: str, cells: str, otherwise: int) -> str:
+    """A formula for an entry's first place among some cells, or `otherwise` if it is not among them."""
+    return f"IF(COUNTIF({cells},{entry})>0,MATCH({entry},{cells},0),{otherwise})"
 
 
 def numeric(term: Term) -> Test:
@@ -175,5 +181,20 @@ def as_p_value(p_value: Term) -> Term:
 
 
 def as_percent(term: Term) -> Term:
-    hundredfold = 100 * term.expected if is_number(term.expected) else None
-    return joined(as_decimal(Formula(f"100*{term.text}", hundredfold), 1), literal("%"))
+    """A share, which reads 0.0% or 100.0% only if it is.
+
+    >>> [as_percent(Formula("[x]", share)).expected for share in (0, 0.0004, 0.9996, 1)]
+    ['0.0%', '< 0.1%', '> 99.9%', '100.0%']
+    """
+    hundredfold = 100 * term.expected if is_number(term.expected) else math.nan
+    text = f"100*{term.text}"
+    # As in `as_decimal`, what lies beyond ten decimals is only the noise of rounding.
+    rounded, value = f"ROUND({text},10)", round(hundredfold, 10)
+    is_tiny = Test(f"AND({rounded}>0,{rounded}<0.05)", 0 < value < 0.05)
+    is_nearly_all = Test(f"AND({rounded}>=99.95,{rounded}<100)", 99.95 <= value < 100)
+    number = first_of(
+        (is_tiny, joined(literal("< "), as_decimal(Formula("0.1", 0.1), 1))),
+        (is_nearly_all, joined(literal("> "), as_decimal(Formula("99.9", 99.9), 1))),
+        otherwise=as_decimal(Formula(text, hundredfold), 1),
+    )
+    return joined(number, literal("%"))

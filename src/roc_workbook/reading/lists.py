@@ -26,7 +26,9 @@ from roc_workbook.reading.validating.clusters import cluster_doubts
 from roc_workbook.reading.validating.doubts import settle
 
 # The other options of reading are about files and their columns.
-OPTIONS_FOR_LISTS = frozenset({"positive", "score_order", "drop_missing", "decimal", "one_vs_rest", "as_is"})
+OPTIONS_FOR_LISTS = frozenset(
+    {"positive", "score_order", "drop_missing", "decimal", "one_vs_rest", "as_is", "cluster_case"}
+)
 # Probabilities that were rounded may miss a sum of 1 by this much.
 _SUM_TOLERANCE = 0.002
 # A list that was copied from code: [1, 0] or (1, 0) in Python, c(1, 0) in R. The group holds its content.

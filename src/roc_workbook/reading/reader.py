@@ -13,10 +13,9 @@ from roc_workbook.errors import Choice, InputError, without_choices
 from roc_workbook.examples import EXAMPLES
 from roc_workbook.options import ReadOptions, given, refuse_beside
 from roc_workbook.reading.cells.raw import Grid, NamedColumns, RowError
-from roc_workbook.reading.choosing.columns import LackingColumnError, names_asked_for
+from roc_workbook.reading.choosing.columns import names_asked_for
 from roc_workbook.reading.formats.frames import frame_columns, is_frame
 from roc_workbook.reading.formats.load import FILE_OPTIONS, STANDARD_INPUT, Upload, file_cells, named_bytes
-from roc_workbook.reading.neighbours import join_choices
 from roc_workbook.reading.steps import read_table
 from roc_workbook.reading.table.body import Body, body_of
 from roc_workbook.reading.table.ending import ending_choices
@@ -30,9 +29,7 @@ _MOST_CELLS_TRIED = 1_000_000
 class Reader:
     """Reads one input. What it has read is kept, so that the answer to a question does not start afresh."""
 
-    def __init__(self, path_or_frame: object, offers_neighbours: bool = False) -> None:
-        """With `offers_neighbours`, a question may name other files of the same folder for --join."""
-        self._offers_neighbours = offers_neighbours
+    def __init__(self, path_or_frame: object) -> None:
         self._input = _Input(path_or_frame)
         self._second: _Input | None = None
 
@@ -61,8 +58,6 @@ class Reader:
             line = error.line if isinstance(error, RowError) and error.origin == body.origin else 0
             likely, far_fetched = ending_choices(body, line)
             error.choices = _with_directions(likely + error.choices + far_fetched, body, options)
-            if isinstance(error, LackingColumnError) and self._offers_neighbours and options.join is None:
-                error.choices = join_choices(self._input.path, body) + error.choices
             raise
 
 

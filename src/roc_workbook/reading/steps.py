@@ -89,6 +89,7 @@ def read_table(body: Body, options: ReadOptions, source: Source) -> Cases:
     source = replace(
         source,
         derived_roles=parts.derived_roles,
+        direction=parts.direction,
         rows_read=kept_count + sum(map(len, dropped.values())),
         dropped={reason: lines for reason, lines in (dropped | parts.dropped).items() if lines},
         notes=tuple(notes + parts.notes),
@@ -96,7 +97,7 @@ def read_table(body: Body, options: ReadOptions, source: Source) -> Cases:
 
     # Make the cases, and see whether the rest of the table casts doubt on them.
     try:
-        cases = assemble(parts.columns, parts.scores, options, source, parts.class_keys)
+        cases = assemble(parts.columns, parts.scores, options, source, parts.class_keys, parts.grades)
     except PositiveClassError as error:
         error.choices += other_label_choices(body, chosen, options)
         raise

@@ -6,9 +6,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from roc_workbook.arrays import Array, Floats
-from roc_workbook.stats.curve import ratio
+from roc_workbook.stats.curve import ratio, ratios
 from roc_workbook.stats.ranked_table import RankedTable
 from roc_workbook.stats.uncertainty import LEAST_WEIGHTED_SE, logit_interval, two_sided_p, z_score
+
+# Under these, rounding would decide the later digits of the test over all groups. Degrees of freedom come in
+# fractions only with weights.
+LEAST_DEGREES = 0.001
+LEAST_VARIANCE = LEAST_WEIGHTED_SE**2
 
 
 def group_columns(ranked: RankedTable, z: float) -> dict[str, Array]:
@@ -49,43 +54,65 @@ def _against_first(aucs: Floats, errors: Floats, weighted: bool) -> Floats:
     return np.array(z_scores)
 
 
-def group_summary(aucs: Floats, errors: Floats) -> dict[str, float]:
+def group_summary(ranked: RankedTable) -> dict[str, float]:
     """The mean and the sample standard deviation of the groups' AUCs, and the test of their equality.
 
     The mean is what cross-validation reports. It is not the AUC of all the cases together.
     """
-    known = aucs[~np.isnan(aucs)]
+    test = EqualityTest.of(ranked)
+    known = test.aucs[~np.isnan(test.aucs)]
     return {
         "group_mean_auc": float(known.mean()) if len(known) else np.nan,
         "group_sd_auc": float(known.std(ddof=1)) if len(known) > 1 else np.nan,
-        "group_p_value": EqualityTest(aucs, errors).p_value,
+        "group_p_value": test.p_value,
     }
 
 
 @dataclass(frozen=True)
 class EqualityTest:
-    """Cochran's Q test of whether all groups have one AUC. No group has a special part in it.
+    """Cochran's Q test of whether all groups have one AUC, with their variances pooled.
 
-    >>> round(EqualityTest(np.array([0.9, 0.8, 1.0]), np.array([0.03, 0.04, np.nan])).p_value, 4)
-    0.0455
+    A small group's own variance is near 0 whenever its AUC is near 1 by luck, and it would then outweigh all
+    the others. So each group is weighed by the variance that a group of its size has on average.
     """
 
     aucs: Floats
-    errors: Floats
+    # These two have a row for the positives and one for the negatives, with an entry for each group: the
+    # class's effective size, and its part of DeLong's variance. A group with only one class has zeros.
+    sizes: Floats
+    parts: Floats
+
+    @classmethod
+    def of(cls, ranked: RankedTable) -> "EqualityTest":
+        groups = ranked.by_group
+        aucs = np.array([group.curve.auc for group in groups])
+        sizes = np.array([[side.effective_size for side in group.table.sides] for group in groups]).T
+        parts = np.array([group.delong.variances for group in groups]).T
+        has_auc = ~np.isnan(aucs)
+        return cls(aucs, np.nan_to_num(sizes) * has_auc, np.nan_to_num(parts) * has_auc)
+
+    @property
+    def pooled(self) -> Floats:
+        """For each class, the variance of one case's placement. It is NaN if no group has two such cases."""
+        degrees = (self.sizes > 0) * (self.sizes - 1)
+        total = degrees.sum(axis=1)
+        squares = (degrees * self.sizes * self.parts).sum(axis=1)
+        return np.asarray(squares / np.where(total > LEAST_DEGREES, total, np.nan))
+
+    @property
+    def variances(self) -> Floats:
+        """The variance of each group's AUC, or 0 if the group takes no part."""
+        return np.nan_to_num(ratios(self.pooled[0], self.sizes[0]) + ratios(self.pooled[1], self.sizes[1]))
 
     @property
     def weights(self) -> Floats:
-        """1 ÷ SE². A group without a usable standard error has no weight."""
-        return np.asarray(1 / np.where(self.errors > LEAST_WEIGHTED_SE, self.errors, np.inf) ** 2)
-
-    @property
-    def common_auc(self) -> float:
-        return ratio(float(np.nansum(self.weights * self.aucs)), float(self.weights.sum()))
+        return np.asarray(1 / np.where(self.variances > LEAST_VARIANCE, self.variances, np.inf))
 
     @property
     def gaps(self) -> Floats:
-        """How many of its standard errors each group lies above the common AUC."""
-        return np.asarray(np.nan_to_num((self.aucs - self.common_auc) * np.sqrt(self.weights)))
+        """How many of its standard errors each group lies above the weighted mean of the AUCs."""
+        common_auc = ratio(float(np.nansum(self.weights * self.aucs)), float(self.weights.sum()))
+        return np.asarray(np.nan_to_num((self.aucs - common_auc) * np.sqrt(self.weights)))
 
     @property
     def p_value(self) -> float:

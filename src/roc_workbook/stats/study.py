@@ -229,7 +229,7 @@ def _of_one_predictor(
         results["partial_auc_standardized"] = standardized_partial_auc(area, width)
     if table.groups:
         results["groups"] = groups.group_columns(ranked, z)
-        results |= groups.group_summary(results["groups"]["roc_auc"], results["groups"]["delong_se"])
+        results |= groups.group_summary(ranked)
     if design.bands:
         are_probabilities = table.scale.are_probabilities(table.scores)
         results["bands"] = bands.band_columns(ranked, calibrated=are_probabilities)

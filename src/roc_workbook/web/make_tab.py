@@ -30,7 +30,6 @@ from roc_workbook.web.results import details_of, headline_of
 from roc_workbook.web.stage import Stage
 from roc_workbook.web.visitor import Visitor
 from roc_workbook.web.work import Analysis, Chosen, Made
-from roc_workbook.workbook.inputs import given_threshold
 
 _BASIC = read_example("basic").tables[0]
 _OPENING = {
@@ -158,7 +157,7 @@ def serve(input: Inputs, session: Session, visitor: Visitor) -> None:
         """A threshold is for one column, and for scores that it lies among."""
         is_same = scale() == (score_column, new.scale.grades)
         scale.set((score_column, new.scale.grades))
-        if not is_same or (threshold() and not new.spans(given_threshold(new.scale, threshold()).level)):
+        if not is_same or (threshold() and not new.suits(threshold())):
             threshold.set("")
 
     @reactive.effect(priority=1)
@@ -182,7 +181,7 @@ def serve(input: Inputs, session: Session, visitor: Visitor) -> None:
 
     @reactive.calc
     def level() -> float:
-        return given_threshold(stage().scale, threshold()).level if threshold() else stage().start
+        return stage().level_of(threshold()) if threshold() else stage().start
 
     @reactive.effect
     @reactive.event(input.threshold)
@@ -191,7 +190,7 @@ def serve(input: Inputs, session: Session, visitor: Visitor) -> None:
         stops = stage().stops
         text = stage().threshold_of(stops[min(int(value), len(stops) - 1)]) if name == "stop" else value
         try:
-            given_threshold(stage().scale, text or stage().threshold_of(stops[0]))
+            stage().level_of(text or stage().threshold_of(stops[0]))
         except InputError as error:
             await session.send_custom_message("threshold", {"problem": str(error)})
         else:

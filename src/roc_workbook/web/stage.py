@@ -1,6 +1,7 @@
 """What the slider moves: the line among the dots, the confusion matrix, and the point on the curve."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from html import escape
@@ -11,6 +12,7 @@ from htmltools import HTML, Tag, tags
 
 from roc_workbook.arrays import Floats, Ints
 from roc_workbook.cases.scale import Scale
+from roc_workbook.errors import InputError
 from roc_workbook.homework.problem import MEASURES
 from roc_workbook.layout.blocks import Formula
 from roc_workbook.layout.template import Template
@@ -23,6 +25,7 @@ from roc_workbook.text import cell_text, shortened
 from roc_workbook.workbook.helpers.amounts import amounts_of
 from roc_workbook.workbook.helpers.chart_points import thin
 from roc_workbook.workbook.helpers.lesson_points import least_plotted_score
+from roc_workbook.workbook.inputs import given_threshold
 from roc_workbook.workbook.predictor import SIDES, Predictor
 
 _Share = TypeVar("_Share", float, Floats)
@@ -82,8 +85,9 @@ class Stage:
     def stops(self) -> Ints:
         """The points of the curve at which the slider stops, from the lowest score to the highest."""
         curve = self.curve
-        # No grade lies beyond the last one, and so none flags nobody.
-        points = np.arange(bool(self.scale.grades), curve.distinct_scores + 1)
+        # No grade lies beyond the last one, and no threshold beyond a limit, so there none flags nobody.
+        limit = self.scale.lower_limit if self.scale.lower_is_positive else self.scale.upper_limit
+        points = np.arange(bool(self.scale.grades) or limit is not None, curve.distinct_scores + 1)
         if len(points) > _MOST_STOPS:
             even = np.searchsorted(curve.share_flagged, np.linspace(0, 1, _MOST_STOPS))
             points = np.unique([*np.clip(even, points[0], points[-1]), self.best_point])
@@ -95,10 +99,16 @@ class Stage:
             return self.threshold_of(self.best_point)
         return cell_text(self.scale.show(self.start))
 
-    def spans(self, level: float) -> bool:
-        """Whether a threshold lies on the axis of the scores."""
+    def level_of(self, typed: str) -> float:
+        """Raises InputError for a threshold that the workbook would refuse."""
+        return given_threshold(self.scale, self.curve.cutoffs, typed).level
+
+    def suits(self, typed: str) -> bool:
+        """Whether a threshold can be used, and lies on the axis of the scores."""
         low, high = self._ends
-        return bool(low <= self._on_axis(np.array([level]))[0] <= high)
+        with suppress(InputError):
+            return bool(low <= self._on_axis(np.array([self.level_of(typed)]))[0] <= high)
+        return False
 
     def stop_at(self, level: float) -> int:
         return int(np.argmin(np.abs(self.stops - self._point_at(level))))
@@ -135,7 +145,8 @@ class Stage:
         return self.decimal(amount, 2 if self.is_weighted else 0)
 
     def _share(self, share: float) -> str:
-        return "–" if np.isnan(share) else f"{self.decimal(100 * share, 1)}%"
+        shown = str(as_percent(Formula("", float(share))).expected)
+        return "–" if np.isnan(share) else self.template.with_decimal_mark(shown)
 
     def matrix(self, level: float) -> Tag:
         matrix = self._matrix_at(self._point_at(level))

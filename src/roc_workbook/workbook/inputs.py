@@ -1,14 +1,16 @@
 """From options as typed to the values that the workbook's inputs start with."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple, TypeVar
 
 import numpy as np
 
 from roc_workbook import limits
+from roc_workbook.arrays import Floats
 from roc_workbook.cases.scale import Scale
-from roc_workbook.cases.table import Cases, ScoreTable
-from roc_workbook.errors import InputError, listing, option_name, quoted
+from roc_workbook.cases.table import Cases, ScoreTable, Source
+from roc_workbook.errors import Choice, InputError, listing, option_name, quoted
 from roc_workbook.options import Options, given, refuse_beside
 from roc_workbook.reading.cells.numbers import decimals_typed, read_option
 from roc_workbook.stats import cutoffs
@@ -78,6 +80,24 @@ def for_each(typed: Sequence[_Item], predictors: int, option: str, default: _Ite
     )
 
 
+def with_directions(tables: Sequence[ScoreTable], source: Source, options: Options) -> list[ScoreTable]:
+    """The tables, each knowing whether its high or its low scores mean positive."""
+    directions = for_each(options.directions, len(tables), "--direction", source.direction)
+    if "" in directions:
+        raise InputError(
+            f"{source.name}: the running totals start at the lowest {quoted(tables[0].name)}. "
+            "Say with --direction whether a lower or a higher score means more likely positive.",
+            [
+                Choice(f"A {direction} score means more likely positive", {"direction": direction})
+                for direction in ("lower", "higher")
+            ],
+        )
+    return [
+        replace(table, scale=replace(table.scale, lower_is_positive=direction == "lower"))
+        for table, direction in zip(tables, directions, strict=True)
+    ]
+
+
 def shared_inputs(options: Options) -> dict[str, float]:
     """The inputs that apply to every predictor."""
     inputs = {name: entry.default for name, entry in INPUTS.items() if entry.default is not None}
@@ -139,22 +159,32 @@ def starting_thresholds(ranked_tables: Sequence[RankedTable], options: Options) 
     if options.thresholds:
         typed = for_each(options.thresholds, len(ranked_tables), "--threshold", "")
         return [
-            given_threshold(ranked.table.scale, each)
+            given_threshold(ranked.table.scale, ranked.table.scores, each)
             for ranked, each in zip(ranked_tables, typed, strict=True)
         ]
-    if all(_could_be_probabilities(ranked.table) for ranked in ranked_tables):
+    if all(_suits_usual_threshold(ranked.table) for ranked in ranked_tables):
         return [StartingThreshold(cutoffs.USUAL_THRESHOLD, "usual")] * len(ranked_tables)
     return [_threshold_among_scores(ranked, options.exercise) for ranked in ranked_tables]
 
 
-def _could_be_probabilities(table: ScoreTable) -> bool:
-    return not table.scale.grades and bool(np.all((table.scores >= 0) & (table.scores <= 1)))
+def _suits_usual_threshold(table: ScoreTable) -> bool:
+    if table.scale.grades or table.scale.is_past_limit(table.scores, cutoffs.USUAL_THRESHOLD):
+        return False
+    return bool(np.all((table.scores >= 0) & (table.scores <= 1)))
 
 
-def given_threshold(scale: Scale, typed: float | str) -> StartingThreshold:
+def given_threshold(scale: Scale, scores: Floats, typed: float | str) -> StartingThreshold:
     """The threshold that the user typed, as a number or as a grade."""
     if not scale.grades:
-        return StartingThreshold(read_option(typed, "--threshold"), "given")
+        level = read_option(typed, "--threshold")
+        if scale.is_past_limit(scores, level):
+            ends = {"under": scale.lower_limit, "over": scale.upper_limit}
+            beyond = " or ".join(f"{side} {end:.15g}" for side, end in ends.items() if end is not None)
+            raise InputError(
+                f"--threshold {typed} lies past a limit. Scores {beyond} are not known exactly, so nobody "
+                "can tell which cases it flags."
+            )
+        return StartingThreshold(level, "given")
     level = float(scale.levels([typed])[0])
     if np.isnan(level):
         raise InputError(

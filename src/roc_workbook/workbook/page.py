@@ -4,6 +4,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from roc_workbook.arrays import Value
 from roc_workbook.layout.blocks import (
     Block,
@@ -27,6 +29,15 @@ from roc_workbook.workbook.predictor import Predictor
 from roc_workbook.xlsx import sizing
 
 _GAP_HEIGHT = 7.0
+
+
+def stage_divider(rows: int) -> Column:
+    """A column of row numbers, to stand before a column that needs its neighbours by way of other cells.
+
+    LibreOffice's threads calculate like neighbours together, and would give those other cells stale values
+    or an error. Constants keep the two stages apart, as a table of its own does for fewer rows.
+    """
+    return Column("number", np.arange(1, rows + 1))
 
 
 class Spans(NamedTuple):

@@ -126,8 +126,7 @@ class Plan:
     @property
     def notes_apart(self) -> bool:
         """Whether the notes on the input have a sheet of their own, since only they are in English."""
-        # A note on the rows that an option left out stands on no sheet, since a finding says the same.
-        has_notes = any(not (note.advises_option and note.about_dropped) for note in self.source.notes)
+        has_notes = any(note.in_workbook for note in self.source.notes)
         return has_notes and self.options.language not in (None, ENGLISH)
 
     @property
@@ -152,7 +151,7 @@ def plan_workbook(cases: Cases, options: Options, template: Template, example: s
     if options.spare_rows is not None:
         _refuse_too_many_live_rows(len(cases.tables[0]), options.spare_rows)
 
-    tables = _with_directions(cases.tables, options)
+    tables = inputs.with_directions(cases.tables, cases.source, options)
     tables, facts = _rounded(tables, options.round_scores)
     ranked_tables = [RankedTable(table) for table in tables]
     thresholds = inputs.starting_thresholds(ranked_tables, options)
@@ -194,15 +193,6 @@ def _with_names_of(template: Template, cases: Cases) -> Cases:
         tables=tuple(replace(table, name=words.get(table.name, table.name)) for table in cases.tables),
         source=replace(source, name=words.get(source.name, source.name), columns=columns),
     )
-
-
-def _with_directions(tables: Sequence[ScoreTable], options: Options) -> list[ScoreTable]:
-    """The tables, each knowing whether its high or its low scores mean positive."""
-    directions = inputs.for_each(options.directions, len(tables), "--direction", "higher")
-    return [
-        replace(table, scale=replace(table.scale, lower_is_positive=direction == "lower"))
-        for table, direction in zip(tables, directions, strict=True)
-    ]
 
 
 def _rounded(tables: Sequence[ScoreTable], digits: int | None) -> tuple[list[ScoreTable], dict[str, float]]:

@@ -8,6 +8,7 @@ import numpy as np
 from roc_workbook.cases.tally import COUNT_ROLES
 from roc_workbook.errors import quoted
 from roc_workbook.layout.placement import Placement
+from roc_workbook.text import cell_text
 from roc_workbook.workbook.predictor import Predictor, Rivals
 from roc_workbook.xlsx.engine import engine_name
 
@@ -113,7 +114,7 @@ def _notes(predictors: Sequence[Predictor]) -> Iterator[str]:
         if auc < 0.5:
             yield (
                 f"The scores{where} look inverted. Reversed, they give {1 - auc:.4f}; "
-                f"to reverse them, {_how_to_reverse(predictor)}."
+                f"to reverse them, {_how_to_reverse(predictor)}.{_other_class(predictor)}"
             )
         if predictor.threshold_too_close:
             yield (
@@ -140,4 +141,16 @@ def _how_to_reverse(predictor: Predictor) -> str:
     options = predictor.plan.options
     if options.direction is not None or not predictor.is_alone:
         return "change --direction"
-    return "leave out --lower-is-positive" if options.lower_is_positive else "add --lower-is-positive"
+    if options.lower_is_positive:
+        return "leave out --lower-is-positive"
+    return "give --direction higher" if predictor.scale.lower_is_positive else "add --lower-is-positive"
+
+
+def _other_class(predictor: Predictor) -> str:
+    """The same AUC comes from taking the other of two classes for the positive one."""
+    labels = predictor.unfolded.table.tally.labels
+    if not labels or "--layout classes" in predictor.plan.source.options:
+        return " If the other class is the positive one, name its column with --positives-column instead."
+    if predictor.plan.one_vs_rest or len(labels) != 2:
+        return ""
+    return f" If the other class is the positive one, give --positive {quoted(cell_text(labels[1]))} instead."

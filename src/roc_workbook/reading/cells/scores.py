@@ -1,11 +1,14 @@
 """A column of scores that are numbers, among which a laboratory may have written limits such as <0.01."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
 from roc_workbook.arrays import Floats
+from roc_workbook.cases.scale import Scale
 from roc_workbook.cases.table import Note
 from roc_workbook.errors import Choice, listing, quoted
 from roc_workbook.options import ReadOptions
@@ -21,24 +24,28 @@ _STRICT = ("<", ">")
 # These may also mean "not done", so they are not read as limits.
 _UNDETECTED = {"nd", "n.d.", "bdl", "blq", "bloq", "bld", "undetectable", "undetected", "not detected"}
 _LIMITS_LISTED = 4
+# A score beyond a limit differs from it within this many digits, so that a spreadsheet tells the two apart.
+_MOST_DIGITS = 10
 # A choice leaves out the rows of up to this many different words.
 _MOST_WORDS = 5
 
 
-def read_scores(column: RawColumn, options: ReadOptions) -> tuple[Floats, list[Note]]:
+class Scores(NamedTuple):
+    levels: Floats
+    scale: Scale
+    notes: Sequence[Note] = ()
+
+
+def read_scores(column: RawColumn, options: ReadOptions) -> Scores:
     """The column's numbers, with NaN where one is missing, and a note if some of them were limits."""
     try:
-        return read_numbers(column, options.decimal), []
+        return Scores(read_numbers(column, options.decimal), Scale())
     except RowError:
         # Few columns hold limits or words, so the others are spared the search for them.
         texts = [cell for cell in column.distinct() if not looks_numeric(cell) and not is_missing(cell)]
         if not texts:
             raise
     limits = {cell: limit for cell in texts if (limit := _limit_in(cell))}
-    # Two named limits on one side, such as <LOD and <LOQ, are in an order that only the user knows.
-    signs = [limit["sign"] for limit in limits.values() if not limit["number"]]
-    if len(signs) > len(set(signs)):
-        limits = {cell: limit for cell, limit in limits.items() if limit["number"]}
     cells = [(limits[cell]["number"] or "") if cell in limits else cell for cell in column.cells]
     bare = replace(column, cells=cells)
     try:
@@ -64,7 +71,8 @@ def _word_choices(column: RawColumn, words: list[RawCell], options: ReadOptions)
     rows = int(column.rows_holding(set(words)).sum())
     if rows > len(column.cells) / 2:
         return order_choices(column)
-    if not 0 < len(words) <= _MOST_WORDS:
+    # With a column for each class, leaving out a row would lose a case of the other class too.
+    if options.layout == "classes" or not 0 < len(words) <= _MOST_WORDS:
         return []
     for word in words:
         options = replace(options, **options.and_where(column.name, "!=", as_text(word)))
@@ -73,41 +81,53 @@ def _word_choices(column: RawColumn, words: list[RawCell], options: ReadOptions)
     return [Choice(f"{label} ({rows:,} of {len(column.cells):,})", {"where": options.conditions})]
 
 
-def _beyond_limits(
-    column: RawColumn, numbers: Floats, limits: dict[RawCell, re.Match[str]]
-) -> tuple[Floats, list[Note]]:
-    """`numbers` has the limit itself for each of these cells. It becomes a number that lies beyond it."""
+def _beyond_limits(column: RawColumn, numbers: Floats, limits: dict[RawCell, re.Match[str]]) -> Scores:
+    """Nobody knows the order of the scores beyond a limit, so all those on one side tie.
+
+    `numbers` has the limit itself for each of these cells. They get the nearest score that the column could
+    hold beyond it, so that a cutoff there says no more than the assay does: among whole numbers, >200 is 201.
+    """
     is_limit = column.rows_holding(set(limits))
-    is_below = column.rows_holding({cell for cell, limit in limits.items() if limit["sign"] in _BELOW})
     is_strict = column.rows_holding({cell for cell, limit in limits.items() if limit["sign"] in _STRICT})
-    is_above = is_limit & ~is_below
-    # A named limit is taken to be the last number on its side.
-    if not np.isnan(numbers).all():
-        is_named = is_limit & np.isnan(numbers)
-        ends = np.where(is_below, np.nanmin(numbers), np.nanmax(numbers))
-        numbers = np.where(is_named, ends, numbers)
-
-    # A score that lies within a limit, as 0.005 does within <0.01, could be higher or lower than that case.
-    lowest_other = np.nanmin(numbers[~is_below], initial=np.inf)
-    highest_other = np.nanmax(numbers[~is_above], initial=-np.inf)
-    measured = numbers[~is_limit]
-    overlaps = (is_below & (numbers > lowest_other)) | (is_above & (numbers < highest_other))
-    overlaps |= is_limit & ~is_strict & np.isin(numbers, measured)
-    column.refuse_any(
-        overlaps,
-        "is a limit, and other scores lie beyond it too, so their order is unknown. "
-        "Write the same limit for all of those, or a number in its place.",
-    )
-
-    # Halving and doubling move a number the right way only if it is above 0.
-    lower = np.where(numbers > 0, numbers / 2, numbers - np.maximum(-numbers, 1))
-    higher = np.where(numbers > 0, numbers * 2, numbers + 1)
-    scores = np.select([is_below, is_above], [lower, higher], numbers)
-    first_rows = {column.cells[row]: row for row in np.flatnonzero(is_limit)[::-1].tolist()}
-    readings = [f"{as_text(cell)} as {scores[first_rows[cell]]:g}" for cell in limits]
+    known = numbers[~np.isnan(numbers)]
+    if not len(known):
+        return Scores(numbers, Scale())  # The next step says that the scores are missing.
+    decimals = _last_decimal(known)
+    scores = np.where(is_limit, np.nan, numbers)
+    ends: list[float | None] = []
+    readings = []
+    # The scores are negated for the lower side, so that beyond always means above.
+    for sign in (-1, 1):
+        cells = [cell for cell, limit in limits.items() if (limit["sign"] in _BELOW) == (sign < 0)]
+        if not cells:
+            ends.append(None)
+            continue
+        rows = column.rows_holding(set(cells))
+        outermost = np.nanmax(sign * scores, initial=-np.inf)
+        # A limit that has only a name is taken to be the last number on its side.
+        own = np.where(np.isnan(numbers[rows]), max(outermost, (sign * known).min()), sign * numbers[rows])
+        beyond = (own + is_strict[rows] * 10.0**-decimals).round(decimals)
+        column.keep(rows).refuse_any(
+            beyond <= outermost,
+            "is a limit, and other scores lie beyond it too, so their order is unknown. "
+            "Write the same limit for all of those, or a number in its place.",
+        )
+        score = sign * beyond.min() + 0.0  # Adding zero turns -0.0 into 0.0.
+        scores[rows] = score
+        ends.append(float(sign * own.min()))
+        readings.append(f"{listing([as_text(cell) for cell in cells], _LIMITS_LISTED)} as {score:.15g}")
     text = (
-        f"Limits in {quoted(column.name)} were read as numbers beyond them: "
-        f"{listing(readings, _LIMITS_LISTED)} ({is_limit.sum():,} of {len(scores):,} rows). "
-        "Only their order matters for the AUC."
+        f"Scores beyond a limit in {quoted(column.name)} tie, and stand just beyond it: "
+        f"{'; '.join(readings)} ({is_limit.sum():,} of {len(scores):,} rows)."
     )
-    return scores, [Note(text)]
+    return Scores(scores, Scale(lower_limit=ends[0], upper_limit=ends[1]), [Note(text)])
+
+
+def _last_decimal(numbers: Floats) -> int:
+    """How many decimals the numbers have.
+
+    >>> _last_decimal(np.array([200.0, 12.0])), _last_decimal(np.array([0.5, 0.125]))
+    (0, 3)
+    """
+    most = _MOST_DIGITS - int(np.log10(np.abs(numbers).max() or 1))
+    return next((decimals for decimals in range(most) if (numbers.round(decimals) == numbers).all()), most)

@@ -28,7 +28,8 @@ from roc_workbook.reading.choosing.contents import (
 )
 from roc_workbook.reading.table.body import Body
 from roc_workbook.reading.table.names import (
-    CUTOFF_NAMES,
+    CUTOFF_WORDS,
+    LABEL_WORDS,
     NEGATIVE_WORDS,
     POSITIVE_WORDS,
     RATE_WORDS,
@@ -36,7 +37,6 @@ from roc_workbook.reading.table.names import (
     SCORE_WORDS,
     TOTAL_COUNT_WORDS,
     is_named,
-    name_key,
     names_prediction,
 )
 
@@ -60,8 +60,10 @@ def label_choices(body: Body, free: Sequence[int], likeliest: Sequence[int] = ()
     ]
     columns.sort(
         key=lambda column: (
-            column not in likeliest,
+            column in body.mostly_empty,
             names_prediction(body.names[column]),
+            not is_named(body.names[column], LABEL_WORDS),
+            column not in likeliest,
             not keys[column] <= KNOWN_LABELS,
             len(keys[column]),
         )
@@ -89,6 +91,7 @@ def score_choices(body: Body, free: Sequence[int], options: ReadOptions, label: 
     positives = KNOWN_POSITIVES if options.positive is None else {label_key(str(options.positive))}
     numeric.sort(
         key=lambda column: (
+            column in body.mostly_empty,
             not any(is_named_for(body.names[column], key) for key in positives),
             len(sampled_keys(body, column)) <= 2,
             not is_named(body.names[column], SCORE_WORDS),
@@ -133,7 +136,7 @@ def layout_choices(body: Body, free: Sequence[int]) -> list[Choice]:
     """For a table that may have no labels, the first step of each other way to read it."""
     columns = without_row_numbers(body, free)
     counts = [column for column in columns if could_be_counts(body, column)]
-    has_cutoffs = any(name_key(name) in CUTOFF_NAMES for name in body.names)
+    has_cutoffs = any(is_named(name, CUTOFF_WORDS) for name in body.names)
     offers: list[tuple[int, Choice]] = []
     for column in columns:
         # Besides these two columns, such a table needs one of scores.
@@ -179,13 +182,21 @@ def _unlikeness_to_positives(body: Body, column: int) -> tuple[float, ...]:
     return (
         is_named(name, NEGATIVE_WORDS),
         not is_named(name, POSITIVE_WORDS),
-        is_named(name, SCORE_WORDS),
+        _seems_to_hold_scores(body, column),
         not is_named(name, RATE_WORDS) and has_fractions(body, column),
         is_named(name, RATE_WORDS),
         is_named(name, RUNNING_WORDS),
         # Positives are usually the smallest of the counts.
         float(sampled_numbers(body, column).sum()),
     )
+
+
+def _seems_to_hold_scores(body: Body, column: int) -> bool:
+    """Whether it is named like scores or cutoffs, or numbers the bands."""
+    name = body.names[column]
+    numbers = sampled_numbers(body, column)
+    numbers_the_bands = len(numbers) == body.survey.row_count > 3 and (np.abs(np.diff(numbers)) == 1).all()
+    return bool(numbers_the_bands) or is_named(name, SCORE_WORDS) or is_named(name, CUTOFF_WORDS)
 
 
 def _direction(body: Body, column: int) -> int:
@@ -204,6 +215,7 @@ def partner_choices(body: Body, free: Sequence[int], positives: int, options: Re
         columns = [
             each for each in columns if _direction(body, each) * _direction(body, positives) >= 0
         ] or columns
+    columns.sort(key=lambda column: _seems_to_hold_scores(body, column))
     extract = body.extract([positives, *columns])
     numbers = {
         place: numbers_if_any(each, options.decimal, whole=True) for place, each in extract.columns.items()
@@ -215,10 +227,6 @@ def partner_choices(body: Body, free: Sequence[int], positives: int, options: Re
         is_other_kind = is_named(name, RUNNING_WORDS) != (options.layout == "cumulative")
         if not options.has_rates:
             label = f"{body.shown(column)} {_NEGATIVES_MEANING[options.layout]}"
-            if options.layout == "cumulative" and len(columns) == len(body.names) - 2 == 1:
-                # Nothing else in the table says how many cases there are, so the user must confirm it.
-                sizes = [np.nanmax(numbers[each], initial=0) for each in (positives, column)]
-                label += f", and there are {sizes[0]:,.0f} positive and {sizes[1]:,.0f} negative cases in all"
             choice = Choice(label, {"negatives_column": body.reference(column)})
             offers.append(((not is_named(name, NEGATIVE_WORDS), is_other_kind), choice))
         is_too_small = not options.has_rates and (numbers[column] < numbers[positives]).any()

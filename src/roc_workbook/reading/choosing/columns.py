@@ -24,15 +24,15 @@ from roc_workbook.reading.choosing.contents import (
     sampled_keys,
     without_row_numbers,
 )
+from roc_workbook.reading.choosing.points import refuse_points
 from roc_workbook.reading.table.body import Body
 from roc_workbook.reading.table.names import (
-    CURVE_WORDS,
     CUTOFF_NAMES,
     ID_NAMES,
     LABEL_NAMES,
+    LABEL_WORDS,
     NEGATIVE_WORDS,
     POSITIVE_WORDS,
-    RUNNING_WORDS,
     SCORE_NAMES,
     SUBJECT_NAMES,
     is_named,
@@ -61,10 +61,6 @@ _MOST_BANDS = 100
 # This leaves room for a row of totals under bands that each have a name.
 _MOST_CLASSES_PER_ROW = 0.8
 _ANOTHER_FILE = "If they are in another file, add it with --join."
-
-
-class LackingColumnError(InputError):
-    """No column holds the labels, or none the scores. They may be in another file."""
 
 
 @dataclass(frozen=True)
@@ -106,15 +102,17 @@ def choose_columns(body: Body, options: ReadOptions, conditions: Sequence[Condit
             "If there are two, name what separates them with --delimiter.",
             choices=candidates.delimiter_choices(body),
         )
+    lacks_label = options.has_labels and "label" not in roles
+    named_labels = _by_name(body, free, LABEL_NAMES) if lacks_label else []
+    if (lacks_label and not named_labels) or options.layout == "classes":
+        refuse_points(body, options)
     if not options.has_labels:
         _complete_both_classes(body, roles, free, options)
     notes: list[Note] = []
     rival_labels: list[int] = []
 
     # Then those with a usual name.
-    lacks_label = options.has_labels and "label" not in roles
     lacks_scores = not scores and not options.one_vs_rest and options.layout != "classes"
-    named_labels = _by_name(body, free, LABEL_NAMES) if lacks_label else []
     if named_labels:
         if len(named_labels[0]) > 1:
             raise _label_question(body, free, named_labels[0])
@@ -138,6 +136,14 @@ def choose_columns(body: Body, options: ReadOptions, conditions: Sequence[Condit
         scores = scores or free
     elif lacks_scores and not scores:
         scores = [_score_by_content(body, free, options, roles.get("label"))]
+
+    # The captions and counts of a matrix beside the cases may pass for labels and scores.
+    if lacks_label and roles["label"] in body.mostly_empty:
+        choices = candidates.label_choices(body, free, [roles["label"]])
+        raise _mostly_empty(body, roles["label"], "--label-column", choices)
+    if lacks_scores and scores[0] in body.mostly_empty:
+        choices = candidates.score_choices(body, sorted({*free, *scores}), options, roles.get("label"))
+        raise _mostly_empty(body, scores[0], "--score-column", choices)
 
     # Repeats matter most among patients, so such a column is preferred to one that names the rows.
     names = [SUBJECT_NAMES] if "id" in roles else [SUBJECT_NAMES, ID_NAMES]
@@ -228,10 +234,10 @@ def _label_by_content(
         raise _label_question(body, free, likeliest)
     # A model's output often has only the columns "predict,p0,p1", whose AUC would come out as a false 1.
     if names_prediction(body.names[likeliest[0]]):
-        raise LackingColumnError(
-            f"{body.origin.name}: {body.titles(likeliest)} looks like a model's predictions, and an AUC "
+        raise body.origin.error(
+            f"{body.titles(likeliest)} looks like a model's predictions, and an AUC "
             f"needs the true classes. Name their column with --label-column. {_ANOTHER_FILE}",
-            candidates.label_choices(body, free),
+            choices=candidates.label_choices(body, free),
         )
     return likeliest[0]
 
@@ -248,6 +254,7 @@ def _has_named_counts(body: Body, free: Sequence[int]) -> bool:
 
 
 def _label_question(body: Body, free: Sequence[int], likeliest: Sequence[int]) -> InputError:
+    likeliest = sorted(likeliest, key=lambda column: not is_named(body.names[column], LABEL_WORDS))
     return body.origin.error(
         f"several columns could hold the labels: {body.titles(likeliest)}. Choose with --label-column.",
         choices=candidates.label_choices(body, free, likeliest),
@@ -256,9 +263,6 @@ def _label_question(body: Body, free: Sequence[int], likeliest: Sequence[int]) -
 
 def _no_label_question(body: Body, free: Sequence[int], scores: Sequence[int]) -> InputError:
     remedy = "Name it with --label-column, or give --positives-column if each class has a column."
-    has_rates = any(is_named(name, CURVE_WORDS) for name in body.names)
-    if has_rates and not any(is_named(name, RUNNING_WORDS) for name in body.names):
-        remedy = f"A table of cutoffs needs the counts TP and FP, and not only their rates. {remedy}"
     choices = candidates.layout_choices(body, [*free, *scores])
     if _has_named_counts(body, free):
         choices += candidates.label_choices(body, free)
@@ -267,11 +271,16 @@ def _no_label_question(body: Body, free: Sequence[int], scores: Sequence[int]) -
     return _lacking(body, "labels", remedy, choices)
 
 
+def _mostly_empty(body: Body, column: int, option: str, choices: list[Choice]) -> InputError:
+    problem = f"{body.titles([column])} is mostly empty. Name it, or another column, with {option}."
+    return body.origin.error(problem, choices=choices)
+
+
 def _lacking(body: Body, what: str, remedy: str, choices: list[Choice]) -> InputError:
     if body.origin.is_sheet:
         remedy += " Cells with formulas that were never calculated read as empty."
     problem = f"no column looks like {what} among {body.titles(range(len(body.names)))}."
-    return LackingColumnError(f"{body.origin.name}: {problem} {remedy} {_ANOTHER_FILE}", choices)
+    return body.origin.error(f"{problem} {remedy} {_ANOTHER_FILE}", choices=choices)
 
 
 def _label_candidates(
@@ -318,10 +327,10 @@ def _score_by_content(body: Body, free: Sequence[int], options: ReadOptions, lab
     likeliest = _score_candidates(body, free, options)
     if len(likeliest) == 1 and label is not None and is_running_number(body, likeliest[0]):
         others = [column for column in free if column not in likeliest]
-        raise LackingColumnError(
-            f"{body.origin.name}: {body.shown(likeliest[0])} looks like a running number, and an AUC needs "
+        raise body.origin.error(
+            f"{body.shown(likeliest[0])} looks like a running number, and an AUC needs "
             f"probabilities or scores. {_ANOTHER_FILE}",
-            [
+            choices=[
                 *candidates.score_choices(body, others, options, label),
                 candidates.running_number_choice(body, likeliest[0]),
             ],

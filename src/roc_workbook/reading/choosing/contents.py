@@ -13,7 +13,7 @@ from roc_workbook.reading.cells.raw import RawCell, RawColumn, as_text, filled, 
 from roc_workbook.reading.table.body import VALUES_SAMPLED, Body
 from roc_workbook.reading.table.names import (
     CURVE_WORDS,
-    CUTOFF_NAMES,
+    CUTOFF_WORDS,
     DERIVED_WORDS,
     IDENTIFIER_WORDS,
     NEGATIVE_WORDS,
@@ -69,14 +69,9 @@ def is_named_like_counts(body: Body, column: int) -> bool:
 
 
 def could_be_counts(body: Body, column: int) -> bool:
-    name = body.names[column]
-    if not is_numeric(body, column) or is_named(name, RATE_WORDS):
+    if not is_numeric(body, column):
         return False
     numbers = sampled_numbers(body, column)
-    numbers_the_bands = len(numbers) == body.survey.row_count > 3 and (np.abs(np.diff(numbers)) == 1).all()
-    holds_scores = numbers_the_bands or is_named(name, SCORE_WORDS) or name_key(name) in CUTOFF_NAMES
-    if holds_scores and not is_named_like_counts(body, column):
-        return False
     # Someone may have typed a figure such as the AUC under the counts.
     are_whole = np.count_nonzero(numbers % 1) <= len(numbers) // _COUNTS_PER_STRAY
     return bool(numbers.any() and numbers.min() >= 0 and are_whole)
@@ -88,7 +83,7 @@ def could_be_rates(body: Body, column: int) -> bool:
     if not is_numeric(body, column) or not numbers.any() or numbers.min() < 0:
         return False
     name = body.names[column]
-    if is_named(name, RUNNING_WORDS) or is_named(name, CURVE_WORDS) or name_key(name) in CUTOFF_NAMES:
+    if is_named(name, RUNNING_WORDS) or is_named(name, CURVE_WORDS) or is_named(name, CUTOFF_WORDS):
         return False
     if is_named(name, RATE_WORDS):
         return bool(numbers.max() <= 100)

@@ -23,7 +23,7 @@ import numpy as np
 from roc_workbook.arrays import Flags, Floats, Ints
 from roc_workbook.cases.table import Note
 from roc_workbook.cases.tally import COUNT_ROLES
-from roc_workbook.errors import Choice, InputError, quoted
+from roc_workbook.errors import Choice, InputError
 from roc_workbook.options import ReadOptions
 from roc_workbook.reading.cells.grades import grade_order
 from roc_workbook.reading.cells.labels import label_key
@@ -83,9 +83,8 @@ def find_totals(
         notes.append(Note(f"Not read, as it sums up other rows: {at}.", about_dropped=True))
     last = table.length - 1
     if not totals[last] and table.has_own_word(last):
-        word = quoted(table.words[last].text)
         line = table.origin.at([extract.lines[last]])
-        notes.append(Note(f"Read as a case, though it starts with {word}: {line}. Remove it if it is none."))
+        notes.append(Note(f"Read as a case, though it starts like a total: {line}. Remove it if it is none."))
     return totals, notes
 
 

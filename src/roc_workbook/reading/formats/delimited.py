@@ -75,7 +75,9 @@ def text_grid(name: str, data: bytes, encoding: str | None, delimiter: str | Non
 
 def encoding_of(data: bytes, origin: Origin) -> str:
     # With a threshold of 1, no text is turned down for looking messy, as a table of numbers does.
-    match = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0).best()
+    matches = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0)
+    # Other text is hardly ever valid UTF-8, however much likelier "â‰¤" looks to the library than "≤".
+    match = min(matches, key=lambda match: match.encoding != "utf_8", default=None)
     if match is None:
         raise origin.error(
             "this is not text in UTF-8, UTF-16 or Windows-1252. Name its encoding with --encoding.",

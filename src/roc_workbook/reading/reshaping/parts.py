@@ -20,6 +20,9 @@ class Parts:
     derived_roles: tuple[str, ...] = ()
     dropped: dict[str, list[int]] = field(default_factory=dict)
     notes: list[Note] = field(default_factory=list)
+    # What a table of cutoffs shows about its scores: their order if they are words, and their direction.
+    grades: tuple[str, ...] = ()
+    direction: str = "higher"
 
     @property
     def partner_role(self) -> str:

@@ -99,6 +99,7 @@ class Body(ABC):
         self.notes: list[Note] = []
         # The name of the column that the file itself marks as its weights, if any.
         self.declared_weight = ""
+        self.mostly_empty: set[int] = set()
         self._kept: Extract | None = None
 
     @property
@@ -284,6 +285,7 @@ class _RowBody(Body):
         self._grid = grid
         self._chosen = chosen
         self.start = start
+        self.mostly_empty = start.mostly_empty
         if start.skipped_lines:
             skipped = grid.origin.at(start.skipped_lines)
             self.notes.append(Note(f"Not read, as it stands above the cases: {skipped}."))

@@ -59,6 +59,8 @@ class TableStart:
     first_line: int
     # The lines of titles, notes and types.
     skipped_lines: list[int]
+    # The places of the columns that the first rows seldom fill, such as those of a matrix beside the cases.
+    mostly_empty: set[int]
 
 
 def find_start(
@@ -80,9 +82,11 @@ def find_start(
     lines = [line for line, _ in sample]
     rows = [cells for _, cells in sample]
 
+    mostly_empty = _mostly_empty(rows)
+
     # `header` and `first_case` are places in `rows`.
     if header_line is None:
-        shape = _Shape(rows)
+        shape = _Shape([_without(mostly_empty, row) for row in rows])
         header = shape.find_header({name_key(name) for name in wanted_names})
         first_case = shape.first_case_without_header() if header is None else header + 1
         if header is None and _may_number_the_columns(rows[first_case], rows[first_case + 1 :]):
@@ -112,10 +116,12 @@ def find_start(
     if header is None:
         usual_width = Counter(map(len, cases)).most_common(1)[0][0]
         return TableStart(
-            [""] * usual_width, None, lines[first_case], sorted(type_lines + lines[:first_case])
+            [""] * usual_width, None, lines[first_case], sorted(type_lines + lines[:first_case]), mostly_empty
         )
     names = _column_names(rows[header], cases, grid.origin.delimiter)
-    return TableStart(names, rows[header], lines[first_case], sorted(type_lines + lines[:header]))
+    return TableStart(
+        names, rows[header], lines[first_case], sorted(type_lines + lines[:header]), mostly_empty
+    )
 
 
 def _header_above(grid: Grid, chosen: Lines) -> int | None:
@@ -123,12 +129,24 @@ def _header_above(grid: Grid, chosen: Lines) -> int | None:
     cases = list(islice((row for row in grid.rows() if row[0] in chosen), _SAMPLE_ROWS))
     if not cases:
         raise grid.origin.error(f"there is nothing in the {grid.origin.unit}s {chosen}. Check --lines.")
-    shape = _Shape([cells for _, cells in cases])
+    beside = _mostly_empty([cells for _, cells in cases])
+    shape = _Shape([_without(beside, cells) for _, cells in cases])
     # The user may have counted the header among the lines.
     above = takewhile(lambda row: row[0] <= cases[0][0], grid.rows())
     type_lines = _type_lines(list(islice(grid.rows(), _TITLE_ROWS)))
-    headers = (line for line, cells in above if shape.could_head_these(cells) and line not in type_lines)
-    return max(headers, default=None)
+    headers = {line for line, cells in above if shape.could_head_these(_without(beside, cells))}
+    return max(headers.difference(type_lines), default=None)
+
+
+def _mostly_empty(rows: list[Sequence[RawCell]]) -> set[int]:
+    """The columns that are under half as long as the second longest. A table needs two long ones."""
+    lengths = [len(filled(column)) for column in zip_longest(*rows, fillvalue="")]
+    second_longest = min(sorted(lengths)[-2:])
+    return {place for place, length in enumerate(lengths) if length < second_longest / 2}
+
+
+def _without(columns: set[int], row: Sequence[RawCell]) -> list[RawCell]:
+    return ["" if place in columns else cell for place, cell in enumerate(row)]
 
 
 def _first_rows(origin: Origin, rows: Iterable[NumberedRow], count: int) -> list[NumberedRow]:

@@ -41,6 +41,7 @@ class JoinedBody(Body):
         added_names = [_told_apart(second.names[place], second, shared) for place in self._added]
         super().__init__(first.origin, own_names + added_names, first.lines, True, first.first_column)
         self.notes = first.notes + [Note(f"{second.origin.name}: {note.text}") for note in second.notes]
+        self.mostly_empty = first.mostly_empty
         self.declared_weight = first.declared_weight or second.declared_weight
 
         self._own_ids = _identifiers(first, self.id_place)
@@ -71,11 +72,14 @@ class JoinedBody(Body):
             return []
 
         census = f"{_census(own, int(case_rows.sum()))}, and {_census(second, len(is_spare))}"
+        # Only a refusal shows identifiers, since the note stands in the workbook.
+        examples = "; ".join(a_few(column.cells) for column in (own, second) if a_few(column.cells))
+        shown = f"{census}. They are {examples}" if examples else census
         if self.lacks_partner.all():
-            raise InputError(f"No identifier is in both files: {census}. Write them the same way in both.")
+            raise InputError(f"No identifier is in both files: {shown}. Write them the same way in both.")
         if not drop_missing:
             raise InputError(
-                f"Some identifiers are in only one file: {census}. Correct them, or leave those rows out "
+                f"Some identifiers are in only one file: {shown}. Correct them, or leave those rows out "
                 "with --drop-missing.",
                 [Choice("Leave out those rows, and any that lack a value", {"drop_missing": True})],
             )
@@ -91,6 +95,7 @@ class JoinedBody(Body):
 
     def _read(self, wanted: Sequence[int], identifier: int | None) -> Extract:
         width = len(self._first.names)
+        wanted = [*wanted] if identifier is None else [*wanted, identifier]
         extract = self._first.extract(place for place in wanted if place < width)
         added = {place: self._added[place - width] for place in wanted if place >= width}
         second = self._second.extract(added.values())
@@ -107,7 +112,8 @@ class JoinedBody(Body):
         columns = {
             place: replace(column, name=self.title(place)) for place, column in extract.columns.items()
         }
-        return replace(extract, columns=columns)
+        identifiers = None if identifier is None else columns[identifier]
+        return replace(extract, columns=columns, identifiers=identifiers)
 
 
 def _identifiers(body: Body, place: int) -> RawColumn:
@@ -136,7 +142,7 @@ def _told_apart(name: str, body: Body, shared: set[str]) -> str:
 def _keys(own: RawColumn, second: RawColumn) -> tuple[list[str], list[str]]:
     """Each row's identifier as it is matched, which is empty if it has none. 007 is not 7."""
     own_keys, second_keys = (
-        [identifier_key(as_text(cell)) for cell in column.cells] for column in (own, second)
+        [_identifier_key(as_text(cell)) for cell in column.cells] for column in (own, second)
     )
     # Letter case does not count, unless one of the files uses it to tell two identifiers apart.
     own_lower = list(map(text_key, own_keys))
@@ -146,7 +152,7 @@ def _keys(own: RawColumn, second: RawColumn) -> tuple[list[str], list[str]]:
     return own_keys, second_keys
 
 
-def identifier_key(text: str) -> str:
+def _identifier_key(text: str) -> str:
     if text.casefold() in MISSING:
         return ""
     whole = _POINT_ZERO.fullmatch(text)
@@ -166,6 +172,5 @@ def _refuse_repeats(column: RawColumn, keys: list[str]) -> None:
 
 
 def _census(unmatched: RawColumn, rows: int) -> str:
-    examples = a_few(unmatched.cells)
     census = f"{len(unmatched.cells):,} of {rows:,} rows in {unmatched.origin.name}"
-    return f"{census} ({examples})" if examples else census
+    return f"{census} ({unmatched.origin.at(unmatched.lines.tolist(), 3)})" if unmatched.cells else census

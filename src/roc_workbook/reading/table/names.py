@@ -49,10 +49,12 @@ SCORE_NAMES = (
 USUAL_NAMES = frozenset().union(*LABEL_NAMES, *SCORE_NAMES)
 ID_NAMES = {"id", "caseid", "patientid", "subjectid", "sampleid", "sampleidx"}
 # Columns of those who may have several rows each, as a patient has one for each eye.
+_WHO = "patient subject participant person animal donor customer client borrower member user paciente cliente"
+_ENDINGS = "id no nr nbr num number code key ref name"
 SUBJECT_NAMES = {
-    who + ending
-    for who in ("patient", "subject", "participant", "person", "animal", "donor")
-    for ending in ("", "id", "no", "nr", "number", "code")
+    *(who + ending for who in _WHO.split() for ending in ["", *_ENDINGS.split()]),
+    *("mrn", "medicalrecordnumber", "nhsnumber", "pid", "ptid", "patid", "subjid", "usubjid", "custid"),
+    *("patientenid", "patientennummer", "kundennummer", "idpaciente", "idcliente"),
 }
 # pandas writes its index under an empty name, and reads that back as "Unnamed: 0".
 ROW_NUMBER_NAMES = ID_NAMES | {"", "index", "row", "rownames", "rowid", "no", "nr", "unnamed0"}
@@ -66,7 +68,9 @@ def _any_word(words: str) -> re.Pattern[str]:
 
 
 # These only put the likeliest choice first, or give cause for a question or a note. None decides anything.
+LABEL_WORDS = _any_word("actuals? outcomes? labels? truth true target observed diagnosis class gold")
 SCORE_WORDS = _any_word(r"scores? prob\w* p pd pred\w* risk estimate")
+CUTOFF_WORDS = _any_word(r"cut cutoffs? cutpoints? thresholds? criterion")
 IDENTIFIER_WORDS = _any_word("id ids idx identifier uuid")
 COUNT_WORDS = _any_word(r"n counts? cnt freq\w* num number size anzahl")
 WEIGHT_WORDS = _any_word(r"(case|sample|p|f|a)?weights? wts? wgts? wght")

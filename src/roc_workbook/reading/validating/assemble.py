@@ -16,7 +16,7 @@ from roc_workbook.reading.cells.grades import grades_by_column, read_grades
 from roc_workbook.reading.cells.labels import Labels, label_keys, missing_labels
 from roc_workbook.reading.cells.numbers import read_numbers, read_weights
 from roc_workbook.reading.cells.raw import Origin, RawColumn, a_few, as_text
-from roc_workbook.reading.cells.scores import read_scores
+from roc_workbook.reading.cells.scores import Scores, read_scores
 from roc_workbook.reading.validating.clusters import read_clusters
 from roc_workbook.reading.validating.doubts import class_score_doubts, settle
 from roc_workbook.reading.validating.gaps import Losses, complete_rows
@@ -29,8 +29,8 @@ from roc_workbook.text import printable, shortened
 class _Numbers:
     """The numbers in every row, complete or not, with NaN where one is missing."""
 
-    # These two have an entry for each score column. One that holds numbers has no grades.
-    grades: list[tuple[str, ...]]
+    # These two have an entry for each score column.
+    scales: list[Scale]
     levels: list[Floats]
     # By role.
     counts: dict[str, Floats]
@@ -59,11 +59,13 @@ def assemble(
     options: ReadOptions,
     source: Source,
     class_keys: Sequence[str] = (),
+    grades: Sequence[str] = (),
 ) -> Cases:
     """The cases in these columns, with a table for each score column.
 
     `columns` has the other columns by role. `source` has what is known so far, and is completed here.
-    `class_keys` has each score column's positive class, where that does not come from --positive.
+    `class_keys` has each score column's positive class, where that does not come from --positive, and
+    `grades` the order of the scores, where that does not come from --score-order.
     With --join, the role "partner" says of each row whether the other file has it.
     """
     columns = dict(columns)
@@ -77,7 +79,7 @@ def assemble(
         )
 
     # Read the numbers, and keep the rows that lack nothing.
-    numbers = _read_all_numbers(columns, score_columns, options)
+    numbers = _read_all_numbers(columns, score_columns, grades or options.score_order, options)
     gaps = _find_gaps(columns, numbers, options.positive)
     if partner:
         gaps = {"partner": ~np.array(partner.cells), **gaps}
@@ -95,8 +97,8 @@ def assemble(
         labels = Labels.of(kept["label"])
         entries = {"label": labels.values, **entries}
         cases = counts.get("count", np.ones(len(labels.codes), dtype=np.int64))
-        for column, levels, grades in zip(score_columns, scores, numbers.grades, strict=True):
-            if not grades:
+        for column, levels, scale in zip(score_columns, scores, numbers.scales, strict=True):
+            if not scale.grades:
                 notes += settle(class_score_doubts(column.name, levels, labels), origin, options.as_is)
         positive_keys = class_keys or [labels.positive_key(options, cases)] * len(scores)
         positive_key = positive_keys[0]
@@ -131,7 +133,8 @@ def assemble(
     if "group" in columns:
         groups, entries["group"] = read_groups(kept["group"])
     if "cluster" in columns:
-        entries["cluster"] = read_clusters(kept["cluster"])
+        entries["cluster"], cluster_notes = read_clusters(kept["cluster"], options)
+        notes += cluster_notes
     ids: Array = lines[keep]
     id_name = ""
     if "id" in columns:
@@ -139,11 +142,11 @@ def assemble(
         id_name = shortened(columns["id"].name)
 
     tables = []
-    for column, levels, grades, split in zip(score_columns, scores, numbers.grades, splits, strict=True):
+    for column, levels, scale, split in zip(score_columns, scores, numbers.scales, splits, strict=True):
         _refuse_unusable(split, entries.get("weight"), origin)
         table = ScoreTable(
             name=shortened(column.name),
-            scale=Scale(grades),
+            scale=scale,
             tally=split.tally,
             scores=levels,
             positives=split.positives,
@@ -171,21 +174,25 @@ def assemble(
 
 
 def _read_all_numbers(
-    columns: Mapping[str, RawColumn], score_columns: Sequence[RawColumn], options: ReadOptions
+    columns: Mapping[str, RawColumn],
+    score_columns: Sequence[RawColumn],
+    order: str | Sequence[str] | None,
+    options: ReadOptions,
 ) -> _Numbers:
-    grades = grades_by_column(options.score_order, score_columns)
+    scales = []
     levels = []
-    notes = []
-    for column, order in zip(score_columns, grades, strict=True):
-        scores, limit_notes = (read_grades(column, order), []) if order else read_scores(column, options)
-        levels.append(scores)
-        notes += limit_notes
+    notes: list[Note] = []
+    for column, grades in zip(score_columns, grades_by_column(order, score_columns), strict=True):
+        read = Scores(read_grades(column, grades), Scale(grades)) if grades else read_scores(column, options)
+        scales.append(read.scale)
+        levels.append(read.levels)
+        notes += read.notes
     counts = {role: _read_counts(columns[role], role, options) for role in COUNT_ROLES if role in columns}
     weights = read_weights(columns["weight"], options.decimal) if "weight" in columns else None
     if "predicted" in columns:
         # A confidence is no score without the class that it is the confidence in.
         levels[0][missing_labels(columns["predicted"], options.positive)] = np.nan
-    return _Numbers(grades, levels, counts, weights, notes)
+    return _Numbers(scales, levels, counts, weights, notes)
 
 
 def _read_counts(column: RawColumn, role: str, options: ReadOptions) -> Floats:

@@ -1,15 +1,15 @@
 """Cases that belong together, such as the two eyes of one patient."""
 
-from collections import Counter
 from collections.abc import Iterator, Mapping
 
 from roc_workbook import limits
 from roc_workbook.arrays import Array, objects
+from roc_workbook.cases.table import Note
 from roc_workbook.errors import Choice, listing, option_name, quoted
 from roc_workbook.options import UNFIT_FOR_CLUSTERS, ReadOptions, given
 from roc_workbook.reading.cells.raw import RawColumn, as_text, is_missing
 from roc_workbook.reading.validating.doubts import Doubt
-from roc_workbook.text import printable, text_key
+from roc_workbook.text import printable, told_apart
 
 _REPEATS_LISTED = 3
 # A column "subject" with no more words than this holds maths and history, and one "patient" yes and no.
@@ -17,30 +17,55 @@ _MOST_SCHOOL_SUBJECTS = 15
 _INDEPENDENT = "the rows are independent cases"
 
 
-def read_clusters(column: RawColumn) -> Array:
-    """Each row's cluster by its name. All its rows get the same spelling, which is that of its first."""
+def read_clusters(column: RawColumn, options: ReadOptions) -> tuple[Array, list[Note]]:
+    """Each row's cluster, by a name that a spreadsheet tells from all the others."""
     if len(column.cells) > limits.CLUSTERED_ROWS:
         raise column.origin.error(
             f"--cluster-column takes up to {limits.CLUSTERED_ROWS:,} rows, and there are "
             f"{len(column.cells):,}. Keep fewer, such as one row for each {quoted(column.name)}."
         )
     texts = [" ".join(printable(as_text(cell)).split()) for cell in column.cells]
-    if max(map(len, texts)) > limits.CLUSTER_CHARACTERS:
+    first_spellings: dict[str, str] = {}
+    for text in texts:
+        first = first_spellings.setdefault(text.lower(), text)
+        if first != text and options.cluster_case is None:
+            raise column.origin.error(
+                f"{quoted(first)} and {quoted(text)} in {quoted(column.name)} differ only in letter case. "
+                "Give --cluster-case ignore if such names are one cluster, or else --cluster-case keep.",
+                choices=[
+                    Choice("Such names are the same cluster", {"cluster_case": "ignore"}),
+                    Choice("Such names are different clusters", {"cluster_case": "keep"}),
+                ],
+            )
+    if options.cluster_case == "ignore":
+        texts = [first_spellings[text.lower()] for text in texts]
+
+    distinct = list(dict.fromkeys(texts))
+    names = dict(zip(distinct, told_apart(distinct), strict=True))
+    if max(map(len, names.values())) > limits.CLUSTER_CHARACTERS:
         raise column.origin.error(
             f"a name in {quoted(column.name)} has over {limits.CLUSTER_CHARACTERS} characters, which is too "
             "long for a spreadsheet to look up. Give the clusters shorter names."
         )
-    spellings: dict[str, str] = {}
-    return objects([spellings.setdefault(text_key(text), text) for text in texts])
+    notes = []
+    if numbered := [quoted(name) for text, name in names.items() if name != text]:
+        listed = listing(numbered, _REPEATS_LISTED)
+        notes.append(Note(f"Clusters that a spreadsheet would take for others got a number: {listed}."))
+    return objects([names[text] for text in texts]), notes
 
 
 def repeats_in(column: RawColumn) -> str:
-    """The column's name and a few of its repeated values, as in "'id': 'a', 'b'". Empty if it has none."""
+    """Where an earlier row's identifier comes again, as in "2 of 9 rows (lines 3, 7)". Empty if nowhere."""
     if len(set(column.cells)) == len(column.cells):
         return ""
-    times = Counter(column.cells)
-    repeated = [quoted(as_text(cell)) for cell, count in times.items() if count > 1 and not is_missing(cell)]
-    return f"{quoted(column.name)}: {listing(repeated, _REPEATS_LISTED)}" if repeated else ""
+    seen = set()
+    lines = []
+    for cell, line in zip(column.cells, column.lines.tolist(), strict=True):
+        if cell in seen and not is_missing(cell):
+            lines.append(line)
+        seen.add(cell)
+    at = column.origin.at(lines, _REPEATS_LISTED)
+    return f"{len(lines):,} of {len(column.cells):,} rows ({at})" if lines else ""
 
 
 def names_individuals(column: RawColumn) -> bool:
@@ -57,7 +82,10 @@ def cluster_doubts(column: RawColumn, options: ReadOptions) -> Iterator[Doubt]:
         return
     finding = f"identifiers are repeated in {repeats}, so that the intervals may be too narrow."
     if len(column.cells) > limits.CLUSTERED_ROWS:
-        remedy = f"Keep one row for each: --cluster-column takes up to {limits.CLUSTERED_ROWS:,} rows."
+        remedy = (
+            f"Keep one row for each {quoted(column.name)}: "
+            f"--cluster-column takes up to {limits.CLUSTERED_ROWS:,} rows."
+        )
         yield Doubt(finding, remedy, [], _INDEPENDENT, is_for_readers=True)
         return
     unfit: Mapping[str, None] = dict.fromkeys(name for name in UNFIT_FOR_CLUSTERS if name in given(options))
@@ -69,7 +97,7 @@ def cluster_doubts(column: RawColumn, options: ReadOptions) -> Iterator[Doubt]:
     choice = Choice(label, {"cluster_column": column.name, **unfit})
     yield Doubt(
         finding,
-        "If they belong together, give --cluster-column.",
+        f"If the rows of one {quoted(column.name)} belong together, give --cluster-column.",
         [choice],
         _INDEPENDENT,
         is_for_readers=True,

@@ -31,7 +31,7 @@ class Doubt:
     choices: Sequence[Choice]
     # What the user says by giving --as-is, such as "each row is one case".
     denial: str
-    # Whether the workbook's readers should hear of it even after --as-is.
+    # Whether the workbook's readers should hear of it even after --as-is. The finding then quotes nothing.
     is_for_readers: bool = False
 
 
@@ -40,7 +40,11 @@ def settle(doubts: Iterable[Doubt], origin: Origin, as_is: bool) -> list[Note]:
     doubts = list(doubts)
     if as_is:
         return [
-            Note(f"Read as it stands, although {doubt.finding}", advises_option=not doubt.is_for_readers)
+            Note(
+                f"Read as it stands, although {doubt.finding}",
+                advises_option=not doubt.is_for_readers,
+                for_checks=f"There was a doubt, which --as-is answered: {doubt.denial}.",
+            )
             for doubt in doubts
         ]
     if not doubts:

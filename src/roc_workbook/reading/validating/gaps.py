@@ -123,7 +123,9 @@ class Losses:
             if gone:
                 by_class[name] = int(gone)
                 total = gone + left
-                shares.append(f"{gone:,.0f} of {total:,.0f} cases of {quoted(name)} ({gone / total:.1%})")
+                # A share that would be rounded to 0.0% or 100.0% is left to the two counts.
+                share = f" ({gone / total:.1%})" if 0.001 <= gone / total <= 0.999 else ""
+                shares.append(f"{gone:,.0f} of {total:,.0f} cases of {quoted(name)}{share}")
         if unlabelled:
             shares.append(f"{unlabelled:,} with no label")
         # The listing has room for the most classes there can be, and for the rows without one.

@@ -8,7 +8,7 @@ from roc_workbook.arrays import Floats
 from roc_workbook.cases.table import Note, ScoreTable
 from roc_workbook.errors import quoted
 from roc_workbook.options import ReadOptions
-from roc_workbook.reading.cells.raw import RawColumn, a_few
+from roc_workbook.reading.cells.raw import RawColumn
 from roc_workbook.reading.table.body import Body, UnusedColumns
 from roc_workbook.reading.table.names import (
     BODY_WEIGHT_WORDS,
@@ -25,6 +25,7 @@ from roc_workbook.text import cell_text, trimmed
 _NINES = [10**digits - less for digits in range(2, 10) for less in (1, 2, 3)]
 _UNKNOWN_CODES = [-1, -9, *_NINES, *(-code for code in _NINES)]
 _SAMPLE_ROWS = 1_000
+_TRAINING = ("train", "training")
 
 
 def count_or_weight_advice(name: str) -> str:
@@ -58,10 +59,10 @@ def split_notes(unused: UnusedColumns) -> list[Note]:
     """A note if the cases on which a model was trained are pooled with others."""
     places = [place for place in unused.places if is_named(unused.body.names[place], SPLIT_WORDS)]
     for column in unused.read(places):
-        values = column.distinct()
-        if len(values) > 1 and any(name_key(value) in ("train", "training") for value in values):
+        training = column.rows_holding({cell for cell in column.distinct() if name_key(cell) in _TRAINING})
+        if training.any() and not training.all():
             text = (
-                f"The AUC pools all values of {quoted(column.name)} ({a_few(values)}). "
+                f"The AUC pools training cases with others ({training.sum():,} of {len(training):,} rows). "
                 "Training cases flatter a model, so it is usually judged on the others alone."
             )
             return [Note(text)]
@@ -101,12 +102,11 @@ def score_notes(table: ScoreTable) -> list[Note]:
     notes = []
     for code in _outlying_codes(scores):
         condition = f"{table.name}!={code:.0f}"
-        text = (
-            f"The score {code:.0f} in {name}, in {np.sum(scores == code):,} of the rows, lies far from all "
-            "others. If it is a code for a missing value, leave those out: in a file, with --where "
-            f"{quoted(condition)}."
-        )
-        notes.append(Note(text, advises_option=True))
+        rows = np.sum(scores == code)
+        finding = f"The score {code:.0f} in {name}, in {rows:,} of the rows, lies far from all others."
+        advice = "If it is a code for a missing value, leave those out: in a file, with --where"
+        text = f"{finding} {advice} {quoted(condition)}."
+        notes.append(Note(text, advises_option=True, for_checks=finding))
     flagged = scores >= 0.5
     are_probabilities = scores.min() >= 0 and scores.max() <= 1
     if are_probabilities and not table.positives[~flagged].any() and not table.negatives[flagged].any():

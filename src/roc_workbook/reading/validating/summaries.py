@@ -43,7 +43,7 @@ def summary_doubts(
         "Remove them, or say where the cases end with --lines.",
         # If the two stand in different lines, ending at the first would lose cases of the other class.
         cases_before(body, all_lines, lines[0], shown) if len(lines) == 1 else [],
-        "they are cases",
+        "those numbers are cases",
     )
 
 

@@ -200,9 +200,8 @@ def _marker_table(
         if abs(height - best_label) < near:
             height = best_label - _LABEL_HEIGHT
     columns = [
-        column("x", f"IFERROR(1-[{specificity}],{OFF_CHART})", x),
-        # Adding 0 makes the formula fail where the figure shows words.
-        column("y", f"IFERROR(0+[{sensitivity}],{OFF_CHART})", y),
+        column("x", f"IF(ISNUMBER([{specificity}]),1-[{specificity}],{OFF_CHART})", x),
+        column("y", f"IF(ISNUMBER([{sensitivity}]),[{sensitivity}],{OFF_CHART})", y),
         column(
             "label_x",
             f"MIN([x]+{_LABEL_RIGHT},{_LAST_LABEL_START})",
@@ -238,12 +237,14 @@ def _shade_tables(tables: Page, plotted_fpr: Floats, points: Ints) -> None:
     fpr, tpr = _plotted(predictor, "fpr"), _plotted(predictor, "tpr")
     x0, y0 = f"INDEX({fpr},[left])", f"INDEX({tpr},[left])"
     x1, y1 = f"INDEX({fpr},[left]+1)", f"INDEX({tpr},[left]+1)"
-    height = f"IFERROR({y0}+([x]-{x0})*({y1}-{y0})/({x1}-{x0}),0)"
+    height = f"{y0}+([x]-{x0})*({y1}-{y0})/({x1}-{x0})"
     columns = [
         Column("x", x, "rate"),
         Column("up", is_top),
         Column("left", Count(f"IF([up]=1,MATCH([x],{fpr},1),0)", is_top * left)),
-        Column("y", Formula(f"MAX({_HALF_STROKE},IF([up]=1,{height},0)-{_HALF_STROKE})", y), "rate"),
+        Column(
+            "y", Formula(f"MAX({_HALF_STROKE},IF(AND([ready],[up]=1),{height},0)-{_HALF_STROKE})", y), "rate"
+        ),
     ]
     tables.working("shade", columns)
     if "partial_auc" in predictor:

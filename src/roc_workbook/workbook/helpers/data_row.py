@@ -12,7 +12,7 @@ from roc_workbook.arrays import Array
 from roc_workbook.cases.tally import COUNT_ROLES
 from roc_workbook.layout.blocks import Count, Formula
 from roc_workbook.record.envelope import column_name
-from roc_workbook.text import text_key
+from roc_workbook.text import told_apart
 from roc_workbook.workbook.predictor import SIDES, Predictor
 
 # The columns of Data
@@ -50,17 +50,7 @@ def headings_of(predictors: Sequence[Predictor]) -> dict[str, str]:
     for predictor in predictors:
         wanted |= {data_name(predictor, role): _heading(predictor, role) for role in own_roles(predictor)}
     wanted["data_numbers"] = first.word("data.columns.number.label")
-
-    headings: dict[str, str] = {}
-    for name, text in wanted.items():
-        taken = {text_key(heading) for heading in headings.values()}
-        heading = trimmed = " ".join(text.split())
-        number = 2
-        while text_key(heading) in taken:
-            heading = f"{trimmed} ({number})"
-            number += 1
-        headings[name] = heading
-    return headings
+    return dict(zip(wanted, told_apart(" ".join(text.split()) for text in wanted.values()), strict=True))
 
 
 def _heading(predictor: Predictor, role: str) -> str:
@@ -88,6 +78,11 @@ def visible_entries(*cells: str) -> str:
     return f"SUBTOTAL([visible_only],{','.join(cells)})"
 
 
+def while_in_place(text: str, otherwise: str = "0") -> str:
+    """A formula that reads Data only while each column is under its heading. A deleted one gives an error."""
+    return f'IF([heading_status]="",{text},{otherwise})'
+
+
 def is_word(word_list: str, typed: str, number: str = "") -> str:
     """A formula for whether an entry equals each word of a list on Helpers, or the word with that number.
 
@@ -104,7 +99,7 @@ def is_word(word_list: str, typed: str, number: str = "") -> str:
 
 def word_number(word_list: str, typed: str) -> str:
     """A formula for an entry's number in a list on Helpers, or 0 if it is not in the list."""
-    return f"IFERROR(SUMPRODUCT(({is_word(word_list, typed)})*[{word_list}.number]),0)"
+    return f"IF(ISERROR({typed}),0,SUMPRODUCT(({is_word(word_list, typed)})*[{word_list}.number]))"
 
 
 class Requirement(NamedTuple):

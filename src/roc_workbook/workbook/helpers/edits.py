@@ -109,7 +109,9 @@ def _rank_factors(tables: Page) -> Formula[Floats]:
         text += "*[sorted.group:same]"
         products = products * predictor.table.entries["group"]
     factors = np.sqrt(products)
-    column = Formula(f"IFERROR(SQRT({text}),0)", predictor.in_order(factors, 0))
+    column = Formula(
+        f'IF(AND([ready],[sorted.source:same]<>""),SQRT({text}),0)', predictor.in_order(factors, 0)
+    )
     tables.working("mix", [Column("weight", column, "plain")])
     return Formula("[mix.weight]", factors)
 

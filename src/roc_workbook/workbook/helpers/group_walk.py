@@ -15,13 +15,11 @@ from roc_workbook.layout.blocks import Column, Count, Formula
 from roc_workbook.stats.curve import ratios
 from roc_workbook.stats.groups import EqualityTest
 from roc_workbook.stats.ranking import Ranking
-from roc_workbook.stats.uncertainty import LEAST_WEIGHTED_SE
 from roc_workbook.text import cell_text
 from roc_workbook.workbook.helpers.amounts import amounts_of, sums_within
-from roc_workbook.workbook.helpers.chart_points import OFF_CHART
 from roc_workbook.workbook.helpers.live_order import KEY_BASE
 from roc_workbook.workbook.helpers.new_groups import group_name
-from roc_workbook.workbook.page import Page
+from roc_workbook.workbook.page import Page, stage_divider
 from roc_workbook.workbook.predictor import RUNNING_TOTALS, SIDES, Predictor
 
 
@@ -32,29 +30,14 @@ def line_names(predictor: Predictor) -> Array:
 
 
 def declare_group_walk(tables: Page) -> None:
-    """Adds the tables `group_sums`, with a row for each line of Groups, and `by_group`, which is the walk."""
+    """Adds `by_group`, which is the walk, and `group_sums` and `group_spread`, with a row for each group.
+
+    The spread needs the sums by way of the walk, and so must not stand beside them. See `stage_divider`.
+    """
     walk = _GroupWalk(tables.predictor)
-    tables.working("group_sums", [*walk.sum_columns(), *_equality_columns(tables.predictor)])
+    tables.working("group_sums", walk.sum_columns())
+    tables.working("group_spread", walk.spread_columns())
     tables.working("by_group", walk.walk_columns())
-
-
-def equality_test(predictor: Predictor) -> EqualityTest:
-    """The test, with a group for each line of the Groups sheet."""
-    groups = predictor.result("groups")
-    lines = len(line_names(predictor))
-    return EqualityTest(padded(groups["roc_auc"], lines), padded(groups["delong_se"], lines))
-
-
-def _equality_columns(predictor: Predictor) -> list[Column]:
-    test = equality_test(predictor)
-    se = "N([groups.delong_se:same])"
-    weight = f"IF({se}>{LEAST_WEIGHTED_SE:G},1/{se}^2,0)"
-    common_auc = "SUMPRODUCT([group_sums.inverse_variance],[group_sums.y])/SUM([group_sums.inverse_variance])"
-    gap = f"IFERROR(([y]-{common_auc})*SQRT([inverse_variance]),0)"
-    return [
-        Column("inverse_variance", Formula(weight, test.weights), "plain"),
-        Column("from_common", Formula(gap, test.gaps), "rate"),
-    ]
 
 
 @dataclass(frozen=True)
@@ -98,7 +81,10 @@ class _GroupWalk:
         columns += self._live_order() if predictor.plan.is_live else self._fixed_order()
         for side in SIDES:
             columns += self._running_totals(side)
+        if predictor.table.tally.weighted:
+            columns += [self._squared_weights_column(side) for side in SIDES]
         columns.append(self._column("won", "[negatives]*[tp_ahead]", self._expected["won"]))
+        columns.append(stage_divider(predictor.step_count))
         columns.append(self._variance_part("positive", "1-[fp_ahead]/INDEX([group_sums.negatives],[group])"))
         columns.append(self._variance_part("negative", "[tp_ahead]/INDEX([group_sums.positives],[group])"))
         return columns
@@ -161,20 +147,27 @@ class _GroupWalk:
             self._column(f"{total}_ahead", f"({before_tie}+{after_tie})/2", self._expected[f"{total}_ahead"]),
         ]
 
+    def _squared_weights(self, side: str) -> str:
+        """The name of the column that has them. Without weights, they are the numbers of cases."""
+        return f"{side}_weights" if self.predictor.table.tally.weighted else f"{side}s"
+
+    def _squared_weights_column(self, side: str) -> Column:
+        has_several = self.predictor.table.tally.weighs_several_cases
+        text = f"N(INDEX([sorted.{side}_squares],[step]))" if has_several else f"[{side}s]^2"
+        return self._column(self._squared_weights(side), text, self.predictor.sides[side].squares)
+
     def _variance_part(self, side: str, share_won: str) -> Column:
         """Each row's part in DeLong's variance: its squared weight times its squared gap from the AUC.
 
         `share_won` is a formula for its V10 or V01.
         """
-        tally = self.predictor.table.tally
-        if tally.weighs_several_cases:
-            squared_weights = f"N(INDEX([sorted.{side}_squares],[step]))"
-        elif tally.weighted:
-            squared_weights = f"[{side}s]^2"
-        else:
-            squared_weights = f"[{side}s]"
-        gap = f"({share_won}-INDEX([groups.roc_auc],[group]))"
-        text = f"IFERROR({squared_weights}*({gap}/INDEX([group_sums.{side}s],[group]))^2,0)"
+        squared_weights = f"[{self._squared_weights(side)}]"
+        total = f"INDEX([group_sums.{side}s],[group])"
+        part = f"{squared_weights}/{total}^2*({share_won}-INDEX([groups.roc_auc],[group]))^2"
+        # A new group may have found no line, and a group with only one class has no AUC.
+        has_line = f"[group]<={len(line_names(self.predictor))}"
+        if_paired = f"IF(INDEX([group_sums.pairs],[group])>0,{part},0)"
+        text = f"IF(AND([ready],{has_line},{squared_weights}>0),{if_paired},0)"
         return self._column(f"{side}_squares", text, self._expected[f"{side}_squares"])
 
     # The sums
@@ -189,9 +182,31 @@ class _GroupWalk:
             columns += [
                 self._sum(f"{name}s", side.amount),
                 Column(f"{name}_cases", Count(self._count_cases(name), self._by_line(side.cases))),
-                self._sum(f"{name}_squares", self._expected[f"{name}_squares"]),
             ]
-        return [*columns, self._sum("won", self._expected["won"]), *self._chart_columns()]
+        positives, negatives = (self._by_line(side.amount) for side in predictor.table.sides)
+        pairs = Column("pairs", Formula("[positives]*[negatives]", positives * negatives), "plain")
+        return [*columns, pairs, self._sum("won", self._expected["won"])]
+
+    def spread_columns(self) -> list[Column]:
+        """For each class, its squared gaps, its part of the group's variance, and its effective size."""
+        test = EqualityTest.of(self.predictor.ranked)
+        lines = len(line_names(self.predictor))
+        columns = [Column("number", np.arange(1, lines + 1))]
+        for side, parts, sizes in zip(SIDES, test.parts, test.sizes, strict=True):
+            cases = f"[group_sums.{side}_cases:same]"
+            part = f"IF({cases}>1,[{side}_squares]*{cases}/({cases}-1),0)"
+            squares = f"SUMIF([by_group.group],[number],[by_group.{self._squared_weights(side)}])"
+            total = f"[group_sums.{side}s:same]"
+            effective = (
+                f"IF({squares}>0,{total}^2/{squares},0)" if self.predictor.table.tally.weighted else total
+            )
+            size = f"IF(AND([ready],[group_sums.pairs:same]>0),{effective},0)"
+            columns += [
+                self._sum(f"{side}_squares", self._expected[f"{side}_squares"]),
+                Column(f"{side}_variance", Formula(part, padded(parts, lines, 0)), "small"),
+                Column(f"{side}_size", Formula(size, padded(sizes, lines, 0)), "plain"),
+            ]
+        return columns
 
     def _by_line(self, values: Array) -> Array:
         return np.bincount(self._groups, values, len(line_names(self.predictor)) + 1)[1:]
@@ -207,20 +222,3 @@ class _GroupWalk:
         if tally.weighted:
             return f'COUNTIFS([by_group.group],[number],[by_group.{side}s],">0")'
         return f"[{side}s]"
-
-    def _chart_columns(self) -> list[Column]:
-        """Each group's AUC for the chart, and how far its interval runs down and up from there."""
-        results = self.predictor.result("groups")
-        lines = len(line_names(self.predictor))
-
-        def column(name: str, text: str, values: Array, otherwise: int) -> Column:
-            filled = np.nan_to_num(padded(values, lines), nan=otherwise)
-            return Column(name, Formula(f"IFERROR({text},{otherwise})", filled), "rate")
-
-        auc = "[groups.roc_auc:same]"
-        aucs = results["roc_auc"]
-        return [
-            column("y", f"0+{auc}", aucs, OFF_CHART),
-            column("down", f"{auc}-[groups.logit_lower:same]", aucs - results["logit_lower"], 0),
-            column("up", f"[groups.logit_upper:same]-{auc}", results["logit_upper"] - aucs, 0),
-        ]

@@ -9,11 +9,18 @@ from typing import ClassVar, NamedTuple
 
 import numpy as np
 
+from roc_workbook import limits
 from roc_workbook.arrays import Array, Floats, objects, padded
 from roc_workbook.layout.blocks import Column, Count, Exact, Formula
 from roc_workbook.stats.clusters import Clusters
 from roc_workbook.workbook.helpers.amounts import amounts_of
-from roc_workbook.workbook.helpers.data_row import DataRow, Requirement, roles_of, visible_entries
+from roc_workbook.workbook.helpers.data_row import (
+    DataRow,
+    Requirement,
+    roles_of,
+    visible_entries,
+    while_in_place,
+)
 from roc_workbook.workbook.helpers.new_groups import group_columns
 from roc_workbook.workbook.page import Page
 from roc_workbook.workbook.predictor import Predictor
@@ -134,9 +141,8 @@ class LiveOrder:
         table = predictor.table
         row = DataRow(predictor, "[header_row]+[place]")
         roles = roles_of(predictor)
-        # A deleted column gives an error, which must not reach the other sheets.
         entries = Count(
-            f"IFERROR({visible_entries(*(row[role] for role in roles))},0)",
+            while_in_place(visible_entries(*(row[role] for role in roles))),
             padded(np.full(len(table), len(roles)), predictor.step_count, 0),
         )
         level = Exact(f'IF(ISNUMBER([check]),{row.level},"")', padded(table.scores, predictor.step_count))
@@ -169,7 +175,7 @@ class LiveOrder:
             text = f'SUBSTITUTE({text},"{pattern}","{harmless}")'
         table = str.maketrans(_NO_PATTERNS)
         keys = objects([f"#{name.translate(table)}" for name in self.predictor.table.entries["cluster"]])
-        number = 'IF([key]="","",IFERROR(MATCH([key],[rows.key],0),[place]))'
+        number = 'IF([key]="","",MATCH([key],[rows.key],0))'
         return [
             Column("key", Formula(f'IF(ISNUMBER([check]),"#"&{text},"")', padded(keys, rows)), "word"),
             Column("cluster", Count(number, padded(clusters.numbers, rows))),
@@ -180,9 +186,12 @@ class LiveOrder:
         predictor = self.predictor
         has_score = f"{row.level}>0" if predictor.scale.grades else f"ISNUMBER({row.level})"
         requirements = [Requirement(has_score, "bad_score")]
-        for role in ("group", "cluster"):
-            if role in predictor.table.entries:
-                requirements.append(Requirement(f'IFERROR(TRIM({row[role]})<>"",FALSE)', f"bad_{role}"))
+        if predictor.table.groups:
+            requirements.append(Requirement(f'IFERROR(TRIM({row["group"]})<>"",FALSE)', "bad_group"))
+        if predictor.table.has_clusters:
+            length = f"LEN(TRIM({row['cluster']}))"
+            has_name = f"IFERROR(AND({length}>0,{length}<={limits.CLUSTER_CHARACTERS}),FALSE)"
+            requirements.append(Requirement(has_name, "bad_cluster"))
         first = row.tally_columns()[amounts_of(predictor).first_column]
         text = f'IF([entries]=0,"",{row.checked(first.text, requirements)})'
         return Formula(text, padded(first.expected, predictor.step_count), first.tolerance)
@@ -247,6 +256,6 @@ class LiveOrder:
         if table.tally.one_case_per_row:
             typed = row["id" if table.id_name else "number"]
             ids = table.ids if table.id_name and table.ids is not None else numbers
-            text = f'IFERROR(IF({typed}="",[source],{typed}),[source])'
+            text = f'IF(ISERROR({typed}),[source],IF({typed}="",[source],{typed}))'
             columns.append(column("id", Formula(text, ids), "word"))
         return columns

@@ -7,7 +7,7 @@ from roc_workbook.cases.words import FIRST_DAY, LAST_DAY, are_dates
 from roc_workbook.layout.blocks import Column, Count, Formula
 from roc_workbook.workbook.helpers.amounts import first_row
 from roc_workbook.workbook.helpers.data_row import DataRow, visible_entries, word_number
-from roc_workbook.workbook.page import Page
+from roc_workbook.workbook.page import Page, stage_divider
 from roc_workbook.workbook.predictor import Predictor
 
 
@@ -42,6 +42,7 @@ def group_columns(row: DataRow) -> list[Column]:
         Column("entry", Formula(visible_entry, padded(objects(groups)[numbers - 1], rows)), "word"),
         Column("listed", Count(listed, padded(numbers, rows))),
         Column("new_name", Formula(new_name, np.full(rows, np.nan)), "word"),
+        stage_divider(rows),
         Column("group", Count(f'IF([new_name]="",[listed],{line})', padded(numbers, rows))),
     ]
 

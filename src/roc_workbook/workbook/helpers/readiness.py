@@ -14,6 +14,7 @@ from roc_workbook.layout.terms import (
     as_whole_number,
     either,
     first_of,
+    place_of,
 )
 from roc_workbook.text import cell_text
 from roc_workbook.workbook.helpers.amounts import amounts_of
@@ -23,6 +24,7 @@ from roc_workbook.workbook.helpers.data_row import (
     headings_of,
     roles_of,
     visible_entries,
+    while_in_place,
 )
 from roc_workbook.workbook.helpers.edits import roc_scores_changed
 from roc_workbook.workbook.helpers.order import order_of
@@ -46,7 +48,7 @@ def declare_readiness(helpers: Helpers, predictors: Sequence[Predictor], header_
     first = page.predictor
     page.section("headings")
     # The cell is given by its address, since some programs cannot take the ROW of a name.
-    row = Count("IFERROR(ROW([data_header:cell]),1)", header_row)
+    row = Count("IF(ISREF([data_header:cell]),ROW([data_header:cell]),1)", header_row)
     page.figure("header_row", row, "count", documented=True)
     headings = headings_of(predictors)
     if not first.plan.near_ties:
@@ -112,7 +114,7 @@ def _declare_heading_status(page: Page, headings: Mapping[str, str]) -> None:
     def all_cells(kind: str) -> str:
         return f"[heading_{kind}1:cell]:[heading_{kind}{len(headings)}:end]"
 
-    page.figure("first_wrong_heading", Count(f"IFERROR(MATCH(0,{all_cells('same')},0),0)", 0), "count")
+    page.figure("first_wrong_heading", Count(place_of("0", all_cells("same"), otherwise=0), 0), "count")
     wanted_there = Formula(f"INDEX({all_cells('wanted')},[first_wrong_heading])", "")
     found_there = Formula(f"INDEX({all_cells('found')},[first_wrong_heading])", "")
     say = page.predictor.say
@@ -140,7 +142,7 @@ def _hidden_rows(predictors: Sequence[Predictor]) -> str:
     for predictor in with_own_rows:
         scores = f"[^{data_name(predictor, 'score')}]"
         hidden.append(f"COUNTA({scores})-COUNTA({_heading_cell(scores)})-({_visible_cases(scores)})")
-    return f"IFERROR(MAX({','.join(hidden)}),0)"
+    return while_in_place(f"MAX({','.join(hidden)})")
 
 
 def _first_complaint(predictors: Sequence[Predictor]) -> Term:
@@ -208,7 +210,7 @@ def _fixed_flaws(page: Page) -> list[_Flaw]:
     predictor = page.predictor
     checks = f"[sorted.{amounts_of(predictor).first_column}]"
     visible_scores = _visible_cases(entire_column("score"))
-    all_shown = f"IFERROR(AND([rows_filtered]=0,{visible_scores}={predictor.step_count}),TRUE)"
+    all_shown = while_in_place(f"AND([rows_filtered]=0,{visible_scores}={predictor.step_count})", "TRUE")
     page.figure("all_rows_shown", Formula(all_shown, True), "plain")
     page.figure("rows_used", Count(f"COUNT({checks})", predictor.step_count), "count")
     page.figure("walk_steps", predictor.step_count, "count")
@@ -230,8 +232,7 @@ def _fixed_flaws(page: Page) -> list[_Flaw]:
 def _stray_entries(page: Page, accounted_for: str) -> Test:
     """Whether Data has visible entries beyond those that the formulas have read."""
     entries = _visible_cases(*(entire_column(role) for role in roles_of(page.predictor)))
-    # A deleted column gives an error here. The test of the headings reports that.
-    page.figure("stray_entries", Count(f"IFERROR({entries}-{accounted_for},0)", 0), "count")
+    page.figure("stray_entries", Count(while_in_place(f"{entries}-{accounted_for}"), 0), "count")
     return Test("[stray_entries]<>0", False)
 
 
@@ -245,7 +246,7 @@ def _rows_to_fix(page: Page, checks: str, visible_rows: str, row_on_data: str) -
     page.figure("problem_rows", Count(f"{visible_rows}-[rows_used]", 0), "count")
     any_problem = Test("[problem_rows]>0", False)
     first_of_each = [
-        f"IFERROR(MATCH({predictor.mark(problem).text},{checks},0),{predictor.step_count})"
+        place_of(predictor.mark(problem).text, checks, otherwise=predictor.step_count)
         for problem in _PROBLEMS
     ]
     first = Count(f"MIN({','.join(first_of_each)})", None)

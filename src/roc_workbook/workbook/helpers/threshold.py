@@ -35,6 +35,9 @@ def declare_threshold_state(page: Page) -> None:
     problem = either(
         is_valid, predictor.say("status.threshold_too_close"), predictor.say("status.no_threshold")
     )
+    if is_past := _past_limit(predictor, "[threshold]"):
+        past_limit = Test(f"IF({is_valid.text},{is_past},FALSE)", False)
+        problem = either(past_limit, predictor.say("status.threshold_past_limit"), problem)
     # While the data is not ready the threshold is not to blame, and the line shows the data's own message.
     blameless = Test("[threshold_ok]=[ready]", threshold_ok(predictor).holds == predictor.ready.holds)
     page.named_line("threshold_status", either(blameless, predictor["data_notice"], problem), "alert")
@@ -95,7 +98,10 @@ def usable_examples(predictor: Predictor, examples: Sequence[float]) -> list[flo
     scores = predictor.unfolded.curve.cutoffs[1:]
     if predictor.scale.grades or np.any((scores < 0) | (scores > 1)):
         return [None] * len(examples)
-    return [None if too_close(scores, example) else example for example in examples]
+    return [
+        None if too_close(scores, example) or predictor.scale.is_past_limit(scores, example) else example
+        for example in examples
+    ]
 
 
 def level_of(predictor: Predictor, cell: str) -> str:
@@ -111,8 +117,19 @@ def level_or_nothing(predictor: Predictor, cell: str) -> str:
     return f'IF(ISNUMBER({cell}),{cell},"")'
 
 
+def _past_limit(predictor: Predictor, cell: str) -> str:
+    """The formula for `Scale.is_past_limit`, or nothing if the scores have no limits."""
+    limits = {"<": predictor.scale.lower_limit, ">": predictor.scale.upper_limit}
+    tests = [f"{cell}{sign}{limit:.15G}" for sign, limit in limits.items() if limit is not None]
+    is_no_score = f"COUNTIF([sorted.score_level],{cell})=0"
+    return f"AND(OR({','.join(tests)}),{is_no_score})" if tests else ""
+
+
 def clear_of_scores(predictor: Predictor, cell: str) -> str:
-    """A formula for whether a threshold either equals each score, or lies far enough from it for >=."""
+    """A formula for whether it is certain which scores a threshold flags.
+
+    It must either equal each score or lie far enough from it for >=, and must not lie past a limit.
+    """
     if predictor.scale.grades:
         return "TRUE"
     scores = order_of(predictor).numeric_scores
@@ -125,4 +142,6 @@ def clear_of_scores(predictor: Predictor, cell: str) -> str:
     # COUNTIFS is much quicker, and is tried first. It is blind to the last digits, so it takes a wider gap.
     wide_gap = f"(ABS({cell})/10^9+{ABSOLUTE_GAP:G})"
     nearby = f'COUNTIFS({scores},">="&({cell}-{wide_gap}),{scores},"<="&({cell}+{wide_gap}))'
-    return f"IF({nearby}=0,TRUE,{close}=0)"
+    is_clear = f"IF({nearby}=0,TRUE,{close}=0)"
+    is_past = _past_limit(predictor, cell)
+    return f"IF({is_past},FALSE,{is_clear})" if is_past else is_clear

@@ -174,11 +174,12 @@ def _comparison_row(page: Page, name: str, comparable: Test) -> None:
     elif name == "best_cutoff":
         style = "score"
     if is_number(value):
-        distance = f"ABS([{name}]-[python_{name}])/MAX(1,ABS([python_{name}]))"
+        # Words in a figure's place count as a difference of 1.
+        gap = f"ABS([{name}]-[python_{name}])/MAX(1,ABS([python_{name}]))"
+        distance = f"IF(ISNUMBER([{name}]),ROUND({gap},9),1)"
     else:
         distance = f"IF([{name}]=[python_{name}],0,1)"
-    # Words in a figure's place count as a difference of 1.
-    difference = either(comparable, Formula(f"IFERROR(ROUND({distance},9),1)", 0), NOTHING)
+    difference = either(comparable, Formula(distance, 0), NOTHING)
     agrees = _pass_if(predictor, Test(f"[difference_{name}]<={_TOLERANCE}", True))
     verdict = either(Test(f'[difference_{name}]=""', False), predictor.mark("not_compared"), agrees)
     page.add(

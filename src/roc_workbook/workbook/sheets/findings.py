@@ -15,15 +15,18 @@ from roc_workbook.layout.terms import (
     as_percent,
     as_term,
     as_test,
+    as_whole_number,
     either,
     first_of,
     joined,
     literal,
     numeric,
 )
+from roc_workbook.stats.groups import EqualityTest
 from roc_workbook.text import printable
 from roc_workbook.workbook.helpers.amounts import last_row
-from roc_workbook.workbook.helpers.group_walk import equality_test, line_names
+from roc_workbook.workbook.helpers.group_test import rows_without_line
+from roc_workbook.workbook.helpers.group_walk import line_names
 from roc_workbook.workbook.helpers.threshold import threshold_ok
 from roc_workbook.workbook.page import Helpers, Page
 from roc_workbook.workbook.predictor import Predictor
@@ -133,20 +136,43 @@ def _groups(page: Page, helpers: Helpers) -> None:
         fields[f"{key}_auc"] = as_decimal(_of_group(predictor, "roc_auc", line))
     differ = _declare_alarm(helpers, "groups_differ", _is_significant(predictor, "group_p_value"))
     have_one_auc = Test("[high_line]=[low_line]", lines["high"].expected == lines["low"].expected)
+    left_out = _left_out_of_test(page)
+    helpers.cells.named_line("untested_groups", left_out, "text")
+    takes_in_all = Test('[untested_groups]=""', left_out.expected == "")
     tested = first_of(
         (differ, page.say("groups_differ", **fields)),
         (have_one_auc, page.say("groups_equal", **fields)),
-        otherwise=page.say("groups_alike", **fields),
+        (takes_in_all, page.say("groups_alike", **fields)),
+        otherwise=page.say("tested_groups_alike", **fields),
     )
     sentence = either(numeric(predictor["group_p_value"]), tested, page.say("groups_untested", **fields))
-    _finding(page, sentence, predictor.ready, "groups_differ")
+    _finding(page, joined(sentence, predictor["untested_groups"]), predictor.ready, "groups_differ")
+
+
+def _left_out_of_test(page: Page) -> Term:
+    """A sentence, after a space, on each kind of group that takes no part in the test."""
+    predictor = page.predictor
+    groups = predictor.result("groups")
+    one_class = Formula(
+        f"COUNTIF([groups.roc_auc],{predictor.mark('one_class').text})",
+        int(np.sum(np.isnan(groups["roc_auc"]) & (groups["cases"] > 0))),
+    )
+    counts = {"groups_of_one_class": one_class}
+    if predictor.plan.spare_groups:
+        counts["groups_without_line"] = rows_without_line(predictor)
+    sentences = []
+    for key, count in counts.items():
+        said = joined(literal(" "), page.say(key, count=as_whole_number(count)))
+        sentences.append(either(Test(f"{count.text}>0", count.expected > 0), said, NOTHING))
+    return joined(*sentences)
 
 
 def _furthest_line(helpers: Helpers, key: str, sign: int) -> Formula[int]:
     """Declares the line of the group that lies most standard errors above the rest, or below them."""
-    gaps = sign * equality_test(helpers.predictor).gaps
+    predictor = helpers.predictor
+    gaps = sign * padded(EqualityTest.of(predictor.ranked).gaps, len(line_names(predictor)), 0)
     line = int(np.flatnonzero(gaps >= gaps.max() - _SAME_GAP).max()) + 1
-    column = "[group_sums.from_common]"
+    column = "[group_test.from_common]"
     nearly = f">=MAX({column})-" if sign > 0 else f"<=MIN({column})+"
     is_furthest = f"({column}{nearly}{_SAME_GAP:G})"
     found = Count(last_row(is_furthest, "[group_sums.number]"), line)

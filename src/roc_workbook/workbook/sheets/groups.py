@@ -8,6 +8,7 @@ from roc_workbook.arrays import Array, objects, padded
 from roc_workbook.layout.blocks import Axis, Chart, Column, Count, Formula, Series, Sheet
 from roc_workbook.layout.terms import Test, as_whole_number, either
 from roc_workbook.workbook.helpers.amounts import amounts_of
+from roc_workbook.workbook.helpers.group_test import declare_group_test, rows_without_line
 from roc_workbook.workbook.helpers.group_walk import declare_group_walk, line_names
 from roc_workbook.workbook.page import Helpers, Page, Spans
 from roc_workbook.workbook.predictor import Predictor, text_width
@@ -35,19 +36,20 @@ def groups_sheet(predictors: Sequence[Predictor], helpers: Helpers) -> Sheet:
         page.gap()
         page.result("group_mean_auc", "AVERAGE([groups.roc_auc])", "rate key")
         page.result("group_sd_auc", "STDEV([groups.roc_auc])")
-        q = "SUMPRODUCT([group_sums.from_common]^2)"
+        q = "SUMPRODUCT([group_test.from_common]^2)"
         page.estimate(
-            "group_p_value", f'CHIDIST({q},COUNTIF([group_sums.inverse_variance],">0")-1)', "p_value"
+            "group_p_value", f'CHIDIST({q},COUNTIF([group_test.inverse_variance],">0")-1)', "p_value"
         )
         page.repeat("roc_auc", rule=page.word("pooled"))
         _chart(page)
         declare_group_walk(helpers.tables.of(predictor))
+        declare_group_test(helpers.of(predictor))
     return sheet.finished()
 
 
 def _about_spare_lines(page: Page) -> None:
     """Says what the spare lines are for, or that they have run out."""
-    without_line = Formula(f'COUNTIF([^rows.group],">{len(line_names(page.predictor))}")', 0)
+    without_line = rows_without_line(page.predictor)
     run_out = page.say("no_lines_left", rows=as_whole_number(without_line))
     page.line(either(Test(f"{without_line.text}>0", False), run_out, page.say("spare_lines")), "note")
 
@@ -56,10 +58,10 @@ def _chart(page: Page) -> None:
     aucs = Series(
         page.word("legend"),
         "[groups.name]",
-        "[group_sums.y]",
+        "[group_test.y]",
         "positives",
         bars="interval",
-        bar_lengths=("[group_sums.down]", "[group_sums.up]"),
+        bar_lengths=("[group_test.down]", "[group_test.up]"),
     )
     x_axis = Axis(page.word("axis"))
     y_axis = Axis(page.word("auc"), step=0.1)
@@ -96,14 +98,14 @@ def _columns(predictor: Predictor) -> list[Column]:
 
     positives = "[group_sums.positive_cases:same]"
     negatives = "[group_sums.negative_cases:same]"
-    no_cases = predictor.mark("no_cases")
-    share_won = "[group_sums.won:same]/([group_sums.positives:same]*[group_sums.negatives:same])"
-    auc = estimate("roc_auc", f"IF([cases]=0,{no_cases.text},{share_won})", otherwise="one_class")
-    aucs = np.where(results["cases"] == 0, objects([no_cases.expected]), auc.expected)
-    variance = (
-        f"[group_sums.positive_squares:same]*{positives}/({positives}-1)"
-        f"+[group_sums.negative_squares:same]*{negatives}/({negatives}-1)"
-    )
+    no_cases, one_class = predictor.mark("no_cases"), predictor.mark("one_class")
+    pairs = "[group_sums.pairs:same]"
+    auc_text = f"IF([cases]=0,{no_cases.text},IF({pairs}=0,{one_class.text},[group_sums.won:same]/{pairs}))"
+    words = np.where(results["cases"] == 0, objects([no_cases.expected]), objects([one_class.expected]))
+    auc = Formula(auc_text, np.where(np.isnan(results["roc_auc"]), words, results["roc_auc"]))
+    variance = "[group_spread.positive_variance:same]+[group_spread.negative_variance:same]"
+    too_few = predictor.mark("not_estimable").text
+    se = f"IF(MIN({positives},{negatives})>1,{standard_error(predictor, variance)},{too_few})"
     lower, upper = logit_ends("[roc_auc]", "[z_value]*[delong_se]/([roc_auc]*(1-[roc_auc]))")
     # Two groups have different cases, so the variance of their difference is the sum of their variances.
     z = amounts_of(predictor).z_score(
@@ -114,8 +116,8 @@ def _columns(predictor: Predictor) -> list[Column]:
         Column("name", name_cells, "word strong", verbatim=True),
         column("cases", count("cases", f"{positives}+{negatives}"), "count"),
         column("positives", count("positives", positives), "count"),
-        column("roc_auc", Formula(when_ready(auc), aucs), "rate key"),
-        column("delong_se", estimate("delong_se", standard_error(predictor, variance)), "fine"),
+        column("roc_auc", Formula(when_ready(auc), auc.expected), "rate key"),
+        column("delong_se", estimate("delong_se", se), "fine"),
         column("logit_lower", estimate("logit_lower", lower)),
         column("logit_upper", estimate("logit_upper", upper)),
         column("gini", estimate("gini", "2*[roc_auc]-1", otherwise="undefined")),

@@ -12,5 +12,6 @@ def notes_sheet(predictors: Sequence[Predictor], helpers: Helpers) -> Sheet:
     page = Page(predictors[0], "notes", [95], Spans.text_only(1))
     page.open(with_notice=False)
     for note in page.predictor.plan.source.notes:
-        page.line(printable(note.text))
+        if note.in_workbook:
+            page.line(printable(note.in_workbook))
     return page.finished()

@@ -77,7 +77,8 @@ def _differences(first: Predictor, other: Predictor) -> list[Column]:
     order = order_of(first)
 
     def reach(name: str, predictor: Predictor) -> Column:
-        text = f"IFERROR(0+{reach_of(predictor, '[^sorted.source:same]')},1)"
+        source = "[^sorted.source:same]"
+        text = f'IF(AND([ready],{source}<>""),{reach_of(predictor, source)},1)'
         steps = first.in_order(predictor.ranking.tie_end_positions, 1)
         return Column(name, order.formula_or_constants(Count(text, steps)))
 

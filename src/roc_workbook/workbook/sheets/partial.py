@@ -64,7 +64,9 @@ def _figures(page: Page) -> None:
     x1, y1 = "INDEX([roc.fpr:with_start],[partial_step]+2)", "INDEX([roc.tpr:with_start],[partial_step]+2)"
     (height,) = curve.tpr_at(np.array([max(limit, fpr)]))
     working("partial_width", f"[valid_max_fpr]-{x0}", limit - fpr)
-    working("partial_height", f"{y0}+IFERROR([partial_width]*({y1}-{y0})/({x1}-{x0}),0)", height)
+    # At the end of the curve there is no next point, and no width either.
+    rise = f"IF([partial_width]>{TOLERANCE:G},[partial_width]*({y1}-{y0})/({x1}-{x0}),0)"
+    working("partial_height", f"{y0}+{rise}", height)
     page.result("partial_auc", f"[partial_whole]+[partial_width]*({y0}+[partial_height])/2", "fine key")
 
     # McClish's standardization gives 0.5 for the area under the diagonal, and 1 for the largest possible.

@@ -82,8 +82,8 @@ def declare_provenance(page: Page, helpers: Helpers) -> None:
             f"dropped.{reason}", page.word(key, count=page.predictor.in_digits(len(lines)), lines=first_lines)
         )
     for note in source.notes:
-        if not note.about_dropped and not plan.notes_apart:
-            fact("note", printable(note.text))
+        if note.in_workbook and not note.about_dropped and not plan.notes_apart:
+            fact("note", printable(note.in_workbook))
     fact("version", f"roc-workbook {VERSION}")
     fact("engine", engine_name())
     if too_many_to_list:

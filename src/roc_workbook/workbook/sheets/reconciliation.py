@@ -6,7 +6,7 @@ import numpy as np
 
 from roc_workbook.arrays import Array, Floats, Ints, objects
 from roc_workbook.layout.blocks import Cell, Column, Count, Formula, Highlight, Sheet
-from roc_workbook.layout.terms import NOTHING, Test, either, numeric, or_else
+from roc_workbook.layout.terms import NOTHING, Test, either, numeric, or_else, place_of
 from roc_workbook.stats import conventions
 from roc_workbook.stats.bands import DECILES, decile_points
 from roc_workbook.stats.curve import Curve
@@ -77,8 +77,9 @@ def _verdict(page: Page, helpers: Helpers) -> None:
     helpers.tables.working("verdicts", [Column("word", objects(sentences), "record")])
 
     index = keys.index(study.claim_matches[0]) if study.claim_matches else len(keys)
-    found = f"MATCH({predictor.mark('match').text},[match_{keys[0]}:cell]:[match_{keys[-1]}:end],0)"
-    helpers.cells.figure("first_match", Count(f"IFERROR({found},{len(sentences)})", index + 1), "count")
+    matches = f"[match_{keys[0]}:cell]:[match_{keys[-1]}:end]"
+    found = place_of(predictor.mark("match").text, matches, otherwise=len(sentences))
+    helpers.cells.figure("first_match", Count(found, index + 1), "count")
     sentence = Formula("INDEX([verdicts.word],[first_match])", sentences[index])
     verdict = either(
         predictor.ready, either(numeric(predictor["claim_reach"]), sentence, page.say("no_claim")), NOTHING
