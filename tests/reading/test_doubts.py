@@ -108,7 +108,7 @@ def test_limits_keep_the_order_of_the_scores(values, below):
         ("≤-2|-1|≥5", [-2, -1, 5]),
         ("<LOD|4|6|> ULOQ", [3, 4, 6, 7]),
         ("<LOD|<LOQ|4,5|6", [4.4, 4.4, 4.5, 6]),
-        ("<0,01|<0,05|0,3|>1|>2", [0.04, 0.04, 0.3, 1.01, 1.01]),
+        ("<0,01|<0,05|0,3|0,4|0,5|0,6|>1|>2", [0.04, 0.04, 0.3, 0.4, 0.5, 0.6, 1.01, 1.01]),
         ("≤5|>5", [5, 6]),
         ("<1%|2,5%|>90%", [0.009, 0.025, 0.901]),
     ],
@@ -119,7 +119,7 @@ def test_limits_in_other_notations(read, scores, expected):
 
 
 @pytest.mark.parametrize(
-    "scores", ["<0.01|0.005|1", "<=1|1|2", ">5|6|1", "<5|>3|9", "<5|>3", "<0.01|<0.05|0.03"]
+    "scores", ["<0.01|0.005|1", "<=1|1|2", ">5|6|1", "<5|>3|9", "<5|>3", "<0.01|<0.05|0.03|1"]
 )
 def test_a_limit_among_the_scores_is_refused(refused, scores):
     rows = [f"{place % 2},{score}" for place, score in enumerate(scores.split("|"))]

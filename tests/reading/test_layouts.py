@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.metrics import roc_auc_score, roc_curve
-from support import DATA, Book, command, make, random_cases
+from support import DATA, Book, after, command, make, random_cases
 
 from roc_workbook import InputError, read_cases, write_workbook
 
@@ -129,6 +129,8 @@ def test_small_percentages_are_not_taken_for_shares_unasked(read):
     [
         "Cutoff,True +ve,False -ve,False +ve,True -ve|2,19,1,16,14|3,17,3,6,24|4,12,8,2,28|5,5,15,0,30",
         "Cutoff,Detected,Missed,False alarms,Cleared|2,19,1,16,14|3,17,3,6,24|4,12,8,2,28|5,5,15,0,30",
+        "Grenzwert,richtig positiv,falsch negativ,falsch positiv,richtig negativ|2,19,1,16,14|3,17,3,6,24"
+        "|4,12,8,2,28|5,5,15,0,30",
         "Criterion,TP,FN,FP,TN|≥2,19,1,16,14|≥3,17,3,6,24|≥4,12,8,2,28|≥5,5,15,0,30",
         "Cutoff,TP,FN,FP,TN|2,19,1,16,14|3,17,3,6,24|4,12,8,2,28|5,5,15,0,30||AUC,0.88",
     ],
@@ -287,3 +289,37 @@ def test_points_are_refused_with_their_area(seed, header):
         read_cases(saved(pd.DataFrame(rates, columns=header.split(","))))
     area = float(re.search(r"area is ([\d.]+)\.", str(raised.value))[1])
     assert (area, raised.value.choices) == (pytest.approx(roc_auc_score(labels, scores), abs=1e-4), [])
+
+
+@pytest.mark.parametrize("bands", ["<4 <10 <20 >=20", "<=0.5% <=1% <=2% >2%", ">=550 >=600 >=650 >=700"])
+def test_bands_with_signs_do_not_tie_unasked(read, bands):
+    rows = list(map("{},{}".format, bands.split(), ["10,200", "30,100", "25,30", "35,5"]))
+    text = "|".join(["score,bad,good", *rows[::-1]])
+    with pytest.raises(InputError, match="may hold bands") as raised:
+        read(text, **COUNTS)
+    assert auc_of(read(text, **COUNTS, **raised.value.choices[0].options)) == pytest.approx(0.8362, abs=1e-4)
+
+
+def test_a_table_of_cutoffs_gives_counts_only_at_its_cutoffs(read, out):
+    cases = read("cutoff,TP,FN,FP,TN|0.9,20,30,2,98|0.85,35,15,10,90|0.6,48,2,60,40", **CUMULATIVE)
+    with pytest.raises(InputError, match=r"The nearest is 0\.6"):
+        write_workbook(cases, out, threshold=0.65)
+    result = write_workbook(cases, out, lesson=True)
+    assert (result.threshold, result.shortest_cutoff, result.true_positives) == (0.85, 0.85, 35)
+    assert after(out, threshold=0.6)["true_positives"] == 48
+    between = after(out, threshold=0.7)
+    assert (between["true_positives"], "no counts" in between["threshold_status"]) == ("not ready", True)
+
+
+@pytest.mark.parametrize(
+    ("cutoffs", "direction", "best"), [("700 650 600 550", "lower", "<600"), ("1 2 3 4", "higher", ">3")]
+)
+def test_totals_that_start_at_the_negative_end_give_the_cutoff_between_two_bands(
+    read, out, cutoffs, direction, best
+):
+    rows = map("{},{}".format, cutoffs.split(), ["2,48,40,60", "6,44,70,30", "15,35,90,10", "30,20,98,2"])
+    options = CUMULATIVE | {"positives_column": "bads", "negatives_column": "goods"}
+    cases = read("|".join(["cutoff,bads,other bads,goods,other goods", *rows]), **options)
+    result = write_workbook(cases, out, direction=direction)
+    assert (result.best_cutoff, result.true_positives, result.false_positives) == (best, 35, 10)
+    assert command("--check", out).exit_code == 0

@@ -134,6 +134,12 @@ def test_no_choices_lead_in_a_circle_or_to_the_same_question(path):
         ("label,pred,age,risk|1,1,30,0.9|0,0,40,0.2|1,0,50,0.4", {}, {"score_column": "risk"}),
         ("label,cat,dog,bird|cat,3,2,1|dog,1,3,2|bird,2,1,3", {}, {"one_vs_rest": True}),
         ("predicted,ill,score|1,1,0.9|0,0,0.2|0,1,0.4", {}, {"label_column": "ill"}),
+        ("ill,score,TP,FP|1,9,1,0|0,7,0,1|0,4,0,0|1,3,0,0", {}, {"label_column": "ill"}),
+        (
+            "patient,label,score|p1,1,4|P1,1,3|p2,0,2|p3,0,1",
+            {"cluster_case": "ignore"},
+            {"cluster_column": "patient"},
+        ),
         ("label,score|ok,1|ok,2|fraud,3", {}, {"positive": "fraud"}),
         ("label,score|ok,1|fraud,3", {"positive": "okay"}, {"positive": "ok"}),
         ("label,a,b|1,2,1|0,1,2", {"score_column": ["a", "bb"]}, {"score_column": ["a", "b"]}),

@@ -1,6 +1,6 @@
 """What a score is: a number or a grade, and which way it points."""
 
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -22,6 +22,9 @@ class Scale:
     # Scores beyond these were not measured, and are only known to be "<0.01" or ">200".
     lower_limit: float | None = None
     upper_limit: float | None = None
+    # For the numbers of a table of cutoffs, the sign by which its totals were counted: ≥ or ≤. Such a table
+    # says nothing of other thresholds.
+    cutoff_sign: str = ""
 
     @property
     def sign(self) -> int:
@@ -52,11 +55,11 @@ class Scale:
         """Which levels the threshold flags: those equal to it, and those on its positive side."""
         return self.sign * levels >= self.sign * threshold
 
-    def is_past_limit(self, levels: Floats, threshold: float) -> bool:
-        """Whether nobody can know which cases the threshold flags. The score that stands for them is safe."""
+    def is_unknown(self, scores: Container[float], threshold: float) -> bool:
+        """Whether nobody can know which cases a threshold flags. One of the `scores` is always known."""
         is_under = self.lower_limit is not None and threshold < self.lower_limit
         is_over = self.upper_limit is not None and threshold > self.upper_limit
-        return (is_under or is_over) and threshold not in levels
+        return (is_under or is_over or bool(self.cutoff_sign)) and threshold not in scores
 
     def are_probabilities(self, levels: Floats) -> bool:
         return not self.grades and not self.lower_is_positive and not np.any((levels < 0) | (levels > 1))

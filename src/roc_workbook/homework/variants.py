@@ -159,6 +159,8 @@ def _draw(pool: Cases | None, homework: Homework, count: int, options: Options) 
         table = replace(table, scores=round_scores(table.scores, options.round_scores))
     (typed,) = inputs.for_each(options.thresholds, 1, "--threshold", None)
     threshold = None if typed is None else inputs.given_threshold(table.scale, table.scores, typed).level
+    # A variant need not hold every cutoff of the table that it was drawn from.
+    table = replace(table, scale=replace(table.scale, cutoff_sign=""))
     return list(draw_variants(table, count, homework.cases, threshold, rng))
 
 

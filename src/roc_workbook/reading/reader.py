@@ -133,7 +133,9 @@ def _table_after(choice: Choice, body: Body, options: ReadOptions, choice_count:
         tried = replace(options, **choice.options)
         if tried.has_labels or body.survey.row_count * len(body.names) * choice_count > _MOST_CELLS_TRIED:
             return None
-        return read_table(body, tried, Source()).tables[0]
+        cases = read_table(body, tried, Source())
+        # Running totals may have a direction, or a question about it, of their own.
+        return cases.tables[0] if cases.source.direction == "higher" else None
     except InputError:
         return None
 

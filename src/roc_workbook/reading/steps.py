@@ -97,7 +97,7 @@ def read_table(body: Body, options: ReadOptions, source: Source) -> Cases:
 
     # Make the cases, and see whether the rest of the table casts doubt on them.
     try:
-        cases = assemble(parts.columns, parts.scores, options, source, parts.class_keys, parts.grades)
+        cases = assemble(parts.columns, parts.scores, options, source, parts.class_keys, parts.scale)
     except PositiveClassError as error:
         error.choices += other_label_choices(body, chosen, options)
         raise

@@ -292,6 +292,8 @@ def shortened_cutoffs(ranked: RankedTable, point: int) -> list[float]:
 
     They are negated where lower scores are positive, so that the least is always the shortest.
     """
+    if ranked.table.scale.cutoff_sign:
+        return [_signed_cutoff(ranked, point)]
     return cutoffs.cut_short(_signed_cutoff(ranked, point), next_score_after(ranked, point))
 
 

@@ -16,6 +16,7 @@ from roc_workbook.reading.cells.numbers import decimals_typed, read_option
 from roc_workbook.stats import cutoffs
 from roc_workbook.stats.ranked_table import RankedTable
 from roc_workbook.stats.study import INPUTS
+from roc_workbook.text import cell_text
 
 _Item = TypeVar("_Item")
 # These leave room for the squares and products of sums of weights.
@@ -40,7 +41,7 @@ def refuse_unfit(cases: Cases, options: Options) -> None:
     elif len(cases.tables) > 1:
         refuse_beside("More than one --score-column", chosen, ["exercise"])
     if all(table.scale.grades for table in cases.tables):
-        refuse_beside("--score-order", chosen, ["round_scores"])
+        refuse_beside("Scores that are grades", chosen, ["round_scores"])
     if cases.shows_identifiers:
         refuse_beside("--id-column", chosen, ["fold"])
     if first.has_clusters:
@@ -93,9 +94,21 @@ def with_directions(tables: Sequence[ScoreTable], source: Source, options: Optio
             ],
         )
     return [
-        replace(table, scale=replace(table.scale, lower_is_positive=direction == "lower"))
-        for table, direction in zip(tables, directions, strict=True)
+        _pointing(table, direction == "lower") for table, direction in zip(tables, directions, strict=True)
     ]
+
+
+def _pointing(table: ScoreTable, lower_is_positive: bool) -> ScoreTable:
+    """Totals of the scores ≥ 550 and ≥ 600, read from below, give the band <600, and no cutoff of ≤ 550."""
+    if table.scale.cutoff_sign != ("≥" if lower_is_positive else "≤"):
+        return replace(table, scale=replace(table.scale, lower_is_positive=lower_is_positive))
+    numbers, places = np.unique(table.scores, return_inverse=True)
+    texts = [cell_text(number) for number in numbers.tolist()]
+    if lower_is_positive:
+        grades = (*(f"<{text}" for text in texts[1:]), f"≥{texts[-1]}")
+    else:
+        grades = (f"≤{texts[0]}", *(f">{text}" for text in texts[:-1]))
+    return replace(table, scale=Scale(grades, lower_is_positive), scores=(places + 1).astype(float))
 
 
 def shared_inputs(options: Options) -> dict[str, float]:
@@ -168,7 +181,7 @@ def starting_thresholds(ranked_tables: Sequence[RankedTable], options: Options) 
 
 
 def _suits_usual_threshold(table: ScoreTable) -> bool:
-    if table.scale.grades or table.scale.is_past_limit(table.scores, cutoffs.USUAL_THRESHOLD):
+    if table.scale.grades or table.scale.is_unknown((), cutoffs.USUAL_THRESHOLD):
         return False
     return bool(np.all((table.scores >= 0) & (table.scores <= 1)))
 
@@ -177,7 +190,13 @@ def given_threshold(scale: Scale, scores: Floats, typed: float | str) -> Startin
     """The threshold that the user typed, as a number or as a grade."""
     if not scale.grades:
         level = read_option(typed, "--threshold")
-        if scale.is_past_limit(scores, level):
+        if scale.cutoff_sign and scale.is_unknown(scores, level):
+            nearest = scores[np.nanargmin(np.abs(scores - level))]
+            raise InputError(
+                f"--threshold {typed} is not among the table's cutoffs, so nobody can tell which cases it "
+                f"flags. The nearest is {nearest:.15g}."
+            )
+        if scale.is_unknown(scores, level):
             ends = {"under": scale.lower_limit, "over": scale.upper_limit}
             beyond = " or ".join(f"{side} {end:.15g}" for side, end in ends.items() if end is not None)
             raise InputError(

@@ -102,11 +102,15 @@ def order_choices(column: RawColumn) -> list[Choice]:
     for scale in _KNOWN_SCALES:
         if all(text_key(grade) in scale for grade in grades):
             orders.insert(0, sorted(grades, key=lambda grade: scale.index(text_key(grade))))
+    return [choice for order in orders for choice in both_ways(order)]
+
+
+def both_ways(grades: list[str]) -> list[Choice]:
+    """The choices of this order of the grades, and of its reverse."""
     separator = ";" if any("," in grade for grade in grades) else ","
     return [
         Choice(f"From least to most positive: {', '.join(order)}", {"score_order": separator.join(order)})
-        for one_way in orders
-        for order in (one_way, one_way[::-1])
+        for order in (grades, grades[::-1])
     ]
 
 

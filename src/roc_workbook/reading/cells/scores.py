@@ -12,9 +12,9 @@ from roc_workbook.cases.scale import Scale
 from roc_workbook.cases.table import Note
 from roc_workbook.errors import Choice, listing, quoted
 from roc_workbook.options import ReadOptions
-from roc_workbook.reading.cells.grades import order_choices
+from roc_workbook.reading.cells.grades import both_ways, order_choices
 from roc_workbook.reading.cells.numbers import NARROW, looks_numeric, read_numbers
-from roc_workbook.reading.cells.raw import RawCell, RawColumn, RowError, as_text, is_missing
+from roc_workbook.reading.cells.raw import RawCell, RawColumn, RowError, a_few, as_text, is_missing, one_line
 
 _LIMIT = re.compile(r"(?P<sign><=?|>=?|≤|≥)\s*(?P<number>.+)")
 # The limit of detection or of quantification, by its name alone. It has no number.
@@ -57,6 +57,8 @@ def read_scores(column: RawColumn, options: ReadOptions) -> Scores:
             advice = "If it means too low to measure, write <LOD: those cases belong in the AUC."
             error.args = (f"{error} {advice}",)
         raise
+    if not options.as_is:
+        _refuse_bands(column, numbers, limits)
     return _beyond_limits(column, numbers, limits)
 
 
@@ -79,6 +81,23 @@ def _word_choices(column: RawColumn, words: list[RawCell], options: ReadOptions)
     listed = listing([quoted(as_text(word)) for word in words])
     label = f"The score is unknown: leave out the rows with {listed}"
     return [Choice(f"{label} ({rows:,} of {len(column.cells):,})", {"where": options.conditions})]
+
+
+def _refuse_bands(column: RawColumn, numbers: Floats, limits: dict[RawCell, re.Match[str]]) -> None:
+    """<4, <10 and <20 may name bands of scores, which must not tie as limits do."""
+    by_cell = dict(zip(column.cells, numbers.tolist(), strict=True))
+    known = [cell for cell, number in by_cell.items() if not np.isnan(number)]
+    is_below = {cell: limits[cell]["sign"] in _BELOW for cell in known if cell in limits}
+    if len(is_below) > len(known) / 2 and len(is_below) > len(set(is_below.values())):
+        rising = sorted(known, key=lambda cell: (by_cell[cell], not is_below.get(cell)))
+        raise column.origin.error(
+            f"{quoted(column.name)} ({a_few(known)}) may hold bands of scores. If so, list them with "
+            "--score-order. If they are a laboratory's limits, give --as-is.",
+            choices=[
+                *both_ways([one_line(as_text(cell)) for cell in rising]),
+                Choice("They are limits: all the scores beyond them on one side tie", {"as_is": True}),
+            ],
+        )
 
 
 def _beyond_limits(column: RawColumn, numbers: Floats, limits: dict[RawCell, re.Match[str]]) -> Scores:
@@ -107,11 +126,13 @@ def _beyond_limits(column: RawColumn, numbers: Floats, limits: dict[RawCell, re.
         # A limit that has only a name is taken to be the last number on its side.
         own = np.where(np.isnan(numbers[rows]), max(outermost, (sign * known).min()), sign * numbers[rows])
         beyond = (own + is_strict[rows] * 10.0**-decimals).round(decimals)
-        column.keep(rows).refuse_any(
-            beyond <= outermost,
-            "is a limit, and other scores lie beyond it too, so their order is unknown. "
-            "Write the same limit for all of those, or a number in its place.",
-        )
+        if (beyond <= outermost).any():
+            cell = column.keep(rows).cells[int(beyond.argmin())]
+            raise column.origin.error(
+                f"{quoted(as_text(cell))} in {column.origin.at([column.line_of(cell)])} is a limit, and "
+                f"other scores in {quoted(column.name)} lie beyond it too, so their order is unknown. "
+                "Write the same limit for all of those, or a number in its place."
+            )
         score = sign * beyond.min() + 0.0  # Adding zero turns -0.0 into 0.0.
         scores[rows] = score
         ends.append(float(sign * own.min()))

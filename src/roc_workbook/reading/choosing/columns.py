@@ -247,6 +247,8 @@ def _has_named_counts(body: Body, free: Sequence[int]) -> bool:
     if body.survey.row_count > _MOST_BANDS:
         return False
     named = [column for column in free if is_named_like_counts(body, column)]
+    # Columns TP and FP of 0 and 1 are someone's working beside single cases.
+    named = [column for column in named if not sampled_keys(body, column) <= KNOWN_LABELS]
     counts = [body.names[column] for column in named if could_be_counts(body, column)]
     return len(counts) >= 2 and any(
         is_named(name, POSITIVE_WORDS) or is_named(name, NEGATIVE_WORDS) for name in counts

@@ -11,7 +11,7 @@ from roc_workbook.reading.table.body import Body
 from roc_workbook.reading.table.names import CUTOFF_NAMES, name_key
 
 _HEIGHTS = re.compile(r"tp[rf]s?|tprate|truepos\w*(rate|fraction)|sens(itivit\w+)?|recall|hitrate")
-_WIDTHS = re.compile(r"fp[rf]s?|fprate|false\w*(rate|fraction)|1(minus)?spec\w*")
+_WIDTHS = re.compile(r"fp[rf]s?|fprate|false\w*(rate|fraction)|1(00)?(minus)?spec\w*")
 _SPECIFICITIES = re.compile(r"tnr|spec(ificit\w+)?")
 
 

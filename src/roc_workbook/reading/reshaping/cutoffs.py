@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from roc_workbook.arrays import Flags, Floats, Ints
+from roc_workbook.cases.scale import Scale
 from roc_workbook.errors import quoted
 from roc_workbook.options import ReadOptions
 from roc_workbook.reading.cells.numbers import is_infinite, numbers_if_any
@@ -99,9 +100,12 @@ class Cutoffs:
 
         grades = tuple(dict.fromkeys(one_line(as_text(word)) for word in words)) if are_words else ()
         if inclusive == "≥":
-            return replace(parts, grades=grades[::-1])
+            return replace(parts, scale=Scale(grades[::-1], cutoff_sign="" if grades else inclusive))
         # Without a sign, the totals may as well be those of a table that is just sorted upwards.
-        return replace(parts, grades=grades, direction="lower" if self.signs[rows[0]] else "")
+        direction = "lower" if self.signs[rows[0]] else ""
+        return replace(
+            parts, scale=Scale(grades, cutoff_sign="" if grades else inclusive), direction=direction
+        )
 
 
 def _with_row(parts: Parts, score: str, line: int) -> Parts:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from roc_workbook.arrays import Flags, Floats
+from roc_workbook.cases.scale import Scale
 from roc_workbook.cases.table import Note
 from roc_workbook.reading.cells.raw import RawColumn
 
@@ -20,8 +21,8 @@ class Parts:
     derived_roles: tuple[str, ...] = ()
     dropped: dict[str, list[int]] = field(default_factory=dict)
     notes: list[Note] = field(default_factory=list)
-    # What a table of cutoffs shows about its scores: their order if they are words, and their direction.
-    grades: tuple[str, ...] = ()
+    # What a table of cutoffs shows about its scores.
+    scale: Scale | None = None
     direction: str = "higher"
 
     @property

@@ -54,6 +54,7 @@ _ENDINGS = "id no nr nbr num number code key ref name"
 SUBJECT_NAMES = {
     *(who + ending for who in _WHO.split() for ending in ["", *_ENDINGS.split()]),
     *("mrn", "medicalrecordnumber", "nhsnumber", "pid", "ptid", "patid", "subjid", "usubjid", "custid"),
+    *("hospitalnumber", "studyid", "recordid", "accountid", "accountnumber", "obligor", "obligorid"),
     *("patientenid", "patientennummer", "kundennummer", "idpaciente", "idcliente"),
 }
 # pandas writes its index under an empty name, and reads that back as "Unnamed: 0".
@@ -70,7 +71,9 @@ def _any_word(words: str) -> re.Pattern[str]:
 # These only put the likeliest choice first, or give cause for a question or a note. None decides anything.
 LABEL_WORDS = _any_word("actuals? outcomes? labels? truth true target observed diagnosis class gold")
 SCORE_WORDS = _any_word(r"scores? prob\w* p pd pred\w* risk estimate")
-CUTOFF_WORDS = _any_word(r"cut cutoffs? cutpoints? thresholds? criterion")
+CUTOFF_WORDS = _any_word(
+    r"cut cutoffs? cutpoints? thresholds? criterion grenzwert schwellenwert umbral corte"
+)
 IDENTIFIER_WORDS = _any_word("id ids idx identifier uuid")
 COUNT_WORDS = _any_word(r"n counts? cnt freq\w* num number size anzahl")
 WEIGHT_WORDS = _any_word(r"(case|sample|p|f|a)?weights? wts? wgts? wght")
@@ -79,11 +82,11 @@ POSITIVE_WORDS = _any_word(
     r"tp pos\w* bads? events? default\w* respon\w* targets? ones patients? diseased? abnormal affected"
     r" ncases detected"
 )
-NEGATIVE_WORDS = _any_word(r"fp false neg\w* goods? non\w* zeros n?controls? healthy? normal")
+NEGATIVE_WORDS = _any_word(r"fp false falsch neg\w* goods? non\w* zeros n?controls? healthy? normal")
 TOTAL_COUNT_WORDS = _any_word(
     "n totals? counts? cnt obs observations accounts customers clients obligors size all"
 )
-RUNNING_WORDS = _any_word(r"tps? fps? cum\w* running true\spos\w* false\spos\w*")
+RUNNING_WORDS = _any_word(r"tps? fps? cum\w* running (true|false|richtig|falsch)\spos\w*")
 CURVE_WORDS = _any_word("tpr fpr tpf fpf sensitivity specificity sens spec se sp")
 DERIVED_WORDS = _any_word("ks lift woe gains? capture")
 SPLIT_WORDS = _any_word("split set dataset subset partition")

@@ -59,13 +59,13 @@ def assemble(
     options: ReadOptions,
     source: Source,
     class_keys: Sequence[str] = (),
-    grades: Sequence[str] = (),
+    cutoffs: Scale | None = None,
 ) -> Cases:
     """The cases in these columns, with a table for each score column.
 
     `columns` has the other columns by role. `source` has what is known so far, and is completed here.
     `class_keys` has each score column's positive class, where that does not come from --positive, and
-    `grades` the order of the scores, where that does not come from --score-order.
+    `cutoffs` is what a table of cutoffs has shown about its scores.
     With --join, the role "partner" says of each row whether the other file has it.
     """
     columns = dict(columns)
@@ -79,7 +79,7 @@ def assemble(
         )
 
     # Read the numbers, and keep the rows that lack nothing.
-    numbers = _read_all_numbers(columns, score_columns, grades or options.score_order, options)
+    numbers = _read_all_numbers(columns, score_columns, cutoffs or Scale(), options)
     gaps = _find_gaps(columns, numbers, options.positive)
     if partner:
         gaps = {"partner": ~np.array(partner.cells), **gaps}
@@ -176,15 +176,16 @@ def assemble(
 def _read_all_numbers(
     columns: Mapping[str, RawColumn],
     score_columns: Sequence[RawColumn],
-    order: str | Sequence[str] | None,
+    cutoffs: Scale,
     options: ReadOptions,
 ) -> _Numbers:
+    order = cutoffs.grades or options.score_order
     scales = []
     levels = []
     notes: list[Note] = []
     for column, grades in zip(score_columns, grades_by_column(order, score_columns), strict=True):
         read = Scores(read_grades(column, grades), Scale(grades)) if grades else read_scores(column, options)
-        scales.append(read.scale)
+        scales.append(replace(read.scale, cutoff_sign=cutoffs.cutoff_sign))
         levels.append(read.levels)
         notes += read.notes
     counts = {role: _read_counts(columns[role], role, options) for role in COUNT_ROLES if role in columns}

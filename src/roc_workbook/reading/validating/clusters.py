@@ -56,14 +56,15 @@ def read_clusters(column: RawColumn, options: ReadOptions) -> tuple[Array, list[
 
 def repeats_in(column: RawColumn) -> str:
     """Where an earlier row's identifier comes again, as in "2 of 9 rows (lines 3, 7)". Empty if nowhere."""
-    if len(set(column.cells)) == len(column.cells):
+    keys = [as_text(cell).lower() for cell in column.cells]
+    if len(set(keys)) == len(keys):
         return ""
     seen = set()
     lines = []
-    for cell, line in zip(column.cells, column.lines.tolist(), strict=True):
-        if cell in seen and not is_missing(cell):
+    for key, line in zip(keys, column.lines.tolist(), strict=True):
+        if key in seen and not is_missing(key):
             lines.append(line)
-        seen.add(cell)
+        seen.add(key)
     at = column.origin.at(lines, _REPEATS_LISTED)
     return f"{len(lines):,} of {len(column.cells):,} rows ({at})" if lines else ""
 

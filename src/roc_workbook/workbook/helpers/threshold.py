@@ -35,9 +35,10 @@ def declare_threshold_state(page: Page) -> None:
     problem = either(
         is_valid, predictor.say("status.threshold_too_close"), predictor.say("status.no_threshold")
     )
-    if is_past := _past_limit(predictor, "[threshold]"):
-        past_limit = Test(f"IF({is_valid.text},{is_past},FALSE)", False)
-        problem = either(past_limit, predictor.say("status.threshold_past_limit"), problem)
+    if is_unknown := _is_unknown(predictor, "[threshold]"):
+        key = "threshold_not_listed" if predictor.scale.cutoff_sign else "threshold_past_limit"
+        applies = Test(f"IF({is_valid.text},{is_unknown},FALSE)", False)
+        problem = either(applies, predictor.say(f"status.{key}"), problem)
     # While the data is not ready the threshold is not to blame, and the line shows the data's own message.
     blameless = Test("[threshold_ok]=[ready]", threshold_ok(predictor).holds == predictor.ready.holds)
     page.named_line("threshold_status", either(blameless, predictor["data_notice"], problem), "alert")
@@ -99,7 +100,7 @@ def usable_examples(predictor: Predictor, examples: Sequence[float]) -> list[flo
     if predictor.scale.grades or np.any((scores < 0) | (scores > 1)):
         return [None] * len(examples)
     return [
-        None if too_close(scores, example) or predictor.scale.is_past_limit(scores, example) else example
+        None if too_close(scores, example) or predictor.scale.is_unknown((), example) else example
         for example in examples
     ]
 
@@ -117,18 +118,20 @@ def level_or_nothing(predictor: Predictor, cell: str) -> str:
     return f'IF(ISNUMBER({cell}),{cell},"")'
 
 
-def _past_limit(predictor: Predictor, cell: str) -> str:
-    """The formula for `Scale.is_past_limit`, or nothing if the scores have no limits."""
+def _is_unknown(predictor: Predictor, cell: str) -> str:
+    """The formula for `Scale.is_unknown`, or nothing if that never holds."""
     limits = {"<": predictor.scale.lower_limit, ">": predictor.scale.upper_limit}
     tests = [f"{cell}{sign}{limit:.15G}" for sign, limit in limits.items() if limit is not None]
     is_no_score = f"COUNTIF([sorted.score_level],{cell})=0"
+    if predictor.scale.cutoff_sign:
+        return is_no_score
     return f"AND(OR({','.join(tests)}),{is_no_score})" if tests else ""
 
 
 def clear_of_scores(predictor: Predictor, cell: str) -> str:
     """A formula for whether it is certain which scores a threshold flags.
 
-    It must either equal each score or lie far enough from it for >=, and must not lie past a limit.
+    It must either equal each score or lie far enough from it for >=, and the cases must tell what it flags.
     """
     if predictor.scale.grades:
         return "TRUE"
@@ -143,5 +146,5 @@ def clear_of_scores(predictor: Predictor, cell: str) -> str:
     wide_gap = f"(ABS({cell})/10^9+{ABSOLUTE_GAP:G})"
     nearby = f'COUNTIFS({scores},">="&({cell}-{wide_gap}),{scores},"<="&({cell}+{wide_gap}))'
     is_clear = f"IF({nearby}=0,TRUE,{close}=0)"
-    is_past = _past_limit(predictor, cell)
-    return f"IF({is_past},FALSE,{is_clear})" if is_past else is_clear
+    is_unknown = _is_unknown(predictor, cell)
+    return f"IF({is_unknown},FALSE,{is_clear})" if is_unknown else is_clear

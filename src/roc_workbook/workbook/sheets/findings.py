@@ -194,8 +194,10 @@ def _threshold(page: Page) -> None:
         "specificity": as_percent(predictor["specificity"]),
     }
     # A formula cannot write any number as it was typed, so the sentence names only the one that was given.
-    given = page.say(
-        "at_given", threshold=predictor.plan.template.number(predictor.result("threshold")), **rates
-    )
+    shown = {"threshold": predictor.plan.template.number(predictor.result("threshold"))}
+    # A grade such as >3, from a table of cutoffs, has a sign of its own.
+    if shown["threshold"].startswith(predictor.flags_if[0]) and "=" not in shown["threshold"]:
+        shown = {"sign": predictor.flags_if[0], "threshold": shown["threshold"][1:]}
+    given = page.say("at_given", **shown, **rates)
     sentence = either(as_test(predictor["threshold_unchanged"]), given, page.say("at_typed", **rates))
     _finding(page, sentence, threshold_ok(predictor))
