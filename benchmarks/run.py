@@ -17,7 +17,7 @@ STAGES = """
 import json, sys, time
 from itertools import pairwise
 marks = [("Starting", time.perf_counter())]
-from roc_workbook import read_cases
+from roc_workbook import limits, read_cases
 from roc_workbook.build import deliver
 from roc_workbook.options import Options
 from roc_workbook.xlsx.engine import Calculation
@@ -32,6 +32,8 @@ def calculate(self, real=Calculation.calculate):
     mark("Engine: calculating"), real(self), mark("Comparing")
 
 Calculation.__init__, Calculation.calculate = load, calculate
+# The stages of two halves would overlap.
+limits.WHOLE_PROOF_ROWS = limits.SHEET_ROWS
 mark("Reading")
 deliver(read_cases(sys.argv[1]), sys.argv[2], Options(), True, progress=mark)
 names = {"Writing formulas": "Charts and styles", "Checking every formula": "The engine's copy"}

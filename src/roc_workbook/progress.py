@@ -11,8 +11,8 @@ Progress: TypeAlias = Callable[[str], None]
 # items again, counting each as it passes.
 Counting: TypeAlias = Callable[[str, int, Iterable[Any]], Iterable[Any]]
 
-# The stage in which the engine runs. Python cannot interrupt it, so the command lets a signal end the
-# process at once. No file may therefore be half written until the next stage begins.
+# The stage in which the engine runs. Python cannot interrupt it, so at a signal the command ends the
+# process at once. No output may therefore be half written until the next stage begins.
 CHECKING = "Checking every formula"
 SAVING = "Saving"
 

@@ -237,13 +237,17 @@ def test_too_large_a_file_is_refused_by_the_page_and_by_the_server(page, address
     expect(page.locator("#auc")).to_be_visible()
 
 
+def start_long_job(page, score_column):
+    labels, scores = random_cases(90_000)
+    rows = "".join(f"{label},{score}\n" for label, score in zip(labels, scores, strict=True))
+    upload(page, "Or drop a file here", text_file("large.csv", f"label,{score_column}\n{rows}"))
+    expect(page.locator("#preview")).to_contain_text(score_column)
+    page.get_by_text("Download the workbook").click()
+
+
 def test_visitors_are_apart_and_their_files_go_when_they_leave(browser, address, folder, page):
     other = visit(browser, address)
-    labels, scores = random_cases(60_000)
-    rows = "".join(f"{label},{score}\n" for label, score in zip(labels, scores, strict=True))
-    upload(other, "Or drop a file here", text_file("secret.csv", f"label,confidential\n{rows}"))
-    expect(other.locator("#preview")).to_contain_text("confidential")
-    other.get_by_text("Download the workbook").click()
+    start_long_job(other, "confidential")
     expect(other.locator(".shiny-notification")).to_contain_text("Checking every formula")
     page.get_by_label("Threshold slider").press("End")
     expect(page.locator("#tp")).to_have_text("0")
@@ -262,11 +266,7 @@ def test_closing_the_page_during_a_job_leaves_none_of_the_engines_files(browser,
         return [name for _, _, files in os.walk(folder) for name in files if name.startswith(".tmp")]
 
     page = visit(browser, address)
-    labels, scores = random_cases(90_000)
-    rows = "".join(f"{label},{score}\n" for label, score in zip(labels, scores, strict=True))
-    upload(page, "Or drop a file here", text_file("large.csv", f"label,marker\n{rows}"))
-    expect(page.locator("#preview")).to_contain_text("marker")
-    page.get_by_text("Download the workbook").click()
+    start_long_job(page, "marker")
     until(engine_files)
     page.context.close()
     until(lambda: not engine_files())

@@ -3,7 +3,7 @@
 import pytest
 from support import BASIC, KINDS, command, make
 
-from roc_workbook import limits
+from roc_workbook import limits, make_workbook
 from roc_workbook.workbook.sheets import roc
 from roc_workbook.xlsx import halves, rows, verify
 
@@ -48,3 +48,9 @@ def test_a_circle_through_both_halves_stops_the_run(proofs, monkeypatch, out):
     monkeypatch.setattr(roc, "_from_sorted", lambda column: f"IF([ready],[sorted.{column}:same],[roc_auc])")
     done = command(BASIC, "-o", out)
     assert (done.exit_code, "lead in a circle" in done.stderr, out.exists()) == (1, True, False)
+
+
+def test_odd_names_do_not_confuse_the_search_for_references(proofs, out):
+    scores = {name: [4, 3, 2, 1] for name in ("a! #REF! {b}", "it's (A1), 5%", "ROC")}
+    make_workbook(['"x"!', "#N", '"x"!', "#N"], scores, out, positive='"x"!', language="de")
+    assert len(proofs[0]) == 2

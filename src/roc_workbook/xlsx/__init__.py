@@ -8,7 +8,8 @@ every described cell its address:
 2. `rows` writes the cells as XML, and `strings` collects their texts.
 3. `package` puts those rows into the skeleton's sheets, and zips the parts.
 4. `verify` has the spreadsheet engine (`engine`) calculate the file, and compares every result with Python's.
-   Its `checked_bytes` runs all four steps, and is how the rest of the program gets a file.
+   Its `checked_bytes` runs all four steps, and is how the rest of the program gets a file. For a large
+   workbook, `halves` gives it two files to calculate at once.
 
 The cells are written by hand for three reasons. openpyxl cannot store a formula's result beside the formula,
 so previews and pandas would find empty cells. It rounds numbers to 16 digits, which can turn two different

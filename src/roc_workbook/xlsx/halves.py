@@ -83,13 +83,9 @@ def _references(run: Run, placement: Placement) -> Iterator[tuple[str, range, in
         addresses = [placement.names.get(text, text).rpartition("!") for text in texts]
         left, top, right, bottom = zip(*(range_boundaries(cells) for _, _, cells in addresses), strict=True)
         sheet = "".join(addresses[0][:2]) or sheet_prefix(run.sheet.name)
-        # An entire column has no rows in its address.
-        yield (
-            sheet,
-            range(left[0], right[0] + 1),
-            min(top) if top[0] else 1,
-            max(bottom) if top[0] else np.inf,
-        )
+        is_entire_column = top[0] is None
+        first, last = (1, np.inf) if is_entire_column else (min(top), max(bottom))
+        yield sheet, range(left[0], right[0] + 1), first, last
 
 
 def _with_only(own: Collection[Run], read: Collection[Run], placed: PlacedSheet) -> PlacedSheet:
@@ -106,11 +102,11 @@ def _with_only(own: Collection[Run], read: Collection[Run], placed: PlacedSheet)
     def column(declared: Column, top: tuple[int, int]) -> Column:
         if top in has_formula or not isinstance(declared.content, Formula):
             return declared
-        # The values of a formula have NaN for the empty text.
-        has_texts = declared.values.dtype == object or np.isnan(declared.values).any()
-        return replace(
-            declared, content=objects(cell_values(declared.values, "")) if has_texts else declared.values
-        )
+        values = declared.values
+        # Among the values of a formula, NaN stands for the empty text.
+        if values.dtype == object or np.isnan(values).any():
+            values = objects(cell_values(values, ""))
+        return replace(declared, content=values)
 
     tables = []
     for table in placed.tables:
