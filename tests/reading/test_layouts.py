@@ -88,6 +88,13 @@ def test_running_totals_that_cannot_give_an_auc_are_refused(refused, text, words
     assert words in refused(text, **CUMULATIVE)
 
 
+@pytest.mark.parametrize(("decimal", "mark"), [("comma", "."), ("point", ",")])
+def test_fn_and_tn_are_read_with_the_given_decimal_mark(read, decimal, mark):
+    text = "cutoff;TP;FN;FP;TN|8;1_000;3_000;0;9_000|6;2_000;2_000;1_000;8_000|4;3_000;1_000;5_000;4_000"
+    cases = read(text.replace("_", mark), **CUMULATIVE, decimal=decimal)
+    assert [sum(counts) for counts in counts_of(cases)[1:]] == [4_000, 9_000]
+
+
 def test_running_totals_are_never_read_as_counts_unasked(read):
     text = "score,TP,FP|5,5,0|4,12,2|3,17,6|2,19,16|1,20,30"
     columns = {"positives_column": "TP", "negatives_column": "FP"}

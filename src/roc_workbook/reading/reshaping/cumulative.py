@@ -47,7 +47,7 @@ def looks_cumulative(parts: Parts, options: ReadOptions, unused: UnusedColumns) 
     order = _rising_order(positives, negatives, cutoffs)
     if order is None or len(order) < 2:
         return False
-    if _unflagged(positives, order, unused.read(unused.places), _FN_NAMES) is not None:
+    if _unflagged(positives, order, unused.read(unused.places), _FN_NAMES, options.decimal) is not None:
         return True
     return len(order) >= _LEAST_TELLING_ROWS and bool(np.ptp(positives[order]) and np.ptp(negatives[order]))
 
@@ -65,11 +65,12 @@ def from_running_totals(parts: Parts, options: ReadOptions, others: list[RawColu
         return parts  # The next step says that the counts are missing.
     last = order[-1]
     takes_in_all = options.as_is or cutoffs.last_flags_all(order)
-    unflagged = _unflagged_cases(np.array([positives, negatives]), order, others, takes_in_all, parts)
+    totals = np.array([positives, negatives])
+    unflagged = _unflagged_cases(totals, order, others, takes_in_all, parts, options.decimal)
 
     # Each row gets the cases that it adds. One without its totals stays a row that lacks a count.
     added = np.full((2, len(positives)), np.nan)
-    added[:, order] = np.diff([positives[order], negatives[order]], prepend=0)
+    added[:, order] = np.diff(totals[:, order], prepend=0)
     # The start of the curve flags nobody, and has a cutoff such as Inf.
     is_start = (positives == 0) & (negatives == 0)
     parts = cutoffs.as_scores(parts, order, is_start, bool(unflagged.any()))
@@ -114,13 +115,15 @@ def _rising_order(positives: Floats, negatives: Floats, cutoffs: Floats) -> Ints
     return None
 
 
-def _unflagged(totals: Floats, order: Ints, others: list[RawColumn], names: set[str]) -> float | None:
+def _unflagged(
+    totals: Floats, order: Ints, others: list[RawColumn], names: set[str], decimal: str | None
+) -> float | None:
     """The cases of a class that the last cutoff leaves, if a column such as FN makes up a constant sum."""
     named = [column for column in others if name_key(column.name) in names]
     unnamed = [column for column in others if name_key(column.name) not in _FN_NAMES | _TN_NAMES]
     found = set()
     for column in named or unnamed:
-        numbers = numbers_if_any(column, None, whole=True)[order]
+        numbers = numbers_if_any(column, decimal, whole=True)[order]
         has_same_sums = (numbers >= 0).all() and np.ptp(numbers + totals[order]) == 0
         # A running number beside totals that rise by one makes the same sums by chance.
         if has_same_sums and (named or len(set(np.diff(numbers))) > 1):
@@ -129,15 +132,23 @@ def _unflagged(totals: Floats, order: Ints, others: list[RawColumn], names: set[
 
 
 def _unflagged_cases(
-    totals: Floats, order: Ints, others: list[RawColumn], takes_in_all: bool, parts: Parts
+    totals: Floats,
+    order: Ints,
+    others: list[RawColumn],
+    takes_in_all: bool,
+    parts: Parts,
+    decimal: str | None,
 ) -> Floats:
     """The positives and the negatives that no cutoff flags. Only FN and TN, or the user, can tell."""
-    left = [_unflagged(totals[0], order, others, _FN_NAMES), _unflagged(totals[1], order, others, _TN_NAMES)]
+    left = [
+        _unflagged(totals[0], order, others, _FN_NAMES, decimal),
+        _unflagged(totals[1], order, others, _TN_NAMES, decimal),
+    ]
     if None not in left:
         return np.array(left)
     last = order[-1]
     named = [column for column in others if name_key(column.name) in _FN_NAMES | _TN_NAMES]
-    has_more = any(left) or any(numbers_if_any(column, None, whole=True)[last] > 0 for column in named)
+    has_more = any(left) or any(numbers_if_any(column, decimal, whole=True)[last] > 0 for column in named)
     if takes_in_all and not has_more:
         return np.zeros(2)
 
