@@ -31,6 +31,11 @@ class Scale:
         """A level times this is the higher, the more likely the case is positive."""
         return -1 if self.lower_is_positive else 1
 
+    @property
+    def has_listed_cutoffs(self) -> bool:
+        """Whether only the scores themselves can be thresholds, and nothing between or beyond them."""
+        return bool(self.grades or self.cutoff_sign)
+
     def levels(self, typed: Iterable[object]) -> Floats:
         """The level of each typed score, or NaN for one that the sheets would not accept.
 
@@ -55,7 +60,7 @@ class Scale:
         """Which levels the threshold flags: those equal to it, and those on its positive side."""
         return self.sign * levels >= self.sign * threshold
 
-    def is_unknown(self, scores: Container[float], threshold: float) -> bool:
+    def is_unknown(self, threshold: float, scores: Container[float] = ()) -> bool:
         """Whether nobody can know which cases a threshold flags. One of the `scores` is always known."""
         is_under = self.lower_limit is not None and threshold < self.lower_limit
         is_over = self.upper_limit is not None and threshold > self.upper_limit

@@ -113,9 +113,8 @@ def _result_lines(result: Result) -> Iterator[_Line]:
     cutoff = result.shortest_cutoff
     shown = cutoff if isinstance(cutoff, str) else repr(cutoff).removesuffix(".0")
     # A grade such as >3, from a table of cutoffs, is a rule already.
-    rule = (
-        shown if shown.startswith((sign[0], "≤" if result.lower_is_positive else "≥")) else f"{sign} {shown}"
-    )
+    has_sign = shown.startswith(("<", "≤") if result.lower_is_positive else (">", "≥"))
+    rule = shown if has_sign else f"{sign} {shown}"
     yield "Best cutoff", f"{rule} (J = {result.youden_j:.4f}){whose}"
     if "baseline_auc" in result.values:
         p_value = _number(result.baseline_p_value, ".3g")

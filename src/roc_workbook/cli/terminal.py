@@ -27,6 +27,8 @@ class Terminal:
     def __init__(self) -> None:
         self._begin("")
         self._finished = threading.Event()
+        # Closing this removes the folder with the engine's temporary files.
+        self._scratch = ExitStack()
         self._painter = threading.Thread(target=self._paint, daemon=True)
         handlers = {stop: signal.getsignal(stop) for stop in _STOP_SIGNALS}
         # A signal that the caller ignores, as nohup does, is left alone.
@@ -34,9 +36,9 @@ class Terminal:
 
     def __enter__(self) -> Self:
         self._handle_stops_by(_unwind)
-        self._scratch = ExitStack()
-        folder = TemporaryDirectory(prefix="roc-workbook-", ignore_cleanup_errors=True)
-        self._scratch.enter_context(temporary_files_in(self._scratch.enter_context(folder)))
+        temporary = TemporaryDirectory(prefix="roc-workbook-", ignore_cleanup_errors=True)
+        folder = self._scratch.enter_context(temporary)
+        self._scratch.enter_context(temporary_files_in(folder))
         if sys.stderr and sys.stderr.isatty():
             self._painter.start()
         return self

@@ -234,10 +234,8 @@ class Run:
     def last(self) -> int:
         return self.first + len(self.values) - 1
 
-    @property
-    def address(self) -> str:
-        """That of its first cell."""
-        return f"{self.sheet.name}!{get_column_letter(self.column)}{self.first}"
+    def address(self, row: int) -> str:
+        return f"{self.sheet.name}!{get_column_letter(self.column)}{row}"
 
     @property
     def tolerance(self) -> float:

@@ -87,7 +87,7 @@ class Stage:
         curve = self.curve
         # No grade lies beyond the last one, and no threshold beyond a limit, so there none flags nobody.
         limit = self.scale.lower_limit if self.scale.lower_is_positive else self.scale.upper_limit
-        has_end = bool(self.scale.grades or self.scale.cutoff_sign) or limit is not None
+        has_end = self.scale.has_listed_cutoffs or limit is not None
         points = np.arange(has_end, curve.distinct_scores + 1)
         if len(points) > _MOST_STOPS:
             even = np.searchsorted(curve.share_flagged, np.linspace(0, 1, _MOST_STOPS))
@@ -116,7 +116,7 @@ class Stage:
 
     def threshold_of(self, point: int) -> str:
         """The shortest threshold that flags the cases of a point, as it would be typed."""
-        if self.scale.grades or self.scale.cutoff_sign:
+        if self.scale.has_listed_cutoffs:
             return cell_text(self.scale.show(self.curve.cutoffs[point]))
         sign = self.scale.sign
         scores = sign * self.curve.cutoffs

@@ -181,28 +181,31 @@ def starting_thresholds(ranked_tables: Sequence[RankedTable], options: Options) 
 
 
 def _suits_usual_threshold(table: ScoreTable) -> bool:
-    if table.scale.grades or table.scale.is_unknown((), cutoffs.USUAL_THRESHOLD):
+    if table.scale.grades or table.scale.is_unknown(cutoffs.USUAL_THRESHOLD):
         return False
     return bool(np.all((table.scores >= 0) & (table.scores <= 1)))
+
+
+def _why_unknown(scale: Scale, scores: Floats, threshold: float) -> str:
+    if scale.cutoff_sign:
+        nearest = scores[np.nanargmin(np.abs(scores - threshold))]
+        return (
+            "is not among the table's cutoffs, so nobody can tell which cases it flags. "
+            f"The nearest is {nearest:.15g}."
+        )
+    ends = {"under": scale.lower_limit, "over": scale.upper_limit}
+    beyond = " or ".join(f"{side} {end:.15g}" for side, end in ends.items() if end is not None)
+    return (
+        f"lies past a limit. Scores {beyond} are not known exactly, so nobody can tell which cases it flags."
+    )
 
 
 def given_threshold(scale: Scale, scores: Floats, typed: float | str) -> StartingThreshold:
     """The threshold that the user typed, as a number or as a grade."""
     if not scale.grades:
         level = read_option(typed, "--threshold")
-        if scale.cutoff_sign and scale.is_unknown(scores, level):
-            nearest = scores[np.nanargmin(np.abs(scores - level))]
-            raise InputError(
-                f"--threshold {typed} is not among the table's cutoffs, so nobody can tell which cases it "
-                f"flags. The nearest is {nearest:.15g}."
-            )
-        if scale.is_unknown(scores, level):
-            ends = {"under": scale.lower_limit, "over": scale.upper_limit}
-            beyond = " or ".join(f"{side} {end:.15g}" for side, end in ends.items() if end is not None)
-            raise InputError(
-                f"--threshold {typed} lies past a limit. Scores {beyond} are not known exactly, so nobody "
-                "can tell which cases it flags."
-            )
+        if scale.is_unknown(level, scores):
+            raise InputError(f"--threshold {typed} {_why_unknown(scale, scores, level)}")
         return StartingThreshold(level, "given")
     level = float(scale.levels([typed])[0])
     if np.isnan(level):

@@ -42,7 +42,7 @@ def halves_of(placement: Placement) -> list[Half]:
     try:
         TopologicalSorter(reads).prepare()
     except CycleError as error:
-        circle = ", ".join(run.address for run in error.args[1])
+        circle = ", ".join(run.address(run.first) for run in error.args[1])
         raise CheckError(f"The formulas lead in a circle, so no workbook was written: {circle}") from None
     tops = {(table.sheet.name, table.first) for table in tables}
     long = [run for run in reads if (run.sheet.name, run.first) in tops]

@@ -3,8 +3,6 @@
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 
-from openpyxl.utils import get_column_letter
-
 from roc_workbook.errors import CheckError
 from roc_workbook.layout.placement import Placement, Run
 from roc_workbook.layout.template import Template
@@ -48,7 +46,7 @@ def checked_bytes(
         raise CheckError(
             f"{len(wrong):,} formulas disagree with Python, so no workbook was written:\n{shown}"
         )
-    return workbook, calculation
+    return workbook, calculations[-1]
 
 
 def _wrong_values(run: Run, calculation: Calculation) -> Iterator[str]:
@@ -59,5 +57,5 @@ def _wrong_values(run: Run, calculation: Calculation) -> Iterator[str]:
     expected = cell_values(run.values, "")
     for index in differences(found, expected, run.tolerance, 1):
         row = run.first + index
-        address = f"{run.sheet.name}!{get_column_letter(run.column)}{row}"
+        address = run.address(row)
         yield f"{address}: ={run.formula.at(row)} gives {found[index]!r}, and Python {expected[index]!r}"

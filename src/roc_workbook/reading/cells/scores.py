@@ -88,7 +88,9 @@ def _refuse_bands(column: RawColumn, numbers: Floats, limits: dict[RawCell, re.M
     by_cell = dict(zip(column.cells, numbers.tolist(), strict=True))
     known = [cell for cell, number in by_cell.items() if not np.isnan(number)]
     is_below = {cell: limits[cell]["sign"] in _BELOW for cell in known if cell in limits}
-    if len(is_below) > len(known) / 2 and len(is_below) > len(set(is_below.values())):
+    are_mostly_limits = len(is_below) > len(known) / 2
+    has_several_on_one_side = len(is_below) > len(set(is_below.values()))
+    if are_mostly_limits and has_several_on_one_side:
         rising = sorted(known, key=lambda cell: (by_cell[cell], not is_below.get(cell)))
         raise column.origin.error(
             f"{quoted(column.name)} ({a_few(known)}) may hold bands of scores. If so, list them with "

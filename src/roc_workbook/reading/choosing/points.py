@@ -4,6 +4,7 @@ import re
 
 import numpy as np
 
+from roc_workbook.arrays import Floats
 from roc_workbook.options import ReadOptions
 from roc_workbook.reading.cells.numbers import numbers_if_any
 from roc_workbook.reading.choosing.contents import could_be_counts, without_row_numbers
@@ -34,17 +35,24 @@ def refuse_points(body: Body, options: ReadOptions) -> None:
     rates = np.array(
         [numbers_if_any(each, options.decimal) for each in body.extract(places).columns.values()]
     )
-    rates = rates[:, ~np.isnan(rates).any(axis=0)]
-    x, y = rates / 100 if (rates > 1).any() else rates
-    if _SPECIFICITIES.fullmatch(keys[widths[0]]):
-        x = 1 - x
-    order = np.lexsort([y, x])
-    x, y = (np.concatenate([[0], values[order], [1]]) for values in (x, y))
+    area = _area_under(rates, has_specificities=bool(_SPECIFICITIES.fullmatch(keys[widths[0]])))
     problem = f"{body.titles(places)} are the points of a ROC curve, and points are no cases."
-    # The points of several curves, or of none, would go down somewhere.
-    if len(order) and (np.diff([x, y]) >= 0).all():
-        problem += f" From (0, 0) through them to (1, 1), the area is {np.trapezoid(y, x):.4f}."
+    if area is not None:
+        problem += f" From (0, 0) through them to (1, 1), the area is {area:.4f}."
     raise body.origin.error(
         f"{problem} A workbook needs each case's label and score, or the counts TP, FN, FP and TN at each "
         "cutoff. If the table does hold cases, name its labels with --label-column."
     )
+
+
+def _area_under(rates: Floats, has_specificities: bool) -> float | None:
+    """`rates` has a row of widths and one of heights, as shares or as percentages."""
+    rates = rates[:, ~np.isnan(rates).any(axis=0)]
+    x, y = rates / 100 if (rates > 1).any() else rates
+    if has_specificities:
+        x = 1 - x
+    order = np.lexsort([y, x])
+    x, y = (np.concatenate([[0], values[order], [1]]) for values in (x, y))
+    # The points of several curves, or of none, would go down somewhere.
+    is_one_curve = len(order) > 0 and (np.diff([x, y]) >= 0).all()
+    return float(np.trapezoid(y, x)) if is_one_curve else None

@@ -16,7 +16,7 @@ from roc_workbook.reading.cells.numbers import is_infinite, numbers_if_any
 from roc_workbook.reading.cells.raw import RawCell, RawColumn, as_text, one_line
 from roc_workbook.reading.reshaping.parts import Parts
 
-_SIGN = re.compile(r"[<>]=?|[≤≥]|")
+_SIGN = re.compile(r"[<>]=?|[≤≥]")
 _ONE_CHARACTER = {"<=": "≤", ">=": "≥"}
 # Each sign, and the sign of the scores that it does not flag.
 _OPPOSITE = {"≥": "<", ">": "≤", "≤": ">", "<": "≥"}
@@ -35,9 +35,11 @@ class Cutoffs:
         signs = []
         bare = []
         for cell in column.cells:
-            sign = _SIGN.findall(as_text(cell))[0]
+            text = as_text(cell)
+            found = _SIGN.match(text)
+            sign = found[0] if found else ""
             signs.append(_ONE_CHARACTER.get(sign, sign))
-            bare.append(as_text(cell).removeprefix(sign).strip() if sign else cell)
+            bare.append(text.removeprefix(sign).strip() if sign else cell)
         # Cutoffs that the user has listed as grades are no numbers, whatever they look like.
         finite = ["" if is_infinite(cell) or options.score_order else cell for cell in bare]
         return cls(column, signs, bare, numbers_if_any(replace(column, cells=finite), options.decimal))
@@ -52,6 +54,16 @@ class Cutoffs:
         if rise > 0 or (not rise and sign in ("≤", "<")):
             return "≤", "<"
         return ("≥", ">") if rise or sign else ()
+
+    def _refuse_other_signs(self, order: Ints, flagging: tuple[str, ...]) -> None:
+        """Only the last row may point the other way, since it can hold the cases that no cutoff flags."""
+        for row in order[:-1]:
+            if self.signs[row] not in ("", *flagging):
+                raise self.column.error(
+                    self.column.cells[row],
+                    f"points the other way than the totals, which count the scores {flagging[0]} each "
+                    "cutoff. Check that those are TP and FP.",
+                )
 
     def last_flags_all(self, order: Ints) -> bool:
         """Whether the last row is written as the end of the scale, as -inf is, or <0.4 under 0.4."""
@@ -72,13 +84,7 @@ class Cutoffs:
                 )
             return parts.keep(~is_start)
         inclusive, strict = flagging
-        for row in order[:-1]:
-            if self.signs[row] not in ("", *flagging):
-                raise self.column.error(
-                    self.column.cells[row],
-                    f"points the other way than the totals, which count the scores {inclusive} each cutoff. "
-                    "Check that those are TP and FP.",
-                )
+        self._refuse_other_signs(order, flagging)
 
         # The sheets flag from a score on. No number can stand for >3 or for inf there, so those stay words.
         are_words = any(self.signs[row] == strict or is_infinite(self.bare[row]) for row in rows[:-1])
@@ -99,13 +105,12 @@ class Cutoffs:
             words.append(beyond)
 
         grades = tuple(dict.fromkeys(one_line(as_text(word)) for word in words)) if are_words else ()
+        cutoff_sign = "" if grades else inclusive
         if inclusive == "≥":
-            return replace(parts, scale=Scale(grades[::-1], cutoff_sign="" if grades else inclusive))
+            return replace(parts, scale=Scale(grades[::-1], cutoff_sign=cutoff_sign))
         # Without a sign, the totals may as well be those of a table that is just sorted upwards.
         direction = "lower" if self.signs[rows[0]] else ""
-        return replace(
-            parts, scale=Scale(grades, cutoff_sign="" if grades else inclusive), direction=direction
-        )
+        return replace(parts, scale=Scale(grades, cutoff_sign=cutoff_sign), direction=direction)
 
 
 def _with_row(parts: Parts, score: str, line: int) -> Parts:

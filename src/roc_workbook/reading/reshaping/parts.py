@@ -21,7 +21,7 @@ class Parts:
     derived_roles: tuple[str, ...] = ()
     dropped: dict[str, list[int]] = field(default_factory=dict)
     notes: list[Note] = field(default_factory=list)
-    # What a table of cutoffs shows about its scores.
+    # What a table of cutoffs shows about its scores. The direction is empty if the user has to say it.
     scale: Scale | None = None
     direction: str = "higher"
 

@@ -99,6 +99,7 @@ class Body(ABC):
         self.notes: list[Note] = []
         # The name of the column that the file itself marks as its weights, if any.
         self.declared_weight = ""
+        # The places of the columns that the first rows seldom fill. None of them is used unasked.
         self.mostly_empty: set[int] = set()
         self._kept: Extract | None = None
 

@@ -18,6 +18,7 @@ from roc_workbook.text import text_key
 
 _NO_PARTNER = -1
 _NARROW_COLUMNS = 5
+_LINES_LISTED = 3
 # pandas writes whole numbers as 7.0 in a column that has a gap.
 _POINT_ZERO = re.compile(r"([0-9]+)\.0")
 
@@ -173,4 +174,5 @@ def _refuse_repeats(column: RawColumn, keys: list[str]) -> None:
 
 def _census(unmatched: RawColumn, rows: int) -> str:
     census = f"{len(unmatched.cells):,} of {rows:,} rows in {unmatched.origin.name}"
-    return f"{census} ({unmatched.origin.at(unmatched.lines.tolist(), 3)})" if unmatched.cells else census
+    at = unmatched.origin.at(unmatched.lines.tolist(), _LINES_LISTED)
+    return f"{census} ({at})" if unmatched.cells else census

@@ -48,9 +48,9 @@ SCORE_NAMES = (
 )
 USUAL_NAMES = frozenset().union(*LABEL_NAMES, *SCORE_NAMES)
 ID_NAMES = {"id", "caseid", "patientid", "subjectid", "sampleid", "sampleidx"}
-# Columns of those who may have several rows each, as a patient has one for each eye.
 _WHO = "patient subject participant person animal donor customer client borrower member user paciente cliente"
 _ENDINGS = "id no nr nbr num number code key ref name"
+# Columns of those who may have several rows each, as a patient has one for each eye.
 SUBJECT_NAMES = {
     *(who + ending for who in _WHO.split() for ending in ["", *_ENDINGS.split()]),
     *("mrn", "medicalrecordnumber", "nhsnumber", "pid", "ptid", "patid", "subjid", "usubjid", "custid"),

@@ -52,7 +52,7 @@ def shortest_cutoff(helpers: Helpers, rule: str, point: int) -> Term:
     scores are positive, all scores are negated first, so that the same formulas serve.
     """
     predictor = helpers.predictor
-    if predictor.scale.grades or predictor.scale.cutoff_sign:
+    if predictor.scale.has_listed_cutoffs:
         return predictor[f"{rule}_cutoff"]
     page = helpers.cells
     minus = "-" if predictor.scale.lower_is_positive else ""

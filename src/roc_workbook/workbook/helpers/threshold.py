@@ -100,7 +100,7 @@ def usable_examples(predictor: Predictor, examples: Sequence[float]) -> list[flo
     if predictor.scale.grades or np.any((scores < 0) | (scores > 1)):
         return [None] * len(examples)
     return [
-        None if too_close(scores, example) or predictor.scale.is_unknown((), example) else example
+        None if too_close(scores, example) or predictor.scale.is_unknown(example) else example
         for example in examples
     ]
 
