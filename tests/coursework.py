@@ -44,22 +44,34 @@ def with_row_above(column):
     return pairwise([0, *column])
 
 
-def work(rows, threshold, mistake="", rounded=lambda value: value):
-    """Every item, with a mistake carried through all that follows from it."""
+def running_counts(positives, negatives, mistake):
+    tp, fp = list(accumulate(positives)), list(accumulate(negatives))
+    return {
+        "miscount": (tp[:2] + [count + 1 for count in tp[2:]], fp),
+        "strict_counts": ([0, *tp[:-1]], [0, *fp[:-1]]),
+        "not_added_up": (list(positives), list(negatives)),
+    }.get(mistake, (tp, fp))
+
+
+def work(rows, threshold, mistake="", rounded=lambda value: value, counts=None, own_totals=False):
+    """Every item, with a mistake carried through all that follows from it.
+
+    The classes' sizes are from the data, or with `own_totals` from the last of the running `counts`.
+    """
     if mistake == "rounding":
         rounded = to_two_decimals
     scores, positives, negatives = zip(*rows, strict=True)
-    tp, fp = list(accumulate(positives)), list(accumulate(negatives))
-    if mistake == "miscount":
-        tp = tp[:2] + [count + 1 for count in tp[2:]]
-    all_positives, all_negatives = tp[-1], fp[-1]
+    if mistake == "swapped_classes":
+        positives, negatives = negatives, positives
+    tp, fp = counts or running_counts(positives, negatives, mistake)
+    all_positives, all_negatives = (tp[-1], fp[-1]) if own_totals else (sum(positives), sum(negatives))
 
-    def rates(counts):
-        total = all_positives + all_negatives if mistake == "all_cases" else counts[-1]
+    def rates(counts, total):
+        total = all_positives + all_negatives if mistake == "all_cases" else total
         factor = 100 if mistake == "percentage" else 1
         return [rounded(factor * count / total) for count in counts]
 
-    tpr, fpr = rates(tp), rates(fp)
+    tpr, fpr = rates(tp, all_positives), rates(fp, all_negatives)
     if mistake == "specificity_for_fpr":
         fpr = [rounded(1 - rate) for rate in fpr]
     widths = [rounded(own - above) for above, own in with_row_above(fpr)]

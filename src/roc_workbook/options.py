@@ -276,8 +276,9 @@ class Homework(Declared):
         "A class list. Each student gets an exercise for marks, or with --mark their points.",
         "FILE",
     )
-    # The help adds a default by itself only if that is not 0.
-    seed: int = option(TEACHING, "The same seed gives the same variants. Default: 0.", "S", default=0)
+    seed: int | None = option(
+        TEACHING, "The same seed gives the same variants. Default: a fresh one for --roster, else 0.", "S"
+    )
     cases: int = option(TEACHING, "Cases in each variant.", "N", default=20)
 
     def __post_init__(self) -> None:
@@ -289,7 +290,7 @@ class Homework(Declared):
             raise InputError(
                 f"--cases must be from {limits.LEAST_VARIANT_CASES} to {limits.MOST_VARIANT_CASES}."
             )
-        if self.seed < 0:
+        if self.seed is not None and self.seed < 0:
             raise InputError("--seed cannot be negative.")
 
 

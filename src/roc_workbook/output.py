@@ -56,7 +56,7 @@ def refuse_unsafe(
         if _is_among(target, existing_inputs):
             raise _is_input(target, option)
         if not force:
-            free = _free_folder(folder) if folder else _free_file(targets[0])
+            free = free_folder(folder) if folder else _free_file(targets[0])
             raise InputError(
                 f"{target} already exists. Choose a free name with {option}, such as "
                 f"{free}, or replace it with --force.",
@@ -206,7 +206,7 @@ def _free_file(taken: Path) -> Path:
     return _first_free(taken.parent, taken.stem, taken.suffix)
 
 
-def _free_folder(taken: Path) -> Path:
+def free_folder(taken: Path) -> Path:
     # The paths . and .. do not spell out the folder's name, so the suggestion goes inside them.
     parent = taken if taken.name in ("", "..") else taken.parent
     return _first_free(parent, taken.resolve().name, "")

@@ -92,7 +92,7 @@ def test_empty_wrong_and_right_look_different(lab):
     begun = feedback(edited(lab, your_tp=[1, "=1+1", 7, None, "=1/0", 4.2], your_roc_auc=0.757))
     assert begun.signs["tp"] == "✓✓✗ ✗✗     "
     assert begun.statuses[:4] == ["not yet", "", "", "correct"]
-    assert not begun.hints
+    assert begun.hints == {"miscount"}
 
 
 @pytest.mark.parametrize("example", ["lab", "pairs", "inverted"])
@@ -104,16 +104,26 @@ def test_a_calculator_with_three_decimals_is_right(out, example):
     assert not shown.hints
 
 
-@pytest.mark.parametrize("mistake", HINTS)
+@pytest.mark.parametrize("mistake", sorted(HINTS.keys() - {"unknown"}))
 def test_each_known_mistake_matters_in_the_lab_and_has_its_own_hint(lab, mistake):
     shown = feedback(filled(lab, mistake=mistake))
     assert "✗" in shown.all_signs
-    if mistake == "rectangles":
-        # With one tie, rectangles give the same AUC as a point for each case.
-        shown.hints.discard("point_per_row")
-    if mistake == "swapped":
-        shown.hints.discard("predictive_value")
-    assert shown.hints == {mistake}
+    assert shown.hints == {"miscount" if mistake in ("swapped_classes", "not_added_up") else mistake}
+
+
+def test_only_the_first_wrong_cell_gets_a_hint_whatever_follows_from_it(lab):
+    rows, threshold = given(lab)
+    first = Book(lab).saved.names["your_tp"].first
+    for row in np.flatnonzero(
+        [positives == 1 and not negatives for _, positives, negatives in rows]
+    ).tolist():
+        right = work(rows, threshold)
+        tp = [count - (place >= row) for place, count in enumerate(right["tp"])]
+        entries = work(rows, threshold, counts=(tp, right["fp"]))
+        path = edited(lab, **{f"your_{item}": entry for item, entry in entries.items()})
+        assert feedback(path).hints == {"miscount"}
+        hints = Book(path, calculate=True).calculation.column("Tasks", 20, first, first + len(rows) - 1)
+        assert np.flatnonzero(hints).tolist() == [row]
 
 
 def test_counting_one_of_two_tied_cases_gets_the_hint_for_ties(lab):
@@ -139,7 +149,7 @@ def test_in_libreoffice_an_error_gets_a_cross_and_text_its_hint_in_every_cell(la
         rows = Book(tmp_path / "saved.xlsx").saved.rows("Tasks")
         cells = [cell for row in rows for cell in row]
         assert (cells.count("✓"), cells.count("✗")) == (0, 11 * 8 + 11)
-        assert cells.count(HINTS["text"]) == 11 * len(hints)
+        assert cells.count(HINTS["text"]) == len(hints)
 
 
 def test_trapezoids_of_zero_width_may_stay_empty(lab):

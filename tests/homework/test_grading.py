@@ -1,4 +1,4 @@
-"""Simulated students: right work in any notation gets full marks, and each slip costs what it should."""
+"""Simulated students: right work in any notation gets full marks, and each error costs what it should."""
 
 from datetime import date
 from fractions import Fraction
@@ -6,14 +6,13 @@ from fractions import Fraction
 import numpy as np
 import pytest
 from coursework import as_date, on_a_calculator, to_two_decimals, work
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from roc_workbook.homework.grading import grade
-from roc_workbook.homework.mistakes import MISTAKES
+from roc_workbook.homework.mistakes import MISTAKES, SLIPS_OF_NOTATION
 from roc_workbook.homework.problem import COLUMNS, ITEMS, OF_TRAPEZOID, RATES, Problem
 from roc_workbook.homework.sampling import draw_variants, made_up_pool
-from roc_workbook.stats.confusion import COUNTS
 from roc_workbook.stats.ranked_table import RankedTable
 
 FULL = 27
@@ -23,6 +22,8 @@ NOTATIONS = {
     "fraction": lambda value: str(Fraction(value).limit_denominator(100_000)),
     "text with a comma": lambda value: f"{value:.3f}".replace(".", ","),
     "percent sign": lambda value: f"{100 * value:.1f} %".replace("-", "−"),
+    "raised comma": lambda value: f"{value:.3f}".replace(".", "'"),
+    "in words": lambda value: f"approx. {value:.3f} (rounded)",
     "working": lambda value: f"{Fraction(value).limit_denominator(100_000)} = {value:.4f}",
 }
 
@@ -33,26 +34,34 @@ def problem_of(rows, threshold):
     return Problem(scores, np.array(positives), np.array(negatives), threshold, flagged)
 
 
+def drawn(cases, count):
+    """The rows and the threshold of each variant."""
+    rng = np.random.default_rng(cases)
+    for table, threshold in draw_variants(made_up_pool(cases, rng, False), cases, None, rng, [rng] * count):
+        curve = RankedTable(table).curve
+        columns = (each[1:].tolist() for each in (curve.cutoffs, curve.positives, curve.negatives))
+        yield list(zip(*columns, strict=True)), threshold
+
+
 @pytest.fixture(scope="module")
 def exercises():
-    """The rows and threshold of variants whose rates are no round numbers."""
-    rng = np.random.default_rng(1)
-    made = []
-    for cases in (14, 18, 22):
-        for table, threshold in draw_variants(made_up_pool(cases, rng, False), 8, cases, None, rng):
-            curve = RankedTable(table).curve
-            rows = zip(
-                *(each[1:].tolist() for each in (curve.cutoffs, curve.positives, curve.negatives)),
-                strict=True,
-            )
-            made.append((list(rows), threshold))
-    return made
+    """Variants whose rates are no round numbers."""
+    return [exercise for cases in (14, 18, 22) for exercise in drawn(cases, 8)]
+
+
+@pytest.fixture(scope="module", params=[14, 20, 24])
+def course(request):
+    return list(drawn(request.param, 45))
+
+
+def marked(exercise, entries):
+    cells = {item: entry if isinstance(entry, list) else [entry] for item, entry in entries.items()}
+    return grade(problem_of(*exercise), cells)
 
 
 def graded(exercise, entries):
-    cells = {item: entry if isinstance(entry, list) else [entry] for item, entry in entries.items()}
-    marks = grade(problem_of(*exercise), cells)
-    return sum(marks.points.values()), marks.mistakes
+    marks = marked(exercise, entries)
+    return marks.total, marks.mistakes
 
 
 def rewritten(entries, write, items=RATES):
@@ -69,6 +78,7 @@ def test_right_work_gets_full_marks_in_any_mix_of_notations(exercises):
         rows, _ = exercise
         for write in [*NOTATIONS.values(), lambda value: NOTATIONS[rng.choice(list(NOTATIONS))](value)]:
             entries = rewritten(work(*exercise), write)
+            entries |= {"pairs_won": f"{entries['pairs_won']} pares", "pairs_tied": "1 of 100 pairs"}
             assert graded(exercise, entries) == (FULL, [])
             for item in OF_TRAPEZOID:
                 blank = str(rng.choice(["", "-"]))
@@ -101,14 +111,64 @@ def test_any_cutoff_that_flags_the_best_cases_is_right(exercises):
             assert graded(exercise, entries | {"best_cutoff": cutoff})[0] == points
 
 
-@pytest.mark.parametrize("mistake", sorted({*MISTAKES, "miscount"} - {"specificity_for_fpr"}))
-def test_one_slip_costs_once_and_is_named(exercises, mistake):
+@pytest.mark.parametrize("mistake", [*MISTAKES, "miscount", "strict_counts"])
+@pytest.mark.parametrize("rounded", [float, on_a_calculator])
+def test_the_same_mistake_costs_nearly_the_same_in_every_variant_and_is_named(course, mistake, rounded):
+    points, named = zip(*(graded(each, work(*each, mistake, rounded)) for each in course), strict=True)
+    assert max(points) - min(points) <= 2
+    assert max(points) < FULL
+    if mistake in SLIPS_OF_NOTATION:
+        assert set(points) == {FULL - 1}
+    if mistake in ("swapped_classes", "not_added_up", "strict_counts"):
+        assert max(points) <= FULL * 2 / 3
+    expected = {"miscount": [], "strict_counts": ["strict"]}.get(mistake, [mistake])
+    # With ten cases in each class, half a pair is 0.005, so that AUC is also the right one rounded.
+    assert set(map(tuple, named)) <= {
+        tuple(expected),
+        *([("rounding",)] if mistake == "point_per_row" else []),
+    }
+
+
+def test_counts_that_are_wrong_throughout_earn_at_most_two_thirds(course):
+    for exercise in course:
+        rows, _ = exercise
+        steps = np.arange(1, len(rows) + 1)
+        invented = [(steps + 1).tolist(), (2 * steps).tolist()]
+        for mistake in ({"counts": invented}, {"mistake": "strict_counts"}):
+            assert graded(exercise, work(*exercise, **mistake, own_totals=True))[0] <= FULL * 2 / 3
+
+
+@given(st.data())
+def test_one_miscounted_cell_costs_from_one_to_five_points(exercises, data):
+    exercise = data.draw(st.sampled_from(exercises))
+    right = work(*exercise)
+    counts = [right["tp"], right["fp"]]
+    column = data.draw(st.sampled_from(counts))
+    row = data.draw(st.integers(0, len(column) - 1))
+    by = data.draw(st.sampled_from([1, 2, -1]))
+    # The count is carried on to the end, or the next cell is right again.
+    for place in range(row, data.draw(st.sampled_from([row + 1, len(column)]))):
+        column[place] += by
+    rounded, own_totals = data.draw(st.sampled_from([float, on_a_calculator])), data.draw(st.booleans())
+    entries = work(*exercise, rounded=rounded, counts=counts, own_totals=own_totals)
+    # Where their own counts flag no case, a student would write no number.
+    assume(entries["true_positives"] + entries["false_positives"] > 0)
+    assert FULL - 5 <= graded(exercise, entries)[0] <= FULL - 1
+
+
+def test_working_earns_all_if_it_follows_and_an_answer_half(exercises):
     for exercise in exercises:
-        entries = work(*exercise, mistake)
-        if entries != work(*exercise):
-            points, named = graded(exercise, entries)
-            assert points == FULL - 1
-            assert mistake == "miscount" or named == [mistake]
+        entries = work(*exercise, "all_cases")
+        marks = marked(exercise, entries)
+        assert [marks.earned(item) for item in ("tpr", "area", "roc_auc")] == [0, 1, 2]
+        assert marked(exercise, entries | {"roc_auc": work(*exercise)["roc_auc"]}).earned("roc_auc") == 4
+        assert marked(exercise, entries | {"roc_auc": 0.5}).earned("roc_auc") == 0
+
+
+def test_two_slips_of_notation_cost_one_point(exercises):
+    for exercise in exercises:
+        entries = work(*exercise, "percentage") | {"recall": round(1000 * work(*exercise)["recall"])}
+        assert graded(exercise, entries)[0] == FULL - 1
 
 
 def test_rounding_only_at_the_end_costs_one_point_too(exercises):
@@ -116,18 +176,12 @@ def test_rounding_only_at_the_end_costs_one_point_too(exercises):
         assert graded(exercise, rewritten(work(*exercise), to_two_decimals)) == (FULL - 1, ["rounding"])
 
 
-def test_specificity_for_fpr_is_named_and_a_negative_area_earns_nothing(exercises):
+def test_an_impossible_value_earns_nothing_although_it_follows(exercises):
     for exercise in exercises:
         entries = work(*exercise, "specificity_for_fpr")
-        marks = grade(
-            problem_of(*exercise), {item: np.ravel(entry).tolist() for item, entry in entries.items()}
-        )
+        marks = marked(exercise, entries)
         assert entries["roc_auc"] < 0
-        assert (marks.mistakes, marks.points["fpr"], marks.points["roc_auc"]) == (
-            ["specificity_for_fpr"],
-            1,
-            0,
-        )
+        assert [marks.earned(item) for item in ("d_fpr", "area", "roc_auc")] == [0, 0, 0]
 
 
 def test_what_a_program_makes_of_typed_numbers_costs_one_point(exercises):
@@ -161,28 +215,6 @@ def test_a_mistake_that_fits_one_entry_by_chance_is_not_named(exercises):
         assert graded(exercise, entries)[1] == []
 
 
-def test_two_mistakes_in_the_matrix_cost_two_points(exercises):
-    for exercise in exercises:
-        entries = work(*exercise, "strict")
-        fp, fn = entries["false_positives"], entries["false_negatives"]
-        points, _ = graded(
-            exercise,
-            work(*exercise)
-            | {count: entries[count] for count in COUNTS}
-            | {"false_positives": fn, "false_negatives": fp},
-        )
-        assert points >= FULL - 2
-
-
-def test_faultless_work_on_invented_counts_fails(exercises):
-    for exercise in exercises:
-        rows, threshold = exercise
-        diagonal = [(row[0], place % 2, 1 - place % 2) for place, row in enumerate(rows)]
-        points, named = graded(exercise, work(diagonal, threshold))
-        assert points < FULL / 2
-        assert "point_per_row" not in named
-
-
 def test_nonsense_earns_next_to_nothing(exercises):
     rng = np.random.default_rng(3)
     fillers = ["", "correct", "✓", 0, True, "#DIV/0!", 1e200, -1]
@@ -205,7 +237,7 @@ def test_nonsense_earns_next_to_nothing(exercises):
 @given(
     st.lists(st.tuples(st.integers(0, 9), st.integers(0, 9)).filter(any), min_size=1, max_size=25), st.data()
 )
-def test_right_work_earns_everything_and_one_wrong_entry_costs_a_point(counts, data):
+def test_right_work_earns_everything_and_one_wrong_entry_costs_only_itself(counts, data):
     rows = [(float(-place), *pair) for place, pair in enumerate([(1, 0), *counts, (0, 1)])]
     exercise = rows, data.draw(st.sampled_from(rows))[0]
     entries = work(*exercise, rounded=data.draw(st.sampled_from([float, on_a_calculator])))
@@ -215,4 +247,4 @@ def test_right_work_earns_everything_and_one_wrong_entry_costs_a_point(counts, d
         entries[item][data.draw(st.integers(0, len(rows) - 1))] += 0.3705
     else:
         entries[item] += 100.37 if item == "best_cutoff" else 0.3705
-    assert graded(exercise, entries)[0] == FULL - 1
+    assert graded(exercise, entries)[0] == FULL - {"roc_auc": 4, "pairs_won": 2}.get(item, 1)

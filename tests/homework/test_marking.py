@@ -23,6 +23,7 @@ from support import DATA, Book, cells_of, edited, make, refusal, rewritten, shee
 
 from roc_workbook import InputError, limits, mark_homework
 from roc_workbook.homework.mistakes import MISTAKES
+from roc_workbook.homework.problem import COLUMNS
 from roc_workbook.xlsx.engine import calculated
 
 NAMES = [*(f"Student {letter}" for letter in "ABCDEF"), "=Student É"]
@@ -33,7 +34,7 @@ def course(tmp_path_factory):
     folder = tmp_path_factory.mktemp("course")
     rows = "".join(f"{name},s00{number}\n" for number, name in enumerate(NAMES, 1))
     (folder / "class.csv").write_text(f"Name,Student ID\n{rows}", "utf-8")
-    make(folder, "--roster", folder / "class.csv", "--cases", "14")
+    make(folder, "--roster", folder / "class.csv", "--cases", "14", "--seed", "1")
     return folder
 
 
@@ -81,7 +82,7 @@ def test_from_a_platforms_zip_to_the_gradebook(course, tmp_path):
     printed = make("marks", "--mark", "returned.zip", "--keys", course / "keys")
     assert {row["student"]: (row["points"], row["flags"]) for row in printed["submissions"]} == {
         "Student A": (27, ["same_variant"]),
-        "Student B": (26, []),
+        "Student B": (24, []),
         "Student C": (27, []),
         "Student D": (27, ["other_variant", "same_variant"]),
         "Student E": (0, ["unreadable"]),
@@ -92,19 +93,23 @@ def test_from_a_platforms_zip_to_the_gradebook(course, tmp_path):
 
     rows = csv.DictReader(Path("marks/marks.csv").read_text("utf-8-sig").splitlines())
     points = {row["student"]: row["points"] for row in rows}
-    assert [points[name] for name in ("Student B", "Student E", "'=Student É")] == ["26", "", ""]
+    assert [points[name] for name in ("Student B", "Student E", "'=Student É")] == ["24", "", ""]
     assert "Rectangles for trapezoids" in Path("marks/feedback/Student-B-s002.txt").read_text("utf-8")
-    assert "variant" not in Path("marks/feedback/Student-D-s004.txt").read_text("utf-8")
+    undecided = Path("marks/feedback/Student-D-s004.txt").read_text("utf-8")
+    assert ("will decide" in undecided, "variant" in undecided, "27" in undecided) == (True, False, False)
+    assert "no workbook that can be opened" in Path("marks/feedback/Student-E-s005.txt").read_text("utf-8")
 
     gradebook = openpyxl.load_workbook("marks/gradebook.xlsx")
     assert (gradebook["Marks"]["A5"].value, gradebook["Marks"]["A5"].data_type) == ("=Student É", "s")
     live = calculated(Path("marks/gradebook.xlsx").read_bytes())
     counts = {name: live.value("Mistakes", 3, column) for column, name in enumerate(MISTAKES, 3)}
     assert counts == dict.fromkeys(MISTAKES, 0) | {"rectangles": 1}
-    # The teacher takes away Student A's four points for the first task.
+    # The teacher takes away Student A's six points for the first task.
     live.enter("Marks", 6, 3, 0)
     live.calculate()
-    assert [live.value("Marks", 6, column) for column in (1, 11)] == ["Student A", 23]
+    assert [live.value("Marks", 6, column) for column in (1, 12)] == ["Student A", 21]
+    # The average is over A, B and C. Student D's file is left for the teacher to decide.
+    assert live.value("Marks", 3, 12) == (21 + 24 + 27) / 3
     assert "already exists" in refusal("--mark", "returned.zip", "--keys", course / "keys")
 
 
@@ -161,10 +166,93 @@ def test_feedback_says_what_was_written_and_expected_and_how(out):
         "FPR, at 0.8: You wrote 0.2, and 0.1429 was expected.\n    FP ÷ all negatives = 1 ÷ 7.",
         "Sensitivity: You wrote 0.5714, and 0.8 was expected.\n    TP ÷ (TP + FN) = 4 ÷ (4 + 1).",
         "Best cutoff: This was left empty, and 0.35 was expected.",
-        "impossible",
-        "You have 23 of 27",
+        "You have 20 of 27",
     ]
     assert [words for words in told if words not in text] == []
+
+
+def feedback_on(path, keys):
+    mark_homework(path, keys, "marks", force=True)
+    (text,) = [path.read_text("utf-8") for path in Path("marks/feedback").iterdir()]
+    return text.splitlines()
+
+
+def test_feedback_starts_with_the_diagnosis_and_fits_on_a_page(course):
+    keys = course / "keys"
+    swapped = feedback_on(filled(own(course, 1), "swapped_classes"), keys)
+    assert swapped[2].startswith("Positives and negatives swapped")
+    slip = feedback_on(filled(own(course, 1), "miscount"), keys)
+    assert slip[2] == "Where the errors began:"
+    assert (slip[3].startswith("  Cumulative TP, at"), slip[5:7]) == (True, ["", "What followed from them:"])
+    right_auc = round(Book(keys / "s001-key.xlsx")["roc_auc"], 4)
+    assert [line for line in slip if line.startswith("  AUC") and f"{right_auc} was expected" in line]
+    assert "You have 22 of 27 points." in slip
+    nonsense = edited(
+        own(course, 1), **{name: [9.5, 7] * 6 if name[5:] in COLUMNS else 9.5 for name in ENTRY_NAMES}
+    )
+    assert (
+        max(map(len, (swapped, slip, feedback_on(nonsense, keys), feedback_on(own(course, 1), keys)))) <= 60
+    )
+
+
+def uploaded(course, files):
+    """What was printed, and by id the points in upload.csv."""
+    roster = course / "class.csv"
+    printed = mark_homework(zipped(files), course / "keys", "marks", roster=roster, points_column="ROC")
+    rows = csv.DictReader(Path(printed["upload"]).read_text("utf-8").splitlines())
+    return printed, {row["Student ID"]: row["ROC"] for row in rows if row["ROC"]}
+
+
+def test_the_own_variant_counts_first_and_what_is_in_doubt_is_not_uploaded(course):
+    right = filled(own(course, 1)).read_bytes()
+    answers_alone = openpyxl.load_workbook(course / "keys" / "s005-key.xlsx")
+    for name in set(answers_alone.sheetnames) - {"Answers"}:
+        del answers_alone[name]
+    answers_alone["Answers"].title = "Tasks"
+    answers_alone.save("answers.xlsx")
+    files = {
+        "Student A/mine.xlsx": right,
+        "Student B/borrowed.xlsx": right,
+        "Student B/mine.xlsx": filled(own(course, 2), "all_cases").read_bytes(),
+        "Student C/borrowed.xlsx": right,
+        "Student D/mine.xlsx": course / "keys" / "s004-key.xlsx",
+        "Student E/mine.xlsx": Path("answers.xlsx"),
+    }
+    printed, points = uploaded(course, files)
+    assert points == {"s001": "27", "s002": "23"}
+    assert [row["counts"] for row in printed["submissions"]] == [True, False, True, False, False, False]
+    assert [row["flags"] for row in printed["submissions"][4:]] == [["key"]] * 2
+    to_decide = [note for note in printed["notes"] if note.startswith("Not in upload.csv")]
+    assert [re.search(r"Student \w", note)[0][-1] for note in to_decide] == list("CDE")
+    sheet = openpyxl.load_workbook("marks/gradebook.xlsx", data_only=True)["Marks"]
+    assert [cell.value for cell in sheet["O"][5:10]] == ["yes", "no", "yes", "to decide", "to decide"]
+    assert sheet["L3"].value == 25
+
+
+def test_a_folder_that_all_files_share_names_nobody(course):
+    files = {
+        f"STAT s001 returns/{number}/mine.xlsx": filled(own(course, number)).read_bytes() for number in (2, 3)
+    }
+    assert uploaded(course, files | {"list.pdf": b"%PDF"})[1] == {"s002": "27", "s003": "27"}
+
+
+def test_a_zip_within_the_zip_a_macs_names_and_a_lone_text(course):
+    inner = Path(zipped({"mine.xlsx": filled(own(course, 1))})).read_bytes()
+    files = {
+        "Student A/work.zip": inner,
+        "Student B/answers.txt": b"AUC = 0.8",
+        "Student C/broken.zip": b"PK",
+        "Student D/##.pdf": b"%PDF",
+    }
+    # The name goes in as plain letters, so that the zip does not say that it is UTF-8.
+    package = Path(zipped(files))
+    package.write_bytes(package.read_bytes().replace(b"##.pdf", "é.pdf".encode()))
+    printed = mark_homework(package, course / "keys", "marks")
+    assert [(row["student"], row["points"], row["flags"]) for row in printed["submissions"]] == [
+        ("Student A", 27, []),
+        *((name, 0, ["unreadable"]) for name in ("Student B", "Student C", "Student D")),
+    ]
+    assert printed["submissions"][-1]["file"] == "Student D/é.pdf"
 
 
 def test_stored_values_are_used_and_formulas_without_one_are_calculated(course):
@@ -174,7 +262,7 @@ def test_stored_values_are_used_and_formulas_without_one_are_calculated(course):
     unknown = edited(own(course, 1), your_roc_auc="=MYSUM(1)")
     assert marked(unknown, course / "keys")[0] == 0
     stored = rewritten(unknown, lambda text: re.sub(r"(MYSUM\(1\)</f>)", rf"\1<v>{auc}</v>", text))
-    assert marked(stored, course / "keys")[0] == 1
+    assert marked(stored, course / "keys")[0] == 4
 
 
 @pytest.mark.parametrize(
@@ -183,7 +271,7 @@ def test_stored_values_are_used_and_formulas_without_one_are_calculated(course):
         ("Tasks", "B21", 27, "altered_data"),
         ("Tasks", "A13", 27, "altered_data"),
         ("Data", "C6", 27, "altered_data"),
-        ("Tasks", "R18", 25, "altered_layout"),
+        ("Tasks", "R18", 26, "altered_layout"),
     ],
 )
 def test_altered_files_are_flagged_and_marked_by_the_key(course, sheet, cell, points, flag):
@@ -239,7 +327,7 @@ def test_released_homework_is_marked(version, exercise, most):
         filled(path, mistake=mistake).rename(returned / f"{name}.xlsx")
     printed = mark_homework(returned, released, "marks")
     assert [(row["points"], row["out_of"], row["flags"]) for row in printed["submissions"]] == [
-        (most - lost, most, []) for lost in (0, 1, 0, 1)
+        (most - lost, most, []) for lost in (0, 4, 0, 3)
     ]
 
 

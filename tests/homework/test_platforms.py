@@ -44,6 +44,13 @@ CANVAS = f"""Student,ID,SIS User ID,SIS Login ID,Section,Quiz (880),ROC (881)\r
 "C, Student",73,009,c,One,,\r
 "Student, Test",99,,{"0f" * 20},One,,\r
 """
+CANVAS_UPLOAD = f"""Student,ID,SIS User ID,SIS Login ID,Section,ROC (881)\r
+,,,,,Manual Posting\r
+    Points Possible,,,,,54.00\r
+"Ä, Student",71,007,a1,One,{{0}}\r
+"Ä, Student",72,008,a2,One,{{1}}\r
+"Student, Test",99,,{"0f" * 20},One,\r
+"""
 BLACKBOARD = """"Last Name"\t"First Name"\t"Username"\t"Student ID"\t"ROC [Total Pts: 27 Score] |12345"
 "Ä"\t"Student"\t"st_a"\t""\t"{0}"
 "Ä"\t"Student"\t"a"\t""\t"{1}"
@@ -84,19 +91,14 @@ PLATFORMS = {
         ["270", "260"],
     ),
 }
-SIDE_FILES = [
-    "Student C_4803_assignsubmission_onlinetext/onlinetext.html",
-    "ROC_c_attempt_2026-10-12-14-03-55.txt",
-    "index.html",
-]
 
 
 def hand_in(names, copies):
     """The first student works rightly, and the second makes one mistake."""
     with ZipFile("returned.zip", "w") as package:
-        for name, copy, mistake in zip(names, copies, ("", "all_cases"), strict=True):
+        for name, copy, mistake in zip(names, copies, ("", "predictive_value"), strict=True):
             package.write(filled(Path(shutil.copy(copy, "mine.xlsx")), mistake), name)
-        for name in (*SIDE_FILES, names[0].replace(".xlsx", ".png")):
+        for name in ("index.html", names[0].replace(".xlsx", ".png"), names[1].replace(".xlsx", ".txt")):
             package.writestr(name, "beside")
 
 
@@ -125,12 +127,16 @@ def test_the_platforms_own_list_comes_back_with_only_the_points_changed(platform
     likeliest = json.loads(asked.stdout)["choices"][0]["arguments"]
     assert column in " ".join(likeliest)
     printed = json.loads(command(*likeliest).stdout)
-    assert Path(printed["upload"]).read_bytes() == text.format(*points).encode(encoding)
+    expected = CANVAS_UPLOAD if platform == "canvas" else text
+    assert Path(printed["upload"]).read_bytes() == expected.format(*points).encode(encoding)
+    assert ("tick 'Allow updating" in str(printed["notes"])) == (names[0].endswith("4803.xlsx"))
     assert (len(printed["missing"]), [row["flags"] for row in printed["submissions"]]) == (1, [[], []])
     assert ("scaled from 27" in str(printed["notes"])) == (points[0] != "27")
     with ZipFile(printed["feedback_zip"]) as package:
         assert sorted(package.namelist()) == sorted(name.replace(".xlsx", "-feedback.txt") for name in names)
-        assert "26 of 27" in package.read(names[1].replace(".xlsx", "-feedback.txt")).decode()
+        feedback = package.read(names[1].replace(".xlsx", "-feedback.txt")).decode()
+    assert "26 of 27" in feedback
+    assert "entered as " + points[1].strip('"') in feedback
 
     assert mark_homework("returned.zip", keys, "marks", force=True)["upload"] is None
     assert not Path("marks/upload.csv").exists()
@@ -174,8 +180,89 @@ def test_namesakes_get_two_marks_and_neither_is_guessed():
             "returned.zip", keys, "marks", roster="list.csv", points_column="ROC", force=True
         )
         assert [row["flags"] for row in printed["submissions"]] == [["namesake"]] * 2
-        assert "Not in upload.csv" in printed["notes"][-1]
+        assert "Not in upload.csv" in printed["notes"][0]
         assert "2" not in Path("marks/upload.csv").read_text("utf-8")
+
+
+def marks_with(text, keys, **options):
+    Path("list.csv").write_text(text, "utf-8")
+    return mark_homework("returned.zip", keys, "marks", roster="list.csv", force=True, **options)
+
+
+@pytest.fixture
+def lab_key():
+    """The key of an exercise that the first two students have handed in."""
+    printed = make("lab.xlsx", "--example", "lab", "--exercise")
+    hand_in(IN_MOODLE, ["lab.xlsx"] * 2)
+    return printed["key_path"]
+
+
+def test_namesakes_with_their_own_files_are_one_row_each_on_another_list():
+    Path("class.csv").write_text("Name,ID\nStudent Ä,1001\nStudent Ä,1002\nStudent C,1003\n", "utf-8")
+    make_homework("class.csv", "homework")
+    copies = students_files("homework")
+    hand_in(IN_MOODLE, [copies[1], copies[0]])
+    printed = marks_with(MOODLE.format("", ""), "homework/keys", points_column="Grade")
+    assert (printed["missing"], [row["flags"] for row in printed["submissions"]]) == (["Student C"], [[], []])
+    rows = csv.DictReader(Path("marks/marks.csv").read_text("utf-8-sig").splitlines())
+    assert {row["id"]: row["points"] for row in rows} == {"4801": "27", "4802": "26", "4803": ""}
+    # If both hand in one variant, nothing tells who has copied.
+    hand_in(IN_MOODLE, [copies[0]] * 2)
+    printed = marks_with(MOODLE.format("", ""), "homework/keys", points_column="Grade")
+    assert [row["flags"] for row in printed["submissions"]] == [["same_variant", "unknown_owner"]] * 2
+    assert Path("marks/upload.csv").read_text("utf-8") == MOODLE.format("", "")
+
+
+def test_a_groups_file_counts_for_its_members_and_its_number_for_nobody(lab_key):
+    hand_in(
+        [f"Team {name}_assignsubmission_file/mine.xlsx" for name in ("1 BC_4803", "2_4801")], ["lab.xlsx"] * 2
+    )
+    printed = marks_with(MOODLE.format("", ""), lab_key, points_column="Grade")
+    assert [row["flags"] for row in printed["submissions"]] == [["not_on_list"]] * 2
+    with_groups = MOODLE.replace("Status,", "Status,Group,").replace("Submitted,", "Submitted,Team_1: B/C,")
+    with_groups = with_groups.replace('submission",', 'submission",Team 3,')
+    marks_with(with_groups.format("", ""), lab_key, points_column="Grade")
+    assert Path("marks/upload.csv").read_text("utf-8") == with_groups.format(100, 100)
+    assert make_homework("list.csv", "homework")["handout"] is None
+
+
+def test_moodle_gets_no_old_marks_or_comments_back(lab_key):
+    old = (
+        MOODLE.replace('(grade)"', '(grade)",Palaute')
+        .replace(",-", ",-,Well done")
+        .replace(",,100", ",55,100")
+    )
+    printed = marks_with(old.format(10, ""), lab_key, points_column="Grade")
+    assert Path("marks/upload.csv").read_text("utf-8") == MOODLE.format(100, 96.3)
+    assert "2 of 3 students, in the column 'Grade', which held marks for 2" in printed["notes"][0]
+    on_a_scale = MOODLE.replace('"Maximum Grade"', "Scale").replace("100.00", "Fail   Pass")
+    with pytest.raises(InputError, match="graded on a scale"):
+        marks_with(on_a_scale.format("", ""), lab_key, points_column="Grade")
+
+
+def test_only_a_platforms_heading_gives_the_maximum(lab_key):
+    hand_in(["Student A.xlsx", "Student B.xlsx"], ["lab.xlsx"] * 2)
+    text = "Name,ROC,Maximum likelihood\n,10,\nStudent A,{0},5\nStudent B,{1},12\n"
+    marks_with(text.format("", ""), lab_key, points_column="ROC")
+    assert Path("marks/upload.csv").read_text("utf-8") == text.format(27, 26)
+
+
+@pytest.mark.parametrize(
+    ("text", "offered"),
+    [
+        (MOODLE, ["Grade"]),
+        (CANVAS.replace("Quiz (880)", "Current Score"), ["ROC (881)", "Points"]),
+        (
+            BLACKBOARD.replace("Student ID", "Total [Total Pts: up to 27 Score] |1"),
+            [PLATFORMS["blackboard"][3], "Points"],
+        ),
+        ("No,Name,ID,Phone,ROC\n1,Student A,17,55501,\n2,Student B,18,55502,\n", ["ROC", "Points"]),
+    ],
+)
+def test_no_id_or_calculated_column_is_offered_for_the_points(lab_key, text, offered):
+    with pytest.raises(InputError) as asked:
+        marks_with(text.format("", ""), lab_key)
+    assert [choice.options["points_column"] for choice in asked.value.choices] == offered
 
 
 def test_a_list_in_an_unknown_language_is_asked_about():
@@ -192,7 +279,12 @@ def test_a_list_in_an_unknown_language_is_asked_about():
 
 def test_a_column_is_added_to_a_workbooks_list_and_names_are_never_overwritten():
     book = openpyxl.Workbook()
-    for row in (["Name", "Id"], ["Student A", 1001], ["Student B", 1002], ["=Student C", 1003]):
+    for row in (
+        ["Name", "Id", "Late"],
+        ["Student A", 1001, -2],
+        ["Student B", 1002, "-"],
+        ["=Student C", 1003],
+    ):
         book.active.append(row)
     book.active["A4"].data_type = "s"
     book.save("list.xlsx")
@@ -207,11 +299,11 @@ def test_a_column_is_added_to_a_workbooks_list_and_names_are_never_overwritten()
         "list.xlsx",
         "--points-column",
     ]
-    assert "says who a student is" in refusal(*marking, "name")
+    assert "cannot take the points" in refusal(*marking, "name")
     assert "only with --roster" in refusal(*marking[:4], "--points-column", "ROC")
     make("marks", *marking, "ROC")
     lines = Path("marks/upload.csv").read_text().splitlines()
-    assert lines == ["Name,Id,ROC", "Student A,1001,27", "Student B,1002,26", "'=Student C,1003,"]
+    assert lines == ["Name,Id,Late,ROC", "Student A,1001,-2,27", "Student B,1002,-,26", "'=Student C,1003,,"]
 
 
 @pytest.mark.parametrize(
@@ -250,7 +342,7 @@ def test_filling_in_a_cell_changes_no_other(tmp_path_factory, rows, data):
         )
     table = read_class_table(path, ReadOptions(delimiter=","), ["name"])
     row, column = data.draw(st.integers(0, len(rows) - 1)), data.draw(st.integers(0, 2))
-    path.write_bytes(table.with_column(column, {list(table.rows)[row]: "7,5"}))
+    path.write_bytes(table.rewritten(column, {list(table.rows)[row]: "7,5"}, range(3), ()))
     rows[row][column] = "7,5"
     with path.open(newline="") as file:
         assert list(csv.reader(file))[1:] == rows

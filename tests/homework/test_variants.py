@@ -8,8 +8,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 import pytest
-from coursework import given, work
+from coursework import filled, given, work
 from hypothesis import given as for_any
 from hypothesis import settings
 from hypothesis import strategies as st
@@ -55,7 +56,9 @@ def test_variants_follow_the_seed_on_any_number_of_cores(tmp_path, monkeypatch):
 def test_drawn_cases_are_equally_hard_and_make_the_mistakes_matter(seed, half, threshold):
     rng = np.random.default_rng(seed)
     drawn = list(
-        draw_variants(made_up_pool(2 * half, rng, lower_is_positive=False), 4, 2 * half, threshold, rng)
+        draw_variants(
+            made_up_pool(2 * half, rng, lower_is_positive=False), 2 * half, threshold, rng, [rng] * 4
+        )
     )
     curves = [RankedTable(table).curve for table, _ in drawn]
     assert len({table.scores.tobytes() for table, _ in drawn}) == 4
@@ -120,6 +123,48 @@ def test_a_roster_gives_named_copies_without_feedback():
     assert "--variants" in refusal("--roster", "class.csv", "--variants", "2")
 
 
+def copies_for(letters, folder, *arguments):
+    """What was printed, and the bytes of each student's file."""
+    Path("class.csv").write_text("Name\n" + "".join(f"Student {letter}\n" for letter in letters))
+    printed = make(folder, "--roster", "class.csv", *arguments)
+    return printed, {path.stem[-1]: path.read_bytes() for path in Path(folder, "students").iterdir()}
+
+
+def test_homework_gets_a_fresh_seed_that_only_the_keys_hold():
+    (printed, copies), (other, _) = copies_for("AB", "one"), copies_for("AB", "other")
+    seed = str(printed["seed"])
+    assert printed["seed"] != other["seed"]
+    assert seed in Path("one/keys/answers.csv").read_text()
+    assert seed not in "".join(parts("one/students/Student-A.xlsx").values())
+    assert copies_for("AB", "again", "--seed", seed)[1] == copies
+    marked = make("marks", "--mark", "one/students", "--keys", "other/keys")["submissions"]
+    assert [row["flags"] for row in marked] == [["no_key"]] * 2
+    assert f"--seed {seed} --force" in refusal("--roster", "class.csv", "-o", "one")
+    assert f"--seed {seed}" in copies_for("AB", "one", "--force")[0]["notes"][0]
+
+
+def test_adding_a_student_changes_nobody_elses_file():
+    _, before = copies_for("BDF", "one", "--seed", "5")
+    assert before.items() < copies_for("ABCDEF", "other", "--seed", "5")[1].items()
+    # Eight cases allow few tables, so newcomers would draw some that were handed out.
+    _, before = copies_for("DEF", "few", "--seed", "5", "--cases", "8")
+    assert before.items() < copies_for("ABCDEF", "few", "--seed", "5", "--cases", "8", "--force")[1].items()
+
+
+def test_lists_have_the_decimal_mark_of_the_courses_language():
+    copies_for("AB", "homework", "--language", "es", "--seed", "1")
+    work_done = filled(Path("homework/students/Student-A.xlsx"), "strict")
+    for _ in range(2):
+        make("marks", "--mark", work_done, "--keys", "homework/keys", "--force")
+    for path, column, number in (
+        ("homework/keys/answers.csv", "roc_auc", Book("homework/keys/Student-A-key.xlsx")["roc_auc"]),
+        ("marks/marks.csv", "points", 24.5),
+    ):
+        table = pd.read_csv(path, sep=";", decimal=",")
+        assert table[column][0] == pytest.approx(number)
+        assert '"' + f"{number:.15g}".replace(".", ",") + '"' in Path(path).read_text("utf-8-sig")
+
+
 def test_a_script_without_a_main_guard_runs_once_for_a_large_class(tmp_path):
     Path("class.csv").write_text("name\n" + "".join(f"Student {letter}\n" for letter in "ABCDEFGHIJKLMNOP"))
     call = 'make_homework("class.csv", "hw", cases=12)["variants"]'
@@ -134,8 +179,9 @@ def test_each_variant_has_its_own_table_of_answers_or_the_run_says_how_many_ther
     scores = [*range(12), *range(7, 19)]
     pool = labelled(np.repeat([0, 1], 12), np.array(scores, dtype=float))
     variants = []
+    rng = np.random.default_rng(0)
     with pytest.raises(InputError, match="different tables of answers") as refused:
-        variants.extend(draw_variants(pool, 60, 20, None, np.random.default_rng(0)))
+        variants.extend(draw_variants(pool, 20, None, rng, [rng] * 60))
     curves = [RankedTable(variant.table).curve for variant in variants]
     tables = {(*curve.positives, *curve.negatives) for curve in curves}
     assert f"Only {len(tables)} different" in str(refused.value)

@@ -89,7 +89,7 @@ def test_feedback_is_in_the_language_of_the_homework(language):
     copy = filled(Path("homework/students/1001.xlsx"), mistake="all_cases")
     assert english_words(copy) == english_words("homework/keys/1001-key.xlsx") == {}
     (marked,) = mark_homework(copy, "homework/keys", "marks")["submissions"]
-    assert (marked["points"], marked["flags"]) == (26, [])
+    assert (marked["points"], marked["flags"]) == (23, [])
     text = Path("marks/feedback/Student-A-1001.txt").read_text("utf-8")
     assert "0,1429" in text
     assert not ENGLISH_WORDS.search(text)

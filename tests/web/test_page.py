@@ -319,10 +319,13 @@ def test_homework_from_the_class_list_to_the_marks(page):
     for answer in ("'Nimi': ", "'Tunnus': xa01", "A new column"):
         page.get_by_role("button", name=answer).click()
     expect(page.locator("#marks tbody tr")).to_have_text(
-        ["<b>Student A</b> 26 of 27 Rectangles for trapezoids xa01.xlsx", "Student B Nothing was handed in."],
+        [
+            "<b>Student A</b> 24 of 27 yes Rectangles for trapezoids xa01.xlsx",
+            "Student B Nothing was handed in.",
+        ],
         use_inner_text=True,
     )
-    assert downloaded(page, "upload.csv").read_text().splitlines()[1] == "<b>Student A</b>,xa01,26"
+    assert downloaded(page, "upload.csv").read_text().splitlines()[1] == "<b>Student A</b>,xa01,24"
 
     # What was made from other files must not stay on offer.
     upload(page, "Class list", SAMPLES / "class.csv")

@@ -192,9 +192,8 @@ def marks_text(values: Mapping[str, Any]) -> str:
     files = values["submissions"]
     marked = [file for file in files if file["variant"]]
     summary = f"{len(marked)} of {len(files)} files"
-    if marked:
-        mean = sum(file["points"] / file["out_of"] for file in marked) / len(marked)
-        summary += f", with {mean:.0%} of the points on average"
+    if counted := [file["points"] / file["out_of"] for file in files if file["counts"]]:
+        summary += f"; {len(counted)} count, with {sum(counted) / len(counted):.0%} of the points on average"
     lines = [("Marked", summary)]
     for file in files:
         if file["flags"]:

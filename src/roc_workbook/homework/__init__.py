@@ -11,7 +11,7 @@ to a copy that is for practice. `variants` writes a set of exercises, with cases
 students that `roster` finds in a `class_table`.
 
 To mark, `marking` reads the `keys` and goes through the `returned` files. For each, `submission` finds its
-key and which of the `members` of the class sent it. `entries` finds what the student typed, `notation` reads
-that, and `grading` gives the points. `gradebook`, `feedback` and `upload` present the results. `lists`
-writes the CSV file that lists a set of variants or of marks, and `file_names` names the files.
+key, `entries` finds what the student typed, `notation` reads that, and `grading` gives the points. `owners`
+settles for which of the `members` of the class it counts. `gradebook`, `feedback` and `upload` present the
+results. `lists` writes the CSV files that list the variants or the marks, and `file_names` names the files.
 """

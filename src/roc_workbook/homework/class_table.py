@@ -3,14 +3,14 @@
 import csv
 import re
 from collections import Counter
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from io import StringIO
 from itertools import islice
 from pathlib import Path
 
 from roc_workbook import limits
-from roc_workbook.homework.lists import csv_bytes
+from roc_workbook.homework.lists import for_excel
 from roc_workbook.options import ReadOptions
 from roc_workbook.reading.cells.raw import Grid, NamedColumns, Origin, as_text, one_line
 from roc_workbook.reading.formats.delimited import encoding_of
@@ -23,6 +23,8 @@ TOO_MANY_STUDENTS = f"more than {limits.VARIANTS:,} students. Split the list."
 _FIRST_ROWS = 10
 # This leaves room for the rows that are no students.
 _MOST_ROWS = limits.VARIANTS + 100
+# A spreadsheet would run a formula or a call in a CSV file. A cell such as -2 or +49 30 1234 is harmless.
+_RUNS = re.compile(r"=|[-+@].*[^\W\d] ?[(|!]")
 
 
 @dataclass(frozen=True)
@@ -38,49 +40,53 @@ class ClassTable:
     data: bytes = b""
     encoding: str = ""
 
-    def with_column(self, column: int, cells: Mapping[int, str]) -> bytes:
-        """The list with these cells, by line. A text file keeps its other bytes, as platforms are strict.
+    @property
+    def is_canvas(self) -> bool:
+        return "ID" in self.headings and any(re.fullmatch("SIS .*|Section", each) for each in self.headings)
 
-        The column may be a new one after the last.
+    def rewritten(
+        self, column: int, cells: Mapping[int, str], kept: Collection[int], dropped_lines: Collection[int]
+    ) -> bytes:
+        """The list with these cells, by line, and the `kept` columns. Platforms are strict, so no other
+        cell changes by a byte. The column may be a new one after the last.
         """
-        is_new = column == len(self.headings)
-        changes = {line: "" for line in self.rows if is_new} | dict(cells)
+        delimiter = self.origin.delimiter or ","
+        text = ""
+        for line, written, line_end in self._written_rows():
+            if line in self.rows or line == self.header_line:
+                written += [""] * (column + 1 - len(written))
+                if line in cells:
+                    written[column] = _quoted(cells[line], delimiter, always=written[column].startswith('"'))
+                written = [
+                    cell for place, cell in enumerate(written) if place in kept or place >= len(self.headings)
+                ]
+            if line not in dropped_lines:
+                text += delimiter.join(written) + line_end
+        return text.encode(self.encoding, "replace") if self.encoding else for_excel(text)
+
+    def _written_rows(self) -> Iterator[tuple[int, list[str], str]]:
+        """Each row's line, its cells as a text file has them, with any quotation marks, and its line end."""
         if not self.origin.delimiter:
             header = {self.header_line: self.headings} if self.header_line else {}
-            rows = {line: list(row) for line, row in (header | dict(self.rows)).items()}
-            for line, cell in changes.items():
-                rows[line][column : column + 1] = [cell]
-            return csv_bytes(rows.values())
-
+            for line, row in (header | dict(self.rows)).items():
+                yield line, [_quoted(f"'{cell}" if _RUNS.match(cell) else cell, ",") for cell in row], "\r\n"
+            return
+        mark = re.escape(self.origin.delimiter)
         lines = StringIO(self.data.decode(self.encoding), newline="").readlines()
         reader = csv.reader(lines, delimiter=self.origin.delimiter, skipinitialspace=True)
-        records = []
         start = 0
         for _ in reader:
             record = "".join(lines[start : reader.line_num])
-            if start + 1 in changes:
-                record = _with_cell(record, self.origin.delimiter, column, changes[start + 1])
-            records.append(record)
+            text = record.rstrip("\r\n")
+            cells = re.findall(
+                f'{mark}([ \ufeff]*(?:"(?:[^"]|"")*")?[^{mark}]*)', self.origin.delimiter + text
+            )
+            yield start + 1, cells, record[len(text) :]
             start = reader.line_num
-        return "".join(records).encode(self.encoding, "replace")
 
 
-def _with_cell(record: str, delimiter: str, column: int, cell: str) -> str:
-    r"""One row of a text file, with one cell replaced.
-
-    >>> _with_cell('"A, B","",x\n', ",", 1, "7"), _with_cell("A", ",", 2, "7,5")
-    ('"A, B","7",x\n', 'A,,"7,5"')
-    """
-    row = record.rstrip("\r\n")
-    mark = re.escape(delimiter)
-    cells = re.findall(f'(?:^|{mark})([ \ufeff]*(?:"(?:[^"]|"")*")?[^{mark}]*)', row)
-    # The pattern finds no cell before a delimiter that starts the row.
-    if delimiter.join(cells) != row:
-        cells.insert(0, "")
-    cells += [""] * (column + 1 - len(cells))
-    needs_quotes = cells[column].startswith('"') or delimiter in cell or '"' in cell
-    cells[column] = '"' + cell.replace('"', '""') + '"' if needs_quotes else cell
-    return delimiter.join(cells) + record[len(row) :]
+def _quoted(cell: str, delimiter: str, always: bool = False) -> str:
+    return '"' + cell.replace('"', '""') + '"' if always or delimiter in cell or '"' in cell else cell
 
 
 def read_class_table(path: str | Path | Upload, options: ReadOptions, known: Collection[str]) -> ClassTable:

@@ -129,6 +129,12 @@ class ReturnedWorkbook:
             # The engine reads only .xlsx. Programs that write other formats store every value.
             return None
 
+    def is_key(self, key: Key) -> bool:
+        """Whether it is the teacher's key, or holds that key's sheet of answers."""
+        top_cells = (row[0] for rows in self._sheets.values() for row in rows[:3] if row)
+        has_intro = bool(key.intro) and key.intro in map(comparable, top_cells)
+        return has_intro or self._sheets.keys() >= set(key.sheets)
+
     def has_altered_cases(self, key: Key) -> bool:
         """Whether a case of the key's Data sheet is changed. The worksheet needs none, so it may be gone."""
         if key.data_sheet not in self._sheets:

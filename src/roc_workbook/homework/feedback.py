@@ -1,14 +1,14 @@
-"""A few lines for a student: for each entry that lost points, what was expected and how it is worked out."""
+"""A page for a student: what went wrong and where it began, what followed from it, and their points."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import compress
 
 from roc_workbook.arrays import is_number
-from roc_workbook.homework.grading import EMPTY, IMPOSSIBLE, RIGHT, SKIPPED, Marks
-from roc_workbook.homework.mistakes import MISTAKES
+from roc_workbook.homework.grading import EMPTY, ERRORS, FOLLOWS, IMPOSSIBLE, Marks
 from roc_workbook.homework.problem import COLUMNS, MEASURES, TASKS, Problem
 from roc_workbook.homework.submission import Submission
+from roc_workbook.homework.upload import Grade
 from roc_workbook.layout.template import Template
 from roc_workbook.text import cell_text, printable, shortened
 
@@ -16,68 +16,99 @@ _LONGEST_ENTRY = 30
 _DECIMALS = 4
 
 
-def feedback_text(submission: Submission, template: Template) -> str:
-    return printable("\n".join([submission.student.name, "", *_lines(submission, template), ""]))
-
-
-def _lines(submission: Submission, template: Template) -> Iterator[str]:
+def feedback_text(submission: Submission, grade: Grade | None, template: Template) -> str:
     word = template.word
-    if not submission.marks or not submission.key:
-        yield word("feedback.not_marked", file=submission.file)
+    paragraphs = [[submission.group or submission.student.name]]
+    if submission.marks and submission.key:
+        paragraphs += _Diagnosis(submission.key.problem, submission.marks, template).paragraphs()
+        paragraphs.append(list(_points(submission, submission.marks, grade, template)))
+    else:
+        reason = "no_key" if "no_key" in submission.flags else "unreadable"
+        paragraphs.append([word("feedback.not_marked", file=submission.file), word(f"feedback.{reason}")])
+    return printable("\n\n".join("\n".join(lines) for lines in paragraphs) + "\n")
+
+
+def _points(submission: Submission, marks: Marks, grade: Grade | None, template: Template) -> Iterator[str]:
+    word, number = template.word, template.number
+    if not submission.counts:
+        yield word("feedback.undecided")
         return
-    remarks = _Remarks(submission.key.problem, submission.marks, template)
-    yield word("feedback.total", points=submission.points(), out_of=submission.out_of())
     for task, items in TASKS.items():
         if out_of := submission.out_of(items):
-            yield ""
             name = word(f"gradebook.columns.{task}")
-            yield word("feedback.task", task=name, points=submission.points(items), out_of=out_of)
-            for item in items:
-                yield from remarks.on(item)
-    yield ""
+            yield word("feedback.task", task=name, points=number(submission.points(items)), out_of=out_of)
+    if marks.given_back:
+        yield word("feedback.given_back", points=number(marks.given_back))
+    if marks.adjustment < marks.given_back:
+        yield word("feedback.notation")
+    yield word("feedback.total", points=number(submission.points()), out_of=submission.out_of())
+    if grade:
+        yield word("feedback.grade", grade=grade.points, maximum=grade.maximum)
     yield word("feedback.rule")
 
 
 @dataclass(frozen=True)
-class _Remarks:
+class _Diagnosis:
     problem: Problem
     marks: Marks
     template: Template
 
-    def on(self, item: str) -> Iterator[str]:
-        """Two lines for each entry at fault, and then the hint for each known mistake."""
+    def paragraphs(self) -> list[list[str]]:
         word = self.template.word
-        verdicts = self.marks.verdicts.get(item, [])
-        rows = [row for row, verdict in enumerate(verdicts) if verdict not in (RIGHT, SKIPPED)]
-        is_untouched = len(verdicts) > 1 and set(verdicts) == {EMPTY}
-        for row in rows[-1:] if is_untouched else rows:
-            key = "left_empty" if verdicts[row] == EMPTY else "written"
-            what = word(
-                f"feedback.{'all_empty' if is_untouched else key}",
-                written=self._shown(self.marks.entries[item][row]),
-                expected=self._expected(item, row),
-            )
-            yield f"  {self._name(item) if is_untouched else self._place(item, row)}: {what}"
-            operands = [
-                self._shown(numbers[row]) for numbers in self.problem.operands(item, self.problem.answers)
-            ]
-            yield "    " + word(f"feedback.how.{item}", **dict(zip("ab", operands, strict=False)))
-        for mistake in MISTAKES:
-            if mistake in verdicts:
-                yield f"  {word(f'mistakes.{mistake}.name')}. {word(f'mistakes.{mistake}.hint')}"
+        items = self.marks.verdicts
+        named = []
+        for mistake in self.marks.mistakes:
+            first = next(item for item in items if mistake in self.marks.named[item])
+            name, hint = word(f"mistakes.{mistake}.name"), word(f"mistakes.{mistake}.hint")
+            named.append(f"{name} ({self._name(first)}). {hint}")
+        errors = [line for item in items for line in self._first_error(item)]
+        followed = [line for item in items for line in self._consequence(item)]
+        paragraphs = [named, errors and [word("feedback.errors"), *errors]]
+        paragraphs.append(followed and [word("feedback.followed"), *followed])
+        return list(filter(None, paragraphs)) or [[word("feedback.all_right")]]
+
+    def _first_error(self, item: str) -> Iterator[str]:
+        """What was written and expected, and how that is worked out. Further errors are only counted."""
+        word = self.template.word
+        verdicts = self.marks.verdicts[item]
+        rows = [row for row, verdict in enumerate(verdicts) if verdict in ERRORS]
+        if not rows:
+            return
+        if item in COLUMNS and set(verdicts) == {EMPTY}:
+            row = rows[-1]
+            yield f"  {self._name(item)}: {word('feedback.all_empty', expected=self._expected(item, row))}"
+        else:
+            row = rows[0]
+            more = f" {word('feedback.more', count=len(rows) - 1)}" if rows[1:] else ""
+            yield self._line(item, row) + more
+        operands = [
+            self._shown(numbers[row]) for numbers in self.problem.operands(item, self.problem.answers)
+        ]
+        yield "    " + word(f"feedback.how.{item}", **dict(zip("ab", operands, strict=False)))
+
+    def _consequence(self, item: str) -> Iterator[str]:
+        """An entry that follows from an error is told only if it has cost points."""
+        word = self.template.word
+        verdicts = self.marks.verdicts[item]
         if IMPOSSIBLE in verdicts:
-            yield f"  {word('feedback.impossible')}"
+            yield f"{self._line(item, verdicts.index(IMPOSSIBLE))} {word('feedback.impossible')}"
+        elif item not in COLUMNS and FOLLOWS in verdicts:
+            yield f"{self._line(item, 0)} {word('feedback.half')}"
+
+    def _line(self, item: str, row: int) -> str:
+        word = self.template.word
+        place = self._name(item)
+        if item in COLUMNS:
+            score = self.template.number(self.problem.scores[row])
+            place = word("feedback.where", column=place, scores=score)
+        key = "feedback.left_empty" if self.marks.verdicts[item][row] == EMPTY else "feedback.written"
+        written = self._shown(self.marks.entries[item][row])
+        return f"  {place}: {word(key, written=written, expected=self._expected(item, row))}"
 
     def _name(self, item: str) -> str:
         if item in MEASURES:
             return self.template.word(f"tasks.singles.{item}")
         return self.template.word(f"{'working.columns' if item in COLUMNS else 'figures'}.{item}.label")
-
-    def _place(self, item: str, row: int) -> str:
-        if item not in COLUMNS:
-            return self._name(item)
-        score = self.template.number(self.problem.scores[row])
-        return self.template.word("feedback.where", column=self._name(item), scores=score)
 
     def _expected(self, item: str, row: int) -> str:
         if item != "best_cutoff":

@@ -1,13 +1,12 @@
-"""The marks as a workbook, as a table, and as a file of feedback for each student."""
+"""The marks as a workbook and as a table."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from itertools import compress
 
 import numpy as np
 
 from roc_workbook.arrays import objects
-from roc_workbook.homework.feedback import feedback_text
 from roc_workbook.homework.file_names import file_stems
 from roc_workbook.homework.mistakes import MISTAKES
 from roc_workbook.homework.problem import TASKS
@@ -15,6 +14,7 @@ from roc_workbook.homework.submission import Submission
 from roc_workbook.layout.blocks import Book, Cell, Column, Count, Formula, Row, Sheet, Table
 from roc_workbook.layout.placement import Placement
 from roc_workbook.layout.template import Template
+from roc_workbook.layout.terms import literal
 from roc_workbook.text import printable
 from roc_workbook.xlsx import sizing
 from roc_workbook.xlsx.verify import checked_bytes
@@ -23,7 +23,7 @@ _WIDEST_TEXT = 100
 
 
 class Gradebook:
-    """The workbook has a row for each submission. The table and the feedback take each student's best."""
+    """The sheet of marks has a row for each submission, and all else a row for each student."""
 
     def __init__(self, submissions: Sequence[Submission], template: Template) -> None:
         self._rows = sorted(submissions, key=lambda submission: submission.student.name.casefold())
@@ -39,52 +39,64 @@ class Gradebook:
 
     def _marks_sheet(self) -> Sheet:
         rows = self._rows
-        tasks = [
-            Column(task, objects([row.points(items) for row in rows]), "count input", 13, editable=True)
-            for task, items in TASKS.items()
+        word = self._template.word
+        by_task = {task: [row.points(items) for row in rows] for task, items in TASKS.items()}
+        by_task["adjustment"] = [row.marks.adjustment if row.marks else None for row in rows]
+        parts = [
+            Column(name, objects(points), "halves input", 13, editable=True)
+            for name, points in by_task.items()
         ]
-        cells = f"[{tasks[0].name}]:[{tasks[-1].name}]"
-        total = Count(f'IF(COUNT({cells})=0,"",SUM({cells}))', objects([row.points() for row in rows]))
-        points = [*tasks, Column("points", total, "count strong", 8)]
+        cells = f"[{parts[0].name}]:[{parts[-1].name}]"
+        total = Formula(f'IF(COUNT({cells})=0,"",SUM({cells}))', objects([row.points() for row in rows]))
+        points = [*parts, Column("points", total, "halves strong", 8)]
         share = Formula('IFERROR([points]/[out_of],"")', objects([_share(row) for row in rows]))
         main = [
-            *self._student_columns(),
+            *self._student_columns(rows),
             *points,
             Column("out_of", objects([row.out_of() for row in rows]), width=8),
             Column("share", share, "percent", 9),
+            Column(
+                "counted", objects(list(map(self._whether_it_counts, rows))), "word input", 13, editable=True
+            ),
         ]
         printed = [
             *main,
             _text_column("variant", [row.key.name if row.key else "" for row in rows]),
-            _text_column("flags", [self._flags_in_words(row) for row in rows]),
+            _text_column("flags", [row.in_words(row.flags, self._template) for row in rows]),
         ]
         columns = [*printed, _text_column("file", [row.file for row in rows])]
-        headings = [self._template.word(f"gradebook.columns.{column.name}") for column in columns]
-        averages = [_average(column) for column in points]
+        headings = [word(f"gradebook.columns.{column.name}") for column in columns]
+        averages = [self._average(column) for column in points]
         return self._sheet("gradebook", columns, headings, averages, len(main), len(printed))
 
-    def _flags_in_words(self, row: Submission) -> str:
-        owner = row.key.student.name if row.key and row.key.student else ""
-        copied = row.copied and (row.copied.student.name if row.copied.student else row.copied.name)
-        return " ".join(
-            self._template.word(f"flags.{flag}", owner=owner, copied=copied) for flag in row.flags
+    def _whether_it_counts(self, row: Submission) -> str:
+        return self._template.word(
+            "marks.yes" if row.counts else "gradebook.undecided" if row.is_undecided else "marks.no"
         )
 
+    def _average(self, column: Column) -> Cell:
+        """The average over the files that count."""
+        values = compress(column.values.tolist(), (row.counts for row in self._rows))
+        numbers = [value for value in values if value is not None]
+        yes = literal(self._template.word("marks.yes")).text
+        text = f'IFERROR(AVERAGEIF([gradebook.counted],{yes},[gradebook.{column.name}]),"")'
+        return Cell(Formula(text, float(np.mean(numbers)) if numbers else ""), "halves start")
+
     def _mistakes_sheet(self) -> Sheet:
-        columns = self._student_columns()
+        columns = self._student_columns(self._first_rows)
         headings = [self._template.word(f"gradebook.columns.{column.name}") for column in columns]
         sums = []
         for name in MISTAKES:
-            made = [1 if row.marks and name in row.marks.mistakes else None for row in self._rows]
+            made = [1 if row.marks and name in row.marks.mistakes else None for row in self._first_rows]
             columns.append(Column(name, objects(made), width=15))
             headings.append(self._template.word(f"mistakes.{name}.name"))
             sums.append(Cell(Count(f"SUM([mistake_counts.{name}])", made.count(1)), "count strong start"))
         return self._sheet("mistake_counts", columns, headings, sums, len(columns), len(columns))
 
-    def _student_columns(self) -> list[Column]:
+    def _student_columns(self, rows: Sequence[Submission]) -> list[Column]:
         return [
-            _text_column("student", [row.student.name for row in self._rows], least_width=16),
-            _text_column("id", [row.student.id for row in self._rows]),
+            _text_column("student", [row.student.name for row in rows], least_width=16),
+            _text_column("id", [row.student.id for row in rows]),
         ]
 
     def _sheet(
@@ -109,26 +121,34 @@ class Gradebook:
         sheet = Sheet(self._template.word(f"{key}.sheet"), widths, blocks, freeze_heading=True, sortable=True)
         return sizing.with_room_for_words(sheet, self._template)
 
-    # The table and the feedback
+    # The table
 
     @cached_property
-    def _best_rows(self) -> list[tuple[Submission, str]]:
-        """Each student's best submission, with the name of its feedback file. A missing one has no file."""
-        by_person = defaultdict(list)
-        for row in self._rows:
-            by_person[row.person].append(row)
-        # A file that was marked beats one that was not, even with no points.
-        best = [
-            max(rows, key=lambda row: (row.marks is not None, row.points() or 0))
-            for rows in by_person.values()
-        ]
-        stems = file_stems(f"{row.student.name} {row.student.id}" for row in best)
-        return [(row, f"{stem}.txt" if row.file else "") for row, stem in zip(best, stems, strict=True)]
+    def _first_rows(self) -> list[Submission]:
+        return [row for row in self._rows if row.is_first]
+
+    @cached_property
+    def feedback_names(self) -> dict[Submission, str]:
+        """For each student who handed in a file, the one that goes first, and the name of its feedback."""
+        rows = [row for row in self._first_rows if row.file]
+        stems = file_stems(f"{row.student.name} {row.student.id}" for row in rows)
+        return {row: f"{stem}.txt" for row, stem in zip(rows, stems, strict=True)}
 
     def table(self) -> Iterator[list[object]]:
         """The header and the rows of marks.csv. What could not be marked stays empty."""
-        yield ["student", "id", "points", "out_of", *TASKS, "flags", "file", "feedback"]
-        for row, feedback_file in self._best_rows:
+        yield [
+            "student",
+            "id",
+            "points",
+            "out_of",
+            *TASKS,
+            "flags",
+            "file",
+            "feedback",
+            "adjustment",
+            "counted",
+        ]
+        for row in self._first_rows:
             yield [
                 printable(row.student.name),
                 printable(row.student.id),
@@ -137,25 +157,15 @@ class Gradebook:
                 *(row.points(items) for items in TASKS.values()),
                 " ".join(row.flags),
                 printable(row.file),
-                feedback_file,
+                self.feedback_names.get(row),
+                float(row.marks.adjustment) if row.marks else None,
+                self._whether_it_counts(row),
             ]
-
-    def feedback(self) -> Iterator[tuple[Submission, str, bytes]]:
-        """For each student who handed in a file, the one that counts, and their feedback's name and text."""
-        for row, name in self._best_rows:
-            if name:
-                yield row, name, feedback_text(row, self._template).encode()
 
 
 def _share(row: Submission) -> float | None:
     points, out_of = row.points(), row.out_of()
     return points / out_of if points is not None and out_of else None
-
-
-def _average(column: Column) -> Cell:
-    numbers = [value for value in column.values.tolist() if value is not None]
-    expected = float(np.mean(numbers)) if numbers else ""
-    return Cell(Formula(f'IFERROR(AVERAGE([gradebook.{column.name}]),"")', expected), "halves start")
 
 
 def _text_column(name: str, texts: Sequence[str], least_width: float = 8) -> Column:

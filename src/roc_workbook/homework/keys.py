@@ -56,6 +56,9 @@ class Key:
     data_headings: NamedHeadings
     data_rows: Counter[GivenRow]
     language: str
+    # What a key has and a student's copy lacks: the line under the title of the answers, and most sheets.
+    intro: str
+    sheets: Sequence[str]
 
     @cached_property
     def name(self) -> str:
@@ -154,6 +157,8 @@ def _read_key(path: Path, data: bytes | None) -> Key:
         _paired(data_headings),
         data_rows,
         Options(language=_figure(saved, "language")).language or ENGLISH,
+        comparable(saved.rows(saved.sheets[1])[1][0]),
+        saved.sheets,
     )
 
 

@@ -1,23 +1,24 @@
 """From a folder or zip of returned files, and the teacher's keys, to a folder of marks."""
 
 import glob
-from collections import Counter, defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from roc_workbook.errors import InputError, listing, quoted
+from roc_workbook.errors import InputError
+from roc_workbook.homework.feedback import feedback_text
 from roc_workbook.homework.file_names import feedback_zip
 from roc_workbook.homework.gradebook import Gradebook
 from roc_workbook.homework.grading import worth
 from roc_workbook.homework.keys import Key, read_keys
-from roc_workbook.homework.lists import csv_bytes, listed_names
-from roc_workbook.homework.members import Member, members_of
-from roc_workbook.homework.returned import is_spreadsheet, returned_files
+from roc_workbook.homework.lists import csv_bytes, listed
+from roc_workbook.homework.members import members_of
+from roc_workbook.homework.owners import missing_from, with_owners
+from roc_workbook.homework.returned import returned_files, shared_folder
 from roc_workbook.homework.roster import ClassList, read_roster
 from roc_workbook.homework.submission import Marker, Submission
 from roc_workbook.homework.upload import PointsColumn
-from roc_workbook.layout.template import load_template
+from roc_workbook.layout.template import Template, load_template
 from roc_workbook.options import Options
 from roc_workbook.output import FileSet
 from roc_workbook.progress import Counting, uncounted
@@ -58,32 +59,30 @@ def write_marks(
     marker = Marker(keys, members)
     teachers_own = [*paths.values(), keys_place, *roster_path, *(key.path for key in keys)]
     with returned_files(returned, teachers_own) as found:
-        marked = (marker.mark(file.name, file.read) for file in found)
-        submissions = _without_side_files(list(counting("Marking", len(found), marked)))
-    _part_namesakes(submissions)
-    _flag_repeats(submissions)
-    handed_in = {submission.member for submission in submissions}
-    missing = [member for member in members if member not in handed_in]
+        shared = shared_folder([file.name for file in found])
+        marked = (marker.mark(file.name, file.read, shared) for file in found)
+        submissions = with_owners(counting("Marking", len(found), marked), members, has_list=bool(roster))
+    missing = missing_from(submissions, (member for member in members if member.line or not roster))
+    gradebook = Gradebook([*submissions, *missing], template)
 
-    gradebook = Gradebook(
-        [*submissions, *(Submission("", member.student, member, flags=["missing"]) for member in missing)],
-        template,
-    )
-    feedback = list(gradebook.feedback())
-    files = {
-        paths["gradebook"]: gradebook.workbook(options.paper),
-        paths["csv"]: csv_bytes(gradebook.table()),
-        paths["feedback_zip"]: feedback_zip({row.file: text for row, _, text in feedback}),
-        **{paths["feedback"] / name: text for _, name, text in feedback},
-    }
-    notes = template.notes
+    files = {paths["csv"]: csv_bytes(gradebook.table(), template)}
+    files[paths["gradebook"]] = gradebook.workbook(options.paper)
+    grades = {}
+    texts = {}
+    for row, name in gradebook.feedback_names.items():
+        grade = None
+        if column and row.counts and row.marks and row.member and row.member.line:
+            grade = grades[row.member.line] = column.grade(row.marks.total, worth(row.marks.verdicts))
+        files[paths["feedback"] / name] = texts[row.file] = feedback_text(row, grade, template).encode()
+    files[paths["feedback_zip"]] = feedback_zip(texts)
+    notes = [*template.notes, *(_to_decide(row, bool(column)) for row in submissions if row.is_undecided)]
     if column:
-        files[paths["upload"]], upload_notes = _upload(column, [row for row, _, _ in feedback])
+        files[paths["upload"]], upload_notes = column.filled(grades)
         notes += upload_notes
     output.replace(files)
     return {
         "submissions": [_reported(submission, keys) for submission in submissions],
-        "missing": [member.student.name for member in missing],
+        "missing": [row.student.name for row in missing],
         **{key: str(path) for key, path in paths.items()},
         "upload": str(paths["upload"]) if column else None,
         "notes": notes,
@@ -92,78 +91,22 @@ def write_marks(
 
 def _file_set(folder: Path, inputs: Sequence[str | Path | None], force: bool) -> FileSet:
     index = folder / _FILES["csv"]
-    earlier = [f"{_FILES['feedback']}/{name}" for name in listed_names(index, "feedback")]
+    earlier = [f"{_FILES['feedback']}/{name}" for name in listed(index, "feedback")]
     # An earlier upload.csv must not stay beside newer marks.
     earlier += [_FILES["upload"]] if index.exists() else []
     patterns = [glob.escape(name) for name in earlier]
     return FileSet(folder, patterns, index, [folder / name for name in earlier], inputs, force)
 
 
-def _upload(column: PointsColumn, best: Sequence[Submission]) -> tuple[bytes, list[str]]:
-    marks = {}
-    unplaced = []
-    for row in best:
-        points, out_of = row.points(), row.out_of()
-        if points is None or out_of is None:
-            continue
-        if row.member and row.member.line:
-            marks[row.member.line] = points, out_of
-        else:
-            unplaced.append(quoted(row.file))
-    content, notes = column.filled(marks)
-    if unplaced:
-        notes.append(f"Not in upload.csv, as no row of the list was found for them: {listing(unplaced)}.")
-    return content, notes
-
-
-def _without_side_files(submissions: Sequence[Submission]) -> list[Submission]:
-    """Leaves out a scan or the like that came beside a workbook. Handed in alone, it is reported."""
-    marked = {submission.person for submission in submissions if submission.marks}
-    return [
-        submission
-        for submission in submissions
-        if submission.marks or submission.person not in marked or is_spreadsheet(submission.file)
-    ]
-
-
-def _part_namesakes(submissions: Sequence[Submission]) -> None:
-    """Two accounts on a platform are two students, so at most one of them is the member whom both name."""
-    accounts: dict[Member, dict[str, list[Submission]]] = defaultdict(lambda: defaultdict(list))
-    for submission in submissions:
-        if submission.member and submission.sender:
-            accounts[submission.member][submission.sender.ids[0]].append(submission)
-    for member, by_account in accounts.items():
-        by_id = [
-            account
-            for account, files in by_account.items()
-            if any(
-                file.sender and set(map(str.casefold, file.sender.ids)) & set(member.identifiers)
-                for file in files
-            )
-        ]
-        by_variant = [
-            account for account, files in by_account.items() if any(f.key is member.key for f in files)
-        ]
-        own = by_id or next((found for found in (by_variant, list(by_account)) if len(found) == 1), [])
-        for account in by_account.keys() - own:
-            for submission in by_account[account]:
-                submission.member = None
-                submission.flags.append("namesake")
-
-
-def _flag_repeats(submissions: Sequence[Submission]) -> None:
-    files_by_key = Counter(submission.key for submission in submissions)
-    files_by_person = Counter(submission.person for submission in submissions)
-    for submission in submissions:
-        if submission.key and submission.key.is_personal and files_by_key[submission.key] > 1:
-            submission.flags.append("same_variant")
-        if files_by_person[submission.person] > 1:
-            submission.flags.append("several_files")
+def _to_decide(row: Submission, has_upload: bool) -> str:
+    start = "Not in upload.csv, for you to decide" if has_upload else "For you to decide"
+    points = f"{row.points()} of {row.out_of()} points for {row.file!r}"
+    return printable(f"{start}: {row.student.name}, with {points}. {row.in_words(row.doubts, Template())}")
 
 
 def _reported(submission: Submission, keys: Sequence[Key]) -> dict[str, Any]:
     # A file that could not be marked is reported as 0 out of what it would most likely have been worth.
-    likely_key = (submission.member and submission.member.key) or keys[0]
+    likely_key = next(iter(submission.member.keys if submission.member else ()), keys[0])
     return {
         "file": printable(submission.file),
         "student": printable(submission.student.name),
@@ -171,6 +114,7 @@ def _reported(submission: Submission, keys: Sequence[Key]) -> dict[str, Any]:
         "variant": submission.key.name if submission.key else None,
         "points": submission.points() or 0,
         "out_of": submission.out_of() or worth(likely_key.headings.items),
+        "counts": submission.counts,
         "mistakes": submission.marks.mistakes if submission.marks else [],
         "flags": submission.flags,
     }

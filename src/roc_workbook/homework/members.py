@@ -2,10 +2,10 @@
 
 import re
 import unicodedata
-from collections import defaultdict
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import chain
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
@@ -19,6 +19,8 @@ _MOODLE = re.compile(r"(?P<name>[^/]+?)_(?P<id>\d+)_assignsubmission_")
 _CANVAS = re.compile(r"(?:^|/)(?P<name>[^/_]*)_(?:LATE_|late_)?(?P<id>\d+)_\d+_[^/]*$")
 # "Homework_astudent_attempt_2026-10-12-14-03-55_mine.xlsx", with "attempt" in the site's language
 _BLACKBOARD = re.compile(r"(?P<start>[^/]+?)_[^\W\d_]+_\d{4}(?:-\d\d){5}")
+# Moodle drops these from a folder's name.
+_NOT_IN_PATHS = re.compile(r'[:/\\"<>|&`]')
 # Anywhere but in a platform's own place for it, a short identifier or a year could be any number.
 _UNTELLING = re.compile(r".{0,3}|20[2-4]\d")
 
@@ -29,6 +31,8 @@ class Sender(NamedTuple):
     name: str
     # The platform's number or username for them. Where its start is in doubt, the longest reading is first.
     ids: Sequence[str]
+    # Moodle writes a group's name and number just as it writes a student's.
+    may_be_group: bool = False
 
     @property
     def is_anonymous(self) -> bool:
@@ -40,10 +44,11 @@ class Member:
     """A student of the class. Two may have the same name."""
 
     student: Student
-    # The key that was made for them, if any.
-    key: Key | None = None
+    # The key that was made for them, if any. There are several if the lists do not tell which it is.
+    keys: Sequence[Key] = ()
     # Their line in the class list that the points are for, if any.
     line: int | None = None
+    group: str = ""
 
     @cached_property
     def name(self) -> list[str]:
@@ -51,7 +56,7 @@ class Member:
 
     @cached_property
     def identifiers(self) -> list[str]:
-        students = [self.student, *([self.key.student] if self.key and self.key.student else [])]
+        students = [self.student, *(key.student for key in self.keys if key.student and len(self.keys) == 1)]
         values = (value.casefold() for student in students for value in (*student.identifiers, student.id))
         return list(dict.fromkeys(filter(None, values)))
 
@@ -66,6 +71,11 @@ class Member:
         """Such as "annlee" and "leeann"."""
         return {"".join(self.name[start:] + self.name[:start]) for start in range(len(self.name))}
 
+    def may_be(self, words: Iterable[str]) -> bool:
+        """Whether these could be the words of their name, since a list may leave out a middle name."""
+        other = set(words)
+        return self.has_name_in(other) or (len(other) > 1 and other.issubset(self.name))
+
     def has_name_in(self, words: set[str]) -> bool:
         return bool(self.name) and (
             words.issuperset(self.name) or not words.isdisjoint(self.names_run_together)
@@ -74,41 +84,42 @@ class Member:
 
 def members_of(keys: Sequence[Key], roster: Roster | None) -> list[Member]:
     """Each student once. The list may be another export than the one that the keys were made from."""
-    with_keys = [Member(key.student, key) for key in keys if key.student]
+    holders = [Member(key.student, [key]) for key in keys if key.student]
     if roster is None:
-        return with_keys
-    listed = [Member(student, line=line) for line, student in roster.students.items()]
-    partners: dict[Member, Member] = {}
-    for traits in (_identifiers_with_name, _telling_identifiers, _name):
-        sharing: dict[str, tuple[list[Member], list[Member]]] = defaultdict(lambda: ([], []))
-        for side, members in enumerate((listed, with_keys)):
-            for member in members:
-                for trait in traits(member) if member not in partners else ():
-                    sharing[trait][side].append(member)
-        for ones, others in sharing.values():
-            if len(ones) == len(others) == 1 and ones[0] not in partners and others[0] not in partners:
-                partners |= {ones[0]: others[0], others[0]: ones[0]}
-    members = [Member(one.student, partners[one].key, one.line) if one in partners else one for one in listed]
-    # The students of an anonymous list are those of the keys, although nothing shows who is who.
-    return members + [member for member in with_keys if member not in partners and not roster.is_anonymous]
+        return holders
+    listed = [Member(one, (), line, roster.groups.get(line, "")) for line, one in roster.students.items()]
+    # Nothing shows who is who among namesakes, or on an anonymous list. Any of their keys may be theirs.
+    tests: list[Callable[[Member, Member], bool]] = [
+        _share_an_identifier,
+        lambda one, other: sorted(one.name) == sorted(other.name),
+        lambda one, other: one.may_be(other.name) or roster.is_anonymous,
+    ]
+    found: dict[Member, list[Member]] = {}
+    for is_same in tests:
+        for one in listed:
+            found[one] = found.get(one) or [other for other in holders if is_same(one, other)]
+        claimed = set(chain.from_iterable(found.values()))
+        holders = [other for other in holders if other not in claimed]
+    return [*(_with_keys(one, alike) for one, alike in found.items()), *holders]
 
 
-def _name(member: Member) -> list[str]:
-    return [" ".join(sorted(member.name))]
-
-
-def _telling_identifiers(member: Member) -> list[str]:
+def _share_an_identifier(one: Member, other: Member) -> bool:
     # Numbers from two different lists can be equal by chance, unless they are long.
-    return [value for value in member.telling_identifiers if not re.fullmatch(r" \d{0,5} ", value)]
+    shared = set(one.identifiers).intersection(other.identifiers)
+    return any(one.may_be(other.name) or not re.fullmatch(r".{0,3}|\d{0,5}", value) for value in shared)
 
 
-def _identifiers_with_name(member: Member) -> list[str]:
-    return [f"{value} {_name(member)}" for value in member.identifiers]
+def _with_keys(member: Member, holders: Sequence[Member]) -> Member:
+    """Where the list has no ids, their key's id or their address tells them from a namesake."""
+    member = replace(member, keys=[holder.keys[0] for holder in holders])
+    ids = [member.student.id, holders[0].student.id if len(holders) == 1 else ""]
+    ids += [value for value in member.identifiers if "@" in value]
+    return replace(member, student=replace(member.student, id=next(filter(None, ids), "")))
 
 
 def sender_of(path: str, members: Sequence[Member]) -> Sender | None:
     if moodle := _MOODLE.search(path):
-        return Sender(moodle["name"], [moodle["id"]])
+        return Sender(moodle["name"], [moodle["id"]], may_be_group=True)
     if blackboard := _BLACKBOARD.search(path):
         pieces = blackboard["start"].split("_")
         return Sender(pieces[-1], ["_".join(pieces[start:]) for start in range(len(pieces))])
@@ -121,6 +132,14 @@ def sender_of(path: str, members: Sequence[Member]) -> Sender | None:
     return None
 
 
+def group_of(sender: Sender | None, members: Sequence[Member]) -> list[Member]:
+    """The members of the group that handed in a file, if a group did."""
+    if not sender or not sender.may_be_group:
+        return []
+    name = _words(sender.name)
+    return [member for member in members if name and _words(_NOT_IN_PATHS.sub("", member.group)) == name]
+
+
 def named_by(path: str, sender: Sender | None, members: Sequence[Member]) -> list[Member]:
     """The members whom a path names. Its folders come first, and later parts only tell namesakes apart."""
     if sender:
@@ -130,20 +149,24 @@ def named_by(path: str, sender: Sender | None, members: Sequence[Member]) -> lis
     for part in (*file.parts[:-1], file.stem):
         named = _named_in(part, named or members) or named
     stem = file.stem.casefold()
-    return [member for member in named if member.key and member.key.name.casefold() == stem] or named
+    return [member for member in named if [key.name.casefold() for key in member.keys] == [stem]] or named
 
 
 def _named_by_platform(sender: Sender, members: Sequence[Member]) -> list[Member]:
     words = set(_words(sender.name))
     by_name = _with_longest_name(words, members)
-    # The platform may leave out a middle name.
-    by_name = by_name or [member for member in members if len(words) > 1 and words.issubset(member.name)]
+    by_name = by_name or [member for member in members if member.may_be(words)]
+    # Only an anonymous list without groups shows that a number beside an unknown name is no group's.
+    is_student = not sender.may_be_group or all(
+        member.line and not member.group and ANONYMOUS.match(member.student.name) for member in members
+    )
+    is_number_enough = sender.is_anonymous or (is_student and not by_name)
     for value in map(str.casefold, sender.ids):
         by_id = [member for member in members if value in member.identifiers]
         # One student's number in one column may be another's in a later column.
         by_id.sort(key=lambda member: (member not in by_name, member.identifiers.index(value)))
         # A list that lacks the platform's numbers may have the same number for someone else.
-        if by_id and (by_id[0] in by_name or not by_name or not value.isdigit()):
+        if by_id and (by_id[0] in by_name or is_number_enough or not value.isdigit()):
             return by_id[:1]
     # Names that differ only in their accents or their order are those of two students.
     exactly = [member for member in by_name if text_key(member.student.name) == text_key(sender.name)]
@@ -158,9 +181,10 @@ def _named_in(text: str, members: Sequence[Member]) -> list[Member]:
     found = [(value, member) for member in members for value in member.telling_identifiers if value in spaced]
     if not found:
         return by_name
-    value, member = max(found, key=lambda pair: (len(pair[0]), pair[1] in by_name))
-    beside = [other for other in by_name if not other.has_name_in(set(value.split()))]
-    return beside if beside and member not in by_name else [member]
+    longest = max((value for value, _ in found), key=len)
+    by_id = list(dict.fromkeys(member for value, member in found if value == longest or value not in longest))
+    beside = [other for other in by_name if not other.has_name_in(set(longest.split()))]
+    return [member for member in by_id if member in by_name] or beside or by_id
 
 
 def _with_longest_name(words: set[str], members: Sequence[Member]) -> list[Member]:

@@ -1,31 +1,35 @@
 """Which entries count as right, and which give away a known mistake."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from roc_workbook.arrays import Flags, Floats
-from roc_workbook.homework.problem import MEASURES, RATES, Problem, Solution, above, thousandths
+from roc_workbook.homework.notation import is_rounded
+from roc_workbook.homework.problem import (
+    COLUMNS,
+    MEASURES,
+    OF_TRAPEZOID,
+    RATES,
+    ROUNDING_MARGIN,
+    TASKS,
+    Problem,
+    Solution,
+    above,
+    thousandths,
+)
 from roc_workbook.stats.confusion import COUNTS
 from roc_workbook.stats.curve import ratios
 
-# The template describes each under [mistakes]. If one row of a worksheet has several, the last gets the hint.
+# The template describes each under [mistakes].
+SLIPS_OF_NOTATION = ("rounding", "percentage", "decimal_mark", "date")
 MISTAKES = (
-    "rounding",
-    "ties_as_wins",
-    "strict",
-    "swapped",
-    "rectangles",
-    "point_per_row",
-    "all_cases",
-    "specificity_for_fpr",
-    "swapped_measures",
-    "predictive_value",
-    "percentage",
-    "decimal_mark",
-    "date",
+    *("swapped_classes", "not_added_up", "strict", "point_per_row", "all_cases", "specificity_for_fpr"),
+    *("rectangles", "swapped", "ties_as_wins", "swapped_measures", "predictive_value", *SLIPS_OF_NOTATION),
 )
+# A mistake is named only if it gives this share of the wrong entries, and of those in which it would show.
+_LEAST_EXPLAINED = 2 / 3
 # Rounding errors add up over a long table. No more than this many thousandths are put down to them.
 _MOST_DRIFT = 10
 
@@ -85,6 +89,48 @@ def slip_bounds(problem: Problem, item: str) -> list[tuple[str, Bounds]]:
         ("percentage", Bounds(100 * low - 50, 100 * high + 50)),
         ("decimal_mark", Bounds(1000 * low, 1000 * high)),
     ]
+
+
+def named_mistakes(
+    problem: Problem, written: Solution, own: Solution, wrong: Mapping[str, Flags]
+) -> dict[str, list[str]]:
+    """By item, the known mistakes that explain its wrong entries. They cost no points of their own."""
+    named: dict[str, list[str]] = {item: [] for item in written}
+    # One mistake spoils both running counts, or several cells of the matrix.
+    together = [TASKS["counts"], COUNTS]
+    for items in [*together, *([item] for item in written if not any(item in each for each in together))]:
+        unexplained = np.array([wrong[item] for item in items])
+        if not unexplained.any():
+            continue
+        by_item = [_traces(problem, item, written[item], own) for item in items]
+        for traces in zip(*by_item, strict=True):
+            names, shows, fits = map(np.array, zip(*traces, strict=True))
+            if all(
+                np.sum(fits & cells) >= _LEAST_EXPLAINED * np.sum(cells) for cells in (shows, unexplained)
+            ):
+                for item, name, explained in zip(items, names.tolist(), fits & unexplained, strict=True):
+                    named[item] += [name] if explained.any() else []
+                unexplained &= ~fits
+    return named
+
+
+def _traces(problem: Problem, item: str, numbers: Floats, own: Solution) -> list[tuple[str, Flags, Flags]]:
+    """Each mistake, with the entries in which it would show, and those that are as it would make them."""
+    traces = []
+    if item in TASKS["counts"]:
+        # One cell cannot tell these apart, so the copy that marks itself does not look for them.
+        counts = problem.answers[item]
+        others = problem.answers["fp" if item == "tp" else "tp"]
+        ways = {"swapped_classes": others, "not_added_up": counts - above(counts), "strict": above(counts)}
+        traces = [(name, values != counts, numbers == values) for name, values in ways.items()]
+    otherwise = problem.follow(item, own) if item in COLUMNS else problem.answers[item]
+    left_out = (numbers == 0) & (item in OF_TRAPEZOID)
+    own_ways = mistaken_values(problem, item, own)
+    for (name, values), (_, bounds) in zip(own_ways, mistake_bounds(problem, item), strict=True):
+        shows = (np.abs(values - otherwise) > ROUNDING_MARGIN) & ~left_out
+        fits = bounds.contain(numbers) | (np.abs(numbers - values) <= ROUNDING_MARGIN)
+        traces.append((name, shows, fits | (item in COLUMNS and is_rounded(numbers, values))))
+    return traces
 
 
 def mistaken_values(problem: Problem, item: str, own: Solution) -> list[tuple[str, Floats]]:

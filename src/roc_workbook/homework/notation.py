@@ -6,15 +6,20 @@ from datetime import date, timedelta
 
 import numpy as np
 
-from roc_workbook.arrays import Floats, is_number
+from roc_workbook.arrays import Flags, Floats, is_number
+from roc_workbook.homework.problem import ROUNDING_MARGIN
 
+_BLANKS = ("", "-", "–", "—")
+# Besides the point and the comma, people in Spain write 0'25, and some in Britain 0·25.
+_OTHER_SIGNS = str.maketrans(dict.fromkeys(",'’\N{ACUTE ACCENT}`·", ".") | {"−": "-", "–": "-"})
 _DECIMAL = r"(?:\d{1,15}(?:\.\d{0,20})?|\.\d{1,20})"
 _NUMBER_AS_TEXT = re.compile(
     rf"""
-    (?: .*[=≈~≥≤] | (?:ca|app?rox|about|etwa)\.? )?     # Any working, or a cutoff's sign, comes first.
+    (?: .*[=≈~≥≤] )? (?: [^\W\d]+ [.:]? )?      # Any working, a cutoff's sign or a word comes first.
     (?P<number>[-+]?{_DECIMAL})
-    (?: [/÷:] \(? (?P<divisor>{_DECIMAL}) (?:\+(?P<more>{_DECIMAL})\) | \))? )?     # As in 7/11 or 7/(7+4).
-    (?P<percent>%?)
+    (?: (?:[/÷:]|outof|of|von|de) \(? (?P<divisor>{_DECIMAL}) (?:\+(?P<more>{_DECIMAL}))? \)? )?  # 7/(7+4)
+    (?P<percent>%|percent|prozent|porciento)?
+    (?: \(? [^\W\d] \D* )?                      # A unit or a remark may follow, but no second number.
     """,
     re.VERBOSE | re.IGNORECASE,
 )
@@ -30,20 +35,26 @@ _LARGEST_ENTRY = 1e100
 _LONGEST_TEXT = 200
 
 
-def written_number(cell: object) -> float:
+def is_blank(cell: object) -> bool:
+    return isinstance(cell, str) and cell.strip() in _BLANKS
+
+
+def written_number(cell: object, is_count: bool = False) -> float:
     """The number in a cell, even if it is text. A date gives its day's number, and anything else NaN.
 
-    >>> [written_number(cell) for cell in ("0,75", "75 %", "3/4", "3 ÷ 4 = .75", "≥ −2", "2027-01-09", "x")]
+    >>> [written_number(cell) for cell in ("0'75", "75 %", "3/4", "3 ÷ 4 = .75", "≥ −2", "2027-01-09", "x")]
     [0.75, 0.75, 0.75, 0.75, -2.0, 46396.0, nan]
+    >>> written_number("81 of 100 pairs"), written_number("81 of 100 pairs", is_count=True)
+    (0.81, 81.0)
     """
     if not isinstance(cell, str):
         return float(cell) if is_number(cell) and abs(cell) < _LARGEST_ENTRY else np.nan
-    text = "".join(cell[:_LONGEST_TEXT].split()).replace("−", "-").replace(",", ".")
+    text = "".join(cell[:_LONGEST_TEXT].split()).translate(_OTHER_SIGNS)
     try:
         if day := _DATE.fullmatch(text):
             return float((date.fromisoformat(day[1]) - _DAY_ZERO).days)
         if typed := _NUMBER_AS_TEXT.fullmatch(text):
-            divisor = float(typed["divisor"] or 1) + float(typed["more"] or 0)
+            divisor = 1 if is_count else float(typed["divisor"] or 1) + float(typed["more"] or 0)
             return float(typed["number"]) / divisor / (100 if typed["percent"] else 1)
     except (ValueError, ZeroDivisionError):
         pass
@@ -75,8 +86,22 @@ def meant_numbers(numbers: Floats, of_cutoff: bool = False) -> list[tuple[str, F
     slips += [("date", reading) for reading in np.array(by_cell).T]
     if not of_cutoff:
         slips.append(("percentage", numbers / 100))
+    # A tiny number would fit an expected 0, whatever was meant by it.
+    slips = [(slip, np.where(np.abs(meant) > 1.5 * ROUNDING_MARGIN, meant, np.nan)) for slip, meant in slips]
     # Up to 1, a number may be a plain rate. It is taken for a slip only beside one that is surely so.
     return slips if np.any(np.abs(numbers) > 1) else []
+
+
+def is_rounded(numbers: Floats, exact: Floats) -> Flags:
+    """Whether each number is the exact one rounded to two decimals, or cut off after two or three.
+
+    >>> is_rounded(np.array([0.67, 0.66, 0.666, 0.68, 0.7]), np.array(2 / 3)).tolist()
+    [True, True, True, False, False]
+    """
+    ways = [np.trunc(np.round(exact * scale, 6)) / scale for scale in (100, 1000)]
+    # A half may go either way.
+    ways += [np.round(exact + nudge, 2) for nudge in (-1e-9, 1e-9)]
+    return np.asarray(np.any([np.abs(numbers - way) <= 1e-9 for way in ways], axis=0))
 
 
 def _typed_as_date(number: float, of_cutoff: bool) -> Sequence[float]:

@@ -111,14 +111,17 @@ class Problem:
     def follow(self, item: str, own: Solution, own_totals: bool = False) -> Floats:
         """What an item comes to if it is worked out from someone's own entries, be they right or wrong.
 
-        With `own_totals`, the size of each class is read from their own counts, and not from the data.
+        With `own_totals`, the cases of each class are read from their own counts, and not from the data.
         """
+        positives, negatives = self.positives.astype(float), self.negatives.astype(float)
+        if own_totals and item in TASKS["pairs"]:
+            positives, negatives = own["tp"] - above(own["tp"]), own["fp"] - above(own["fp"])
         rules: dict[str, Callable[[], object]] = {
             "roc_auc": lambda: own["area"].sum(),
             "true_positives": lambda: np.append(0, own["tp"])[self.flagged_rows],
             "false_positives": lambda: np.append(0, own["fp"])[self.flagged_rows],
-            "pairs_won": lambda: self.negatives @ above(own["tp"]),
-            "pairs_tied": lambda: self.positives @ self.negatives,
+            "pairs_won": lambda: negatives @ above(own["tp"]),
+            "pairs_tied": lambda: positives @ negatives,
         }
         value = rules[item]() if item in rules else _OPERATIONS[item](*self.operands(item, own, own_totals))
         return np.atleast_1d(np.asarray(value, dtype=float))
@@ -128,10 +131,6 @@ class Problem:
         positives, negatives = self.curve.total_positives, self.curve.total_negatives
         if own_totals and item not in ("tp", "fp"):
             positives, negatives = own["tp"][-1], own["fp"][-1]
-
-        def with_rest(hits: str, misses: str, total: float) -> tuple[Floats, Floats]:
-            return own[hits], own[misses] if own_totals else total - own[hits]
-
         pairs: dict[str, Callable[[], tuple[Any, Any]]] = {
             "tp": lambda: (above(own["tp"]), self.positives),
             "fp": lambda: (above(own["fp"]), self.negatives),
@@ -143,8 +142,8 @@ class Problem:
             "j": lambda: (own["tpr"], own["fpr"]),
             "false_negatives": lambda: (positives, own["true_positives"]),
             "true_negatives": lambda: (negatives, own["false_positives"]),
-            "recall": lambda: with_rest("true_positives", "false_negatives", positives),
-            "specificity": lambda: with_rest("true_negatives", "false_positives", negatives),
+            "recall": lambda: (own["true_positives"], own["false_negatives"]),
+            "specificity": lambda: (own["true_negatives"], own["false_positives"]),
             "precision": lambda: (own["true_positives"], own["false_positives"]),
         }
         return np.broadcast_arrays(*pairs[item]()) if item in pairs else ()

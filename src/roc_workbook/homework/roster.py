@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
@@ -27,12 +28,13 @@ _LAST_NAME = (
     *("lastname", "last", "surname", "familyname", "nachname", "apellidos", "apellido", "nomdefamille"),
     *("nom", "name"),
 )
-_ID = (
+ID_HEADINGS = (
     *("studentid", "studentnumber", "studentno", "idnumber", "matriculationnumber", "matrikelnummer"),
     *("idnummer", "númerodeid", "numérodidentification", "sisuserid", "id", "userid", "username"),
     *("benutzername", "anmeldename", "nombredeusuario"),
 )
 _STATUS = ("status", "estado", "statut")
+_GROUP = ("group", "gruppe", "grupo", "groupe", "groups", "gruppen", "grupos", "groupes")
 _NO_ID = "none"
 # Canvas and Google Classroom have rows of these names among the students.
 _NOT_STUDENTS = ("points possible", "student, test", "date", "points", "datum", "punkte", "fecha", "puntos")
@@ -82,6 +84,12 @@ class Roster:
     def is_anonymous(self) -> bool:
         return bool(self.participants) and self.own_columns[0] == 0
 
+    @cached_property
+    def groups(self) -> dict[int, str]:
+        """By line, each student's group. It is empty if the list has none."""
+        column = _find_column(self.table, _GROUP, range(len(self.table.headings)))
+        return {} if column is None else dict(zip(self.students, self.cells(column), strict=True))
+
     def cells(self, column: int) -> list[str]:
         return [self.table.rows[line][column] for line in self.students]
 
@@ -89,7 +97,7 @@ class Roster:
 def read_roster(class_list: ClassList) -> Roster:
     """Raises a question if the headings do not tell which columns have the name and the id."""
     path, reading, options = class_list
-    table = read_class_table(path, reading, {*_FULL_NAME, *_FIRST_NAME, *_LAST_NAME, *_ID})
+    table = read_class_table(path, reading, {*_FULL_NAME, *_FIRST_NAME, *_LAST_NAME, *ID_HEADINGS})
     listed = replace(table, rows=_student_rows(table))
     if not listed.rows:
         raise table.origin.error(NO_STUDENTS)
@@ -124,8 +132,6 @@ def _cells(table: ClassTable, column: int) -> list[str]:
 
 
 def _student_rows(table: ClassTable) -> dict[int, Sequence[str]]:
-    # In any language, each student of Canvas has an ID, and the rows that hold its settings have none.
-    is_canvas = any(heading.startswith("SIS ") for heading in table.headings) and "ID" in table.headings
     rows = {}
     for line, row in table.rows.items():
         filled = [cell.casefold() for cell in row if cell]
@@ -133,7 +139,8 @@ def _student_rows(table: ClassTable) -> dict[int, Sequence[str]]:
             not filled
             or ((filled[0] in _NOT_STUDENTS or TOTAL_WORDS.fullmatch(filled[0])) and "@" not in "".join(row))
             or any(map(_TEST_ACCOUNT.fullmatch, filled))
-            or (is_canvas and not row[table.headings.index("ID")])
+            # In any language, each student of Canvas has an ID, and the rows with its settings have none.
+            or (table.is_canvas and not row[table.headings.index("ID")])
         )
         if not is_other:
             rows[line] = row
@@ -222,7 +229,7 @@ def _id_column(
     """The column of ids. Where the headings did not even tell the names, it is asked for."""
     given = options.student_id_column
     if given is None:
-        known = _find_column(table, _ID, others)
+        known = _find_column(table, ID_HEADINGS, others)
         if known is not None or not options.name_columns or not unique:
             return known
     elif (column := column_named(table, given)) is not None or text_key(given) == _NO_ID:

@@ -1,6 +1,6 @@
 """Draws small data sets of equal difficulty from a pool of cases."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import NamedTuple, TypeAlias
 
@@ -16,6 +16,8 @@ from roc_workbook.stats.ranked_table import RankedTable
 _AUC_MARGIN = 0.025
 _SWAPS_PER_SEARCH = 4_000
 _SEARCHES_PER_VARIANT = 30
+# How often a column of the given table should change from one row to the next.
+_LEAST_TURNS = 4
 _MADE_UP_CASES = 4_000
 # Classes this many standard deviations apart have an AUC of 0.8.
 _SEPARATION = 1.19
@@ -51,16 +53,21 @@ def made_up_pool(cases: int, rng: np.random.Generator, lower_is_positive: bool) 
 
 
 def draw_variants(
-    source: ScoreTable, count: int, cases: int, threshold: float | None, rng: np.random.Generator
+    source: ScoreTable,
+    cases: int,
+    threshold: float | None,
+    rng: np.random.Generator,
+    own_rngs: Iterable[np.random.Generator],
 ) -> Iterator[Variant]:
     """Variants with the same class sizes, the same number of distinct scores, and nearly the same AUC.
 
-    Each has one tie between the classes and a score on its threshold, as far as the pool allows.
+    Each has one tie between the classes and a score on its threshold, as far as the pool allows. Each is
+    drawn by one of `own_rngs`, so it depends on those before it only if one of them has its answers already.
     """
-    pool = _Pool(source, cases, threshold, rng)
-    wanted = pool.attainable_difficulty()
-    for made in range(count):
-        ranked = pool.new_data_set(wanted)
+    pool = _Pool(source, cases, threshold)
+    wanted = pool.attainable_difficulty(rng)
+    for made, own_rng in enumerate(own_rngs):
+        ranked = pool.new_data_set(wanted, own_rng)
         if ranked is None:
             raise InputError(
                 f"Only {made} different tables of answers, of equal difficulty, were found in these cases. "
@@ -70,26 +77,32 @@ def draw_variants(
 
 
 def _telling_threshold(ranked: RankedTable) -> float:
-    """A score near the middle at which a student's mistakes would show."""
+    """A score near the middle at which a student's mistakes would show, and cost the same in any variant."""
     curve = ranked.curve
     flags_everyone = np.arange(len(curve.cutoffs)) == curve.distinct_scores
     gives_away_best_cutoff = best_points(curve)
-    hides_mistakes = (curve.fp == curve.fn) | (curve.positives * curve.negatives > 0)
+    hides_mistakes = (curve.fp == curve.fn) | (curve.fp == 0) | (curve.negatives > 0)
     off_middle = np.abs(curve.share_flagged - 0.5)
     # Each of these drawbacks outweighs all those after it.
     drawbacks = 4 * flags_everyone + 2 * gives_away_best_cutoff + hides_mistakes + off_middle
     return float(curve.cutoffs[1 + np.argmin(drawbacks[1:])])
 
 
+def _shows_mistakes(ranked: RankedTable, threshold: float | None) -> bool:
+    """If not, a student who swaps FP and FN, or counts wrongly throughout, may be right by luck."""
+    matrix = ranked.confusion(_telling_threshold(ranked) if threshold is None else threshold)
+    positives, negatives = ranked.curve.positives[1:], ranked.curve.negatives[1:]
+    turns = min(np.count_nonzero(np.diff(column)) for column in (positives, negatives))
+    has_usual_ends = positives[0] > 0 and negatives[-1] > 0
+    return bool(matrix.fp not in (0, matrix.fn, matrix.tp) and has_usual_ends and turns >= _LEAST_TURNS)
+
+
 class _Pool:
     """The cases to draw from. They are numbered within their side, so a row of counts needs no unfolding."""
 
-    def __init__(
-        self, table: ScoreTable, cases: int, threshold: float | None, rng: np.random.Generator
-    ) -> None:
+    def __init__(self, table: ScoreTable, cases: int, threshold: float | None) -> None:
         self._table = table
         self._threshold = threshold
-        self._rng = rng
         self._running_totals = np.cumsum(table.positives), np.cumsum(table.negatives)
         self._totals = [int(running[-1]) for running in self._running_totals]
         if cases > sum(self._totals):
@@ -109,13 +122,13 @@ class _Pool:
         # The counts of each data set so far, row by row. Two sets with the same counts have the same answers.
         self._used: set[bytes] = set()
 
-    def attainable_difficulty(self) -> _Difficulty:
+    def attainable_difficulty(self, rng: np.random.Generator) -> _Difficulty:
         """One tie and about the pool's own AUC, or else the nearest to that which a search finds."""
         ties = 1 if len(self._shared_scores) else 0
         # A curve that is nearly perfect leaves little to work out.
         auc = float(np.clip(round(RankedTable(self._table).curve.auc, 1), 0.1, 0.9))
         ideal = _Difficulty(sum(self._sizes) - ties, ties, auc)
-        nearest, distance = self._search(ideal)
+        nearest, distance = self._search(ideal, rng)
         if not distance:
             return ideal
         found = self._difficulty(nearest)
@@ -125,38 +138,36 @@ class _Pool:
             ideal.auc if abs(found.auc - ideal.auc) <= self._auc_margin else found.auc,
         )
 
-    def new_data_set(self, wanted: _Difficulty) -> RankedTable | None:
+    def new_data_set(self, wanted: _Difficulty, rng: np.random.Generator) -> RankedTable | None:
         """Cases of that difficulty whose answers differ from those of every earlier set, if any are found."""
         ranked = None
         chosen_content = b""
         for _ in range(_SEARCHES_PER_VARIANT):
-            drawn, distance = self._search(wanted)
+            drawn, distance = self._search(wanted, rng)
             if distance:
                 continue
-            found = RankedTable(self._shuffled_table(drawn))
+            found = RankedTable(self._shuffled_table(drawn, rng))
             content = found.curve.positives.tobytes() + found.curve.negatives.tobytes()
             if content in self._used:
                 continue
             ranked = found
             chosen_content = content
-            # Where FP equals FN, a student who swaps them is not found out, so a better set is looked for.
-            matrix = None if self._threshold is None else ranked.confusion(self._threshold)
-            if matrix is None or matrix.fp != matrix.fn:
+            if _shows_mistakes(ranked, self._threshold):
                 break
         if ranked is not None:
             self._used.add(chosen_content)
         return ranked
 
-    def _search(self, wanted: _Difficulty) -> tuple[_Draw, float]:
+    def _search(self, wanted: _Difficulty, rng: np.random.Generator) -> tuple[_Draw, float]:
         """A draw and its distance from what is wanted. It keeps each random swap that does no harm."""
-        drawn, pinned = self._first_draw()
+        drawn, pinned = self._first_draw(rng)
         distance = self._distance(drawn, wanted)
         for _ in range(_SWAPS_PER_SEARCH):
             if not distance:
                 break
-            side = int(self._rng.integers(2))
-            place = self._rng.integers(self._sizes[side])
-            newcomer = self._rng.integers(self._totals[side])
+            side = int(rng.integers(2))
+            place = rng.integers(self._sizes[side])
+            newcomer = rng.integers(self._totals[side])
             if place < pinned[side] or newcomer in drawn[side]:
                 continue
             replaced = drawn[side][place]
@@ -168,13 +179,13 @@ class _Pool:
                 drawn[side][place] = replaced
         return drawn, distance
 
-    def _first_draw(self) -> tuple[_Draw, list[int]]:
+    def _first_draw(self, rng: np.random.Generator) -> tuple[_Draw, list[int]]:
         """A random draw, and how many cases at the front of each side are pinned, and must not be swapped.
 
         The pinned cases make the tie, and put a score on the threshold.
         """
         drawn = [
-            self._rng.choice(total, size, replace=False)
+            rng.choice(total, size, replace=False)
             for total, size in zip(self._totals, self._sizes, strict=True)
         ]
         pinned = [0, 0]
@@ -187,20 +198,18 @@ class _Pool:
             place = pinned[side]
             if not len(rows) or place == len(cases):
                 return False
-            case = self._running_totals[side][self._rng.choice(rows)] - 1
+            case = self._running_totals[side][rng.choice(rows)] - 1
             # If the case was drawn already, the two change places.
             cases[cases == case] = cases[place]
             cases[place] = case
             pinned[side] += 1
             return True
 
-        tied_score = self._rng.choice(self._shared_scores) if len(self._shared_scores) else None
+        tied_score = rng.choice(self._shared_scores) if len(self._shared_scores) else None
         pin(0, tied_score)
         pin(1, tied_score)
-        if self._threshold != tied_score:
-            side = int(self._rng.integers(2))
-            if not pin(side, self._threshold):
-                pin(1 - side, self._threshold)
+        if self._threshold != tied_score and not pin(0, self._threshold):
+            pin(1, self._threshold)
         return drawn, pinned
 
     def _distance(self, drawn: _Draw, wanted: _Difficulty) -> float:
@@ -231,9 +240,9 @@ class _Pool:
     def _scores(self, drawn: _Draw) -> list[Floats]:
         return [self._table.scores[rows] for rows in self._rows(drawn)]
 
-    def _shuffled_table(self, drawn: _Draw) -> ScoreTable:
+    def _shuffled_table(self, drawn: _Draw, rng: np.random.Generator) -> ScoreTable:
         """The drawn cases in random order, one to a row."""
-        order = self._rng.permutation(sum(self._sizes))
+        order = rng.permutation(sum(self._sizes))
         table = self._table.take(np.concatenate(self._rows(drawn))[order])
         if table.tally.one_case_per_row:
             # Ids without a name are line numbers, which would lead a student to the source.

@@ -44,9 +44,9 @@ from roc_workbook.xlsx.engine import Calculation
 _EMPTY = 0
 _RIGHT = 1
 _WRONG = 2
-# The sheet cannot read a number that is text, and so has a hint for it. Marks lose nothing by it.
-HINTS = (*MISTAKES, "text")
-_MISTAKE_VERDICTS = {name: _WRONG + number for number, name in enumerate(HINTS, 1)}
+# Each verdict from _WRONG on has a hint. The sheet cannot read a number that is text, but marking can.
+HINTS = ("unknown", *MISTAKES, "miscount", "text")
+_VERDICTS = {name: number for number, name in enumerate(HINTS, _WRONG)}
 # In thousandths. A rate beyond this was a fraction, which the program took for a date.
 _LEAST_DATE = 10_000_000
 
@@ -100,20 +100,20 @@ class SelfMarking(Worksheet):
         return Cell(Formula(self._sign(item), ""), "mark", highlights=(self._cross_highlight(),))
 
     def _remark(self) -> Term:
-        """The hints for the single answers, at most one for each task, unless the table has been sorted."""
-        hints = []
-        for task in TASKS:
-            if singles := [item for item in self._items_of(task) if item not in COLUMNS]:
-                hints.append(_hint(singles))
-        all_hints = "TRIM(" + '&" "&'.join(hints) + ")"
+        """The hint for the first wrong answer, unless the table has a wrong cell or has been sorted."""
+        verdict = "N([singles.first_verdict:last])"
+        is_due = f"AND([singles.first_place:last]=0,{verdict}>{_WRONG})"
+        hint = f'IF({is_due},INDEX([hints.text],{verdict}-{_RIGHT}),"")'
         rearranged = self.predictor.say("tasks.rearranged").text
-        return Formula(f"IF(SUM([marks.moved])>0,{rearranged},{all_hints})", "")
+        return Formula(f"IF(SUM([marks.moved])>0,{rearranged},{hint})", "")
 
     def _column_signs(self, item: str) -> Formula[Array]:
         return Formula(self._sign(item), self._empty_column)
 
     def _hints(self) -> Formula[Array]:
-        return Formula(_hint(COLUMNS), self._empty_column)
+        """Only the first wrong cell gets a hint. Those that follow from it can look like other mistakes."""
+        hint = f"INDEX([hints.text],[marks.first_verdict:same]-{_RIGHT})"
+        return Formula(f'IF([marks.place:same]=[singles.first_place:last],{hint},"")', self._empty_column)
 
     def _highlights(self) -> tuple[Highlight, ...]:
         return tuple(self._cross_highlight(f"{item}_sign") for item in COLUMNS)
@@ -138,8 +138,13 @@ class SelfMarking(Worksheet):
         for item in self._singles:
             if item != "best_cutoff":
                 singles += self._verdict_columns(item)
+        verdicts = [f"[{item}]" for item in self._singles]
+        first_wrong = [
+            _formula_column("first_verdict", _first_wrong(verdicts, verdicts), ""),
+            _formula_column("first_place", "MIN([marks.place])", 0),
+        ]
         page.gap()
-        page.table("singles", [*singles, *self._cutoff_verdict_columns()])
+        page.table("singles", [*singles, *self._cutoff_verdict_columns(), *first_wrong])
 
         by_score = [column for item in COLUMNS for column in self._verdict_columns(item)]
         page.gap()
@@ -151,12 +156,17 @@ class SelfMarking(Worksheet):
         return (*SINGLES, *self.problem.measures)
 
     def _order_columns(self) -> list[Column]:
-        """The answers are hidden by row, so each score has to stay in its row."""
+        """Each score has to stay in its row. A cell's place counts down one column after another."""
         scores = self.problem.scores
+        verdicts = [f"[{item}]" for item in COLUMNS]
+        places = [f"{column * len(scores)}+[row]" for column in range(len(COLUMNS))]
         moved = "IF(ISERROR([working.score:same]),1,IF([working.score:same]=[score],0,1))"
         return [
             Column("score", objects(scores), "plain working"),
             _formula_column("moved", moved, 0, len(scores)),
+            _stored_column("row", np.arange(len(scores)) + _PADDING),
+            _formula_column("place", _first_wrong(verdicts, places), "", len(scores)),
+            _formula_column("first_verdict", _first_wrong(verdicts, verdicts), "", len(scores)),
         ]
 
     def _verdict_columns(self, item: str) -> list[Column]:
@@ -174,17 +184,17 @@ class SelfMarking(Worksheet):
         mistakes = [*mistake_bounds(self.problem, item), *slip_bounds(self.problem, item)]
         # An entry that is only rounded too far may look like another mistake.
         mistakes.sort(key=lambda mistake: mistake[0] != "rounding")
-        outcomes += [(_MISTAKE_VERDICTS[name], bounds) for name, bounds in mistakes]
+        outcomes += [(_VERDICTS[name], bounds) for name, bounds in mistakes]
         # The IFs are nested from the inside out, so that the first outcome is tested first.
-        if_number = str(_WRONG)
+        if_number = str(_VERDICTS["miscount"] if item in TASKS["counts"] else _WRONG)
         if item in RATES:
-            if_number = f"IF([{item}_entry]>{_LEAST_DATE},{_MISTAKE_VERDICTS['date']},{_WRONG})"
+            if_number = f"IF([{item}_entry]>{_LEAST_DATE},{_VERDICTS['date']},{_WRONG})"
         for index, (verdict, (low, high)) in enumerate(reversed(outcomes)):
             bounds = Bounds(low // thousandths_per_unit, high // thousandths_per_unit)
             name = f"{item}_{index}"
             columns += _hidden_bounds(name, bounds, self._new_salts(cells))
             if_number = f"IF({_is_within(f'[{item}_entry]', name)},{verdict},{if_number})"
-        if_not = f'IF([{item}_entry]="",{_EMPTY},IF([{item}_entry]="t",{_MISTAKE_VERDICTS["text"]},{_WRONG}))'
+        if_not = f'IF([{item}_entry]="",{_EMPTY},IF([{item}_entry]="t",{_VERDICTS["text"]},{_WRONG}))'
         if_number = f"IF(ABS([{item}_entry])>{_LARGEST_ENTRY:G},{_WRONG},{if_number})"
         text = f"IF(ISNUMBER([{item}_entry]),{if_number},{if_not})"
         return [*columns, _formula_column(item, text, _EMPTY, cells)]
@@ -221,7 +231,7 @@ class SelfMarking(Worksheet):
         typed = _entry("best_cutoff")
         verdict = f"IF(COUNTIF([marks.found],1)>0,{_RIGHT},{_WRONG})"
         if not self.predictor.scale.grades:
-            verdict = f"IF(ISTEXT({typed}),{_MISTAKE_VERDICTS['text']},{verdict})"
+            verdict = f"IF(ISTEXT({typed}),{_VERDICTS['text']},{verdict})"
         verdict = f'IF(ISERROR({typed}),{_WRONG},IF(TRIM({typed})="",{_EMPTY},{verdict}))'
         return [
             _formula_column("best_cutoff", verdict, _EMPTY),
@@ -291,10 +301,12 @@ def _verdict(item: str) -> str:
     return f"[marks.{item}:same]" if item in COLUMNS else f"[singles.{item}:last]"
 
 
-def _hint(items: Sequence[str]) -> str:
-    """A formula for the hint to one known mistake among these items, if they show any."""
-    highest = f"MAX({','.join(_verdict(item) for item in items)})"
-    return f'IF({highest}>{_WRONG},INDEX([hints.text],{highest}-{_WRONG}),"")'
+def _first_wrong(verdicts: Sequence[str], values: Sequence[str]) -> str:
+    """A formula for the value that goes with the first verdict of a wrong entry, or else for nothing."""
+    tests = "".join(
+        f"IF({verdict}>{_RIGHT},{value}," for verdict, value in zip(verdicts, values, strict=True)
+    )
+    return tests + '""' + ")" * len(verdicts)
 
 
 def _hidden_bounds(name: str, bounds: Bounds, salts: Ints) -> list[Column]:

@@ -1,9 +1,10 @@
 """Writes a set of exercises of equal difficulty, with the keys in a folder apart."""
 
 import glob
+import secrets
 import shlex
 import signal
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Generator, Iterator, Mapping, Sequence
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import closing
 from dataclasses import replace
@@ -17,16 +18,16 @@ import numpy as np
 from roc_workbook import limits
 from roc_workbook.cases.scale import round_scores
 from roc_workbook.cases.table import Cases, Source
-from roc_workbook.errors import InputError
+from roc_workbook.errors import Choice, InputError
 from roc_workbook.homework.exercise import Exercise, exercise_of
 from roc_workbook.homework.file_names import file_stems, moodle_folder, zip_bytes
-from roc_workbook.homework.lists import csv_bytes, listed_names
+from roc_workbook.homework.lists import csv_bytes, listed
 from roc_workbook.homework.problem import MEASURES
 from roc_workbook.homework.roster import ClassList, Roster, Student, read_roster
 from roc_workbook.homework.sampling import Variant, draw_variants, made_up_pool
 from roc_workbook.layout.template import Template, load_template
 from roc_workbook.options import Homework, Options, given, refuse_beside
-from roc_workbook.output import FileSet, key_path, refuse_piped_input
+from roc_workbook.output import FileSet, free_folder, key_path, refuse_piped_input
 from roc_workbook.progress import Counting, uncounted
 from roc_workbook.reading.formats.load import FILE_OPTIONS
 from roc_workbook.stats.confusion import COUNTS
@@ -35,6 +36,13 @@ from roc_workbook.workbook.plan import Plan, plan_workbook
 
 _REFUSED_OPTIONS = ("fold", "spare_rows", "baseline_auc", "claimed_auc", "claimed_gini", "figure")
 _HANDOUT = "handout.zip"
+_FOR_MOODLE = (
+    "In Moodle, switch on the feedback types 'Feedback files' and 'Offline grading worksheet', and leave "
+    "the marking workflow off. Then give handout.zip to 'Upload feedback files in a zip'."
+)
+_FOR_GROUPS = "There is no handout.zip, since in a group assignment Moodle cannot give one student a file."
+# A fresh seed has ten digits, so that nobody can try them all.
+_FRESH_SEEDS = range(10**9, 10**10)
 # Scores with more significant digits than this are hard to compare by eye.
 _HANDY_DIGITS = 3
 # Rounding to this many also makes ties.
@@ -63,34 +71,43 @@ def write_variants(
             f"{asked} cannot go together with --one-vs-rest, --weight-column or more than one --score-column."
         )
     roster = _roster(class_list, has_input_file=pool is not None) if class_list else None
-    students = list(roster.students.values()) if roster else []
-    count = homework.variants or len(students)
-    names = _file_names(students, count)
+    names = _file_names(roster, homework)
+    students = dict(zip(names, roster.students.values(), strict=True)) if roster else {}
 
     data_files = pool.source.paths if pool else []
     output = _file_set(folder, [*data_files, options.template, homework.roster], force)
+    earlier_seed = "".join(listed(output.index, "seed")[:1])
+    homework = replace(homework, seed=_seed(homework, output, earlier_seed))
     paths = _paths(folder, names)
-    handout = folder / _HANDOUT if roster and roster.participants else None
+    # In a group assignment, Moodle would take a student's number for a group's.
+    handout = folder / _HANDOUT if roster and roster.participants and not roster.groups else None
     stale = output.refuse_unsafe([*paths, output.index, *filter(None, [handout])])
     if pool:
         refuse_piped_input([*paths, output.index, *stale], pool.source)
 
     template = load_template(options.template, options.language)
-    variants = _draw(pool, homework, count, options)
-    plans = _plans(variants, _source(pool, homework, count), options, template)
-    with closing(_exercises(plans, students or [None] * count)) as made:
-        exercises = list(counting("Writing variants", count, made))
-    contents = [content for exercise in exercises for content in (exercise.students_copy, exercise.key)]
+    # Those who were given a variant before draw first, so that a newcomer cannot take theirs.
+    earlier = {name: place for place, name in enumerate(listed(output.index, "file"))}
+    order = sorted(names, key=lambda name: earlier.get(name, len(earlier)))
+    variants = _draw(pool, homework, order, options)
+    plans = _plans(variants, _source(pool, homework, len(names)), options, template, is_named=bool(roster))
+    with closing(_exercises(plans, [students.get(name) for name in order])) as made:
+        exercises = dict(zip(order, counting("Writing variants", len(names), made), strict=True))
+    contents = [content for name in names for content in (exercises[name].students_copy, exercises[name].key)]
     files = dict(zip(paths, contents, strict=True))
-    files[output.index] = csv_bytes(_answer_rows(names, exercises, students))
+    files[output.index] = csv_bytes(_answer_rows(exercises, students, homework, template), template)
     if roster and handout:
         files[handout] = _handout(roster, names, exercises)
     output.replace(files)
 
-    aucs = [exercise.values["roc_auc"] for exercise in exercises]
-    reading_notes = [note.text for note in pool.source.notes] if pool else []
+    aucs = [exercise.values["roc_auc"] for exercise in exercises.values()]
+    notes = [note.text for note in pool.source.notes] if pool else []
+    if roster and earlier_seed not in ("", str(homework.seed)):
+        notes.append(f"This replaced other homework. To get its keys back, give --seed {earlier_seed}.")
+    if roster and roster.participants:
+        notes.append(_FOR_MOODLE if handout else _FOR_GROUPS)
     return {
-        "variants": count,
+        "variants": len(names),
         "cases": homework.cases,
         "seed": homework.seed,
         "lowest_auc": min(aucs),
@@ -98,8 +115,26 @@ def write_variants(
         "students": str(folder / "students"),
         "keys": str(folder / "keys"),
         "handout": str(handout) if handout else None,
-        "notes": [*reading_notes, *template.notes, *_advice(variants, exercises)],
+        "notes": [*notes, *template.notes, *_advice(variants, list(exercises.values()))],
     }
+
+
+def _seed(homework: Homework, output: FileSet, earlier_seed: str) -> int:
+    """Anyone who knows the seed can make the keys, so homework for marks gets a secret one."""
+    if homework.seed is not None or not homework.roster:
+        return homework.seed or 0
+    if earlier_seed.isdecimal() and not output.force:
+        keep = {"seed": int(earlier_seed), "force": True}
+        free = free_folder(output.folder)
+        raise InputError(
+            f"Homework already exists in {output.folder}. To keep each student's variant, add "
+            f"--seed {earlier_seed} --force. For new homework, choose a free name with -o.",
+            [
+                Choice("Keep each student's variant", keep),
+                Choice(f"Write new ones to {free}", {"output": free}),
+            ],
+        )
+    return secrets.choice(_FRESH_SEEDS)
 
 
 def _roster(class_list: ClassList, has_input_file: bool) -> Roster:
@@ -114,22 +149,22 @@ def _roster(class_list: ClassList, has_input_file: bool) -> Roster:
         raise InputError(f"{error} Or save the class list alone, as CSV with a header.", choices) from None
 
 
-def _handout(roster: Roster, names: Sequence[str], exercises: Sequence[Exercise]) -> bytes:
+def _handout(roster: Roster, names: Sequence[str], exercises: Mapping[str, Exercise]) -> bytes:
     """The zip by which Moodle gives each student their own file."""
-    folders = [
-        moodle_folder(student.name, roster.participants[line]) for line, student in roster.students.items()
-    ]
-    copies = [exercise.students_copy for exercise in exercises]
-    return zip_bytes(
-        {f"{folder}/{name}": copy for folder, name, copy in zip(folders, names, copies, strict=True)}
-    )
+    files = {}
+    for name, (line, student) in zip(names, roster.students.items(), strict=True):
+        files[f"{moodle_folder(student.name, roster.participants[line])}/{name}"] = exercises[
+            name
+        ].students_copy
+    return zip_bytes(files)
 
 
-def _file_names(students: Sequence[Student], count: int) -> list[str]:
-    if students:
-        return [f"{stem}.xlsx" for stem in file_stems(student.id or student.name for student in students)]
-    digits = max(2, len(str(count)))
-    return [f"variant-{number:0{digits}}.xlsx" for number in range(1, count + 1)]
+def _file_names(roster: Roster | None, homework: Homework) -> list[str]:
+    if roster:
+        stems = file_stems(student.id or student.name for student in roster.students.values())
+        return [f"{stem}.xlsx" for stem in stems]
+    count = homework.variants or 0
+    return [f"variant-{number:0{max(2, len(str(count)))}}.xlsx" for number in range(1, count + 1)]
 
 
 def _paths(folder: Path, names: Sequence[str]) -> list[Path]:
@@ -139,18 +174,18 @@ def _paths(folder: Path, names: Sequence[str]) -> list[Path]:
 
 def _file_set(folder: Path, input_files: Sequence[str | Path | None], force: bool) -> FileSet:
     index = folder / "keys" / "answers.csv"
-    earlier = listed_names(index, "file")
+    earlier = listed(index, "file")
     patterns = ["students/variant-*[0-9].xlsx", "keys/*-key.xlsx"]
     patterns += [f"students/{glob.escape(name)}" for name in earlier]
-    listed = _paths(folder, earlier)
+    written = _paths(folder, earlier)
     if earlier:
         # An earlier handout must not stay beside newer keys.
         patterns.append(_HANDOUT)
-        listed.append(folder / _HANDOUT)
-    return FileSet(folder, patterns, index, listed, input_files, force)
+        written.append(folder / _HANDOUT)
+    return FileSet(folder, patterns, index, written, input_files, force)
 
 
-def _draw(pool: Cases | None, homework: Homework, count: int, options: Options) -> list[Variant]:
+def _draw(pool: Cases | None, homework: Homework, names: Sequence[str], options: Options) -> list[Variant]:
     """The variants. The direction, rounding and threshold decide their difficulty, so they apply first."""
     rng = np.random.default_rng(homework.seed)
     table = pool.tables[0] if pool else made_up_pool(homework.cases, rng, options.directions == ["lower"])
@@ -161,7 +196,9 @@ def _draw(pool: Cases | None, homework: Homework, count: int, options: Options) 
     threshold = None if typed is None else inputs.given_threshold(table.scale, table.scores, typed).level
     # A variant need not hold every cutoff of the table that it was drawn from.
     table = replace(table, scale=replace(table.scale, cutoff_sign=""))
-    return list(draw_variants(table, count, homework.cases, threshold, rng))
+    # A variant hangs on its file's name, and not on the student's place in the list.
+    own_rngs = (np.random.default_rng([homework.seed or 0, *name.casefold().encode()]) for name in names)
+    return list(draw_variants(table, homework.cases, threshold, rng, own_rngs))
 
 
 def _source(pool: Cases | None, homework: Homework, count: int) -> Source:
@@ -183,11 +220,14 @@ def _source(pool: Cases | None, homework: Homework, count: int) -> Source:
     )
 
 
-def _plans(variants: Sequence[Variant], source: Source, options: Options, template: Template) -> list[Plan]:
+def _plans(
+    variants: Sequence[Variant], source: Source, options: Options, template: Template, is_named: bool
+) -> list[Plan]:
     shared_title = template.word("tasks.title") if options.title is None else options.title
     plans = []
     for number, (table, threshold) in enumerate(variants, 1):
-        title = template.word("variants.title", title=shared_title, number=number)
+        numbered = template.word("variants.title", title=shared_title, number=number)
+        title = shared_title if is_named else numbered
         own_options = replace(options, exercise=True, title=title, threshold=table.scale.show(threshold))
         plans.append(plan_workbook(Cases((table,), source), own_options, template))
     return plans
@@ -218,23 +258,26 @@ def _exercises(plans: Sequence[Plan], students: Sequence[Student | None]) -> Gen
 
 
 def _answer_rows(
-    names: Sequence[str], exercises: Sequence[Exercise], students: Sequence[Student]
+    exercises: Mapping[str, Exercise], students: Mapping[str, Student], homework: Homework, template: Template
 ) -> list[list[object]]:
     """The header and the rows of answers.csv."""
     rows = []
-    for index, exercise in enumerate(exercises):
-        row = {"variant": index + 1, "file": names[index]}
+    for number, (file, exercise) in enumerate(exercises.items(), 1):
+        row = {"variant": number, "file": file}
         for name in ("roc_auc", "threshold", *COUNTS, "best_cutoff", "youden_j"):
             row[name] = exercise.values[name]
         best = list(compress(exercise.problem.scores, exercise.problem.best_rows))
-        row["accepted_cutoffs"] = best[0] if len(best) == 1 else " or ".join(map(str, best))
+        row["accepted_cutoffs"] = (
+            best[0]
+            if len(best) == 1
+            else f" {template.word('feedback.or')} ".join(map(template.number, best))
+        )
         row["pairs_won"] = exercise.values["pairs_won"]
         row["pairs_tied"] = exercise.values["pairs_tied"]
         row |= {name: exercise.values[name] for name in MEASURES}
         if students:
-            row["student"] = students[index].name
-            row["id"] = students[index].id
-        rows.append(row)
+            row |= {"student": students[file].name, "id": students[file].id}
+        rows.append(row | {"seed": homework.seed})
     return [list(rows[0]), *(list(row.values()) for row in rows)]
 
 

@@ -50,9 +50,7 @@ def homework_layout() -> Tag:
         tags.div(
             parts.select("homework", "language", "Language of the homework", parts.LANGUAGES),
             parts.text_box("homework", "cases", "Cases in each exercise", value=str(Homework.cases), **cases),
-            parts.text_box(
-                "homework", "seed", "Seed: another gives another set", value="0", type="number", min="0"
-            ),
+            parts.text_box("homework", "seed", "Seed, to make a set again", type="number", min="0"),
             class_="pairs",
         ),
         parts.button("homework", "start", "Make the homework", style="primary"),
@@ -149,6 +147,8 @@ def serve(input: Inputs, session: Session, visitor: Visitor) -> None:
             handing_out.clear()
             # Anything but a whole number is passed on as it is, and gets the command's message.
             settings[name] = int(value) if value.isdecimal() else value
+            if name == "seed" and not value:
+                del settings[name]
 
     reactive.effect(reactive.event(input.class_list)(handing_out.clear))
     for slot in ("returned", "keys", "marks_list"):
@@ -157,7 +157,10 @@ def serve(input: Inputs, session: Session, visitor: Visitor) -> None:
     @render.ui
     def homework_made() -> TagChild:
         return handing_out.shown(
-            lambda values: tags.p(f"{values['variants']} exercises of {values['cases']} cases.")
+            lambda values: tags.p(
+                f"{values['variants']} exercises of {values['cases']} cases. Their seed is {values['seed']}: "
+                "keep it secret, and give it above to add a student."
+            )
         )
 
     @reactive.effect
@@ -189,11 +192,14 @@ def _marks(values: Any) -> Tag:
         [
             row["student"],
             f"{row['points']} of {row['out_of']}" if row["variant"] else "not marked",
+            "yes" if row["counts"] else tags.b("no"),
             ", ".join(Template().word(f"mistakes.{name}.name") for name in row["mistakes"]),
             tags.b(in_words(row["flags"])),
             row["file"],
         ]
         for row in values["submissions"]
     ]
-    rows += [[name, "", "", tags.b(in_words(["missing"])), ""] for name in values["missing"]]
-    return parts.table(["Student", "Points", "Mistakes", "Flags", "File"], rows, "Marks", id="marks")
+    rows += [[name, "", "", "", tags.b(in_words(["missing"])), ""] for name in values["missing"]]
+    return parts.table(
+        ["Student", "Points", "Counts?", "Mistakes", "Flags", "File"], rows, "Marks", id="marks"
+    )
