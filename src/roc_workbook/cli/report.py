@@ -190,10 +190,11 @@ def variants_text(values: Mapping[str, Any]) -> str:
 
 def marks_text(values: Mapping[str, Any]) -> str:
     files = values["submissions"]
-    marked = [file for file in files if file["variant"]]
-    summary = f"{len(marked)} of {len(files)} files"
+    # A group's file is listed once for each member.
+    marked = {file["file"]: bool(file["variant"]) for file in files}
+    summary = f"{sum(marked.values())} of {len(marked)} files"
     if counted := [file["points"] / file["out_of"] for file in files if file["counts"]]:
-        summary += f"; {len(counted)} count, with {sum(counted) / len(counted):.0%} of the points on average"
+        summary += f". Students with a mark: {len(counted)}, averaging {sum(counted) / len(counted):.0%}."
     lines = [("Marked", summary)]
     for file in files:
         if file["flags"]:

@@ -31,6 +31,8 @@ def feedback_text(submission: Submission, grade: Grade | None, template: Templat
 def _points(submission: Submission, marks: Marks, grade: Grade | None, template: Template) -> Iterator[str]:
     word, number = template.word, template.number
     if not submission.counts:
+        if {"key", "other_variant"}.intersection(submission.flags):
+            yield word("feedback.not_own")
         yield word("feedback.undecided")
         return
     for task, items in TASKS.items():
