@@ -17,9 +17,7 @@ STAGES = """
 import json, sys, time
 from itertools import pairwise
 marks = [("Starting", time.perf_counter())]
-from roc_workbook import limits, read_cases
-from roc_workbook.build import deliver
-from roc_workbook.options import Options
+from roc_workbook import jobs, limits
 from roc_workbook.xlsx.engine import Calculation
 
 def mark(stage):
@@ -34,8 +32,9 @@ def calculate(self, real=Calculation.calculate):
 Calculation.__init__, Calculation.calculate = load, calculate
 # The stages of two halves would overlap.
 limits.WHOLE_PROOF_ROWS = limits.SHEET_ROWS
-mark("Reading")
-deliver(read_cases(sys.argv[1]), sys.argv[2], Options(), True, progress=mark)
+reporter = jobs.Reporter()
+reporter.stage = mark
+jobs.make({"file": jobs.InputFile(sys.argv[1]), "output": sys.argv[2], "force": True}, reporter)
 names = {"Writing formulas": "Charts and styles", "Checking every formula": "The engine's copy"}
 print(json.dumps({names.get(stage, stage): end - start for (stage, start), (_, end) in pairwise(marks)}))
 """

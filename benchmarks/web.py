@@ -46,7 +46,7 @@ def measure(page: Page, other: Page, count: int, folder: Path) -> dict[str, obje
     )
 
     def read() -> None:
-        page.set_input_files("#data-file", data)
+        page.set_input_files("#file-file", data)
         page.locator("#preview").get_by_text(f"score{count}").wait_for()
 
     figures = {

@@ -11,7 +11,7 @@ from pathlib import Path
 from playwright.sync_api import sync_playwright
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
-WEB = Path(sys.executable).with_name("make-workbook-web")
+WEB = os.environ.get("ROC_WORKBOOK_WEB") or Path(sys.executable).with_name("make-workbook-web")
 LAPTOP = {"width": 1366, "height": 768}
 
 

@@ -5,6 +5,8 @@ import pytest
 from hypothesis import HealthCheck, settings
 from support import BASIC, make
 
+from roc_workbook.messages import Message
+
 # The tests already use every core.
 os.environ.update(RAYON_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
 
@@ -32,8 +34,9 @@ def pytest_collection_finish():
 
 
 @pytest.fixture(autouse=True)
-def _in_own_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+def _no_message_in_an_f_string(monkeypatch):
+    """It would lose its options there, and reach Python and the page in the command's spelling."""
+    monkeypatch.setattr(Message, "__format__", None, raising=False)
 
 
 @pytest.fixture

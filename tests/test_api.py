@@ -1,5 +1,8 @@
 """The Python interface: what it takes as labels, scores and options, and how it refuses the rest."""
 
+import inspect
+import re
+
 import numpy as np
 import pandas as pd
 import polars as pl
@@ -7,9 +10,25 @@ import pytest
 from sklearn.linear_model import LogisticRegression
 from support import SAMPLES, WINE, make
 
-from roc_workbook import InputError, check_workbook, make_workbook, read_cases, write_workbook
-from roc_workbook.options import Options, ReadOptions, as_typed
-from roc_workbook.reading.lists import read_sequences
+from roc_workbook import (
+    InputError,
+    check_workbook,
+    make_homework,
+    make_workbook,
+    mark_homework,
+    read_cases,
+    write_workbook,
+)
+from roc_workbook.options import (
+    ALL_OPTIONS,
+    FILE_OPTIONS,
+    Options,
+    ReadOptions,
+    RosterOptions,
+    as_typed,
+    names_of,
+)
+from roc_workbook.reading.lists import OPTIONS_FOR_LISTS, read_sequences
 
 LABELS = [1, 0, 1, 0]
 SCORES = [0.9, 0.7, 0.6, 0.1]
@@ -131,3 +150,22 @@ def test_options_are_given_once_or_for_each_column():
     )
     assert (Options().directions, Options(lower_is_positive=True).directions) == ([], ["lower"])
     assert (Options().thresholds, Options(threshold=0).thresholds) == ([], [0])
+
+
+def test_an_editor_can_complete_every_option_and_help_describes_it():
+    writing = {*names_of(Options), "force"}
+    for function, options in (
+        (make_workbook, writing | OPTIONS_FOR_LISTS),
+        (read_cases, set(names_of(ReadOptions))),
+        (write_workbook, writing),
+        (make_homework, {"seed", "cases", "name_column", "student_id_column", "language", *FILE_OPTIONS}),
+        (mark_homework, {*names_of(RosterOptions), *FILE_OPTIONS, "template", "paper", "language"}),
+    ):
+        parameters = inspect.signature(function).parameters
+        assert options <= parameters.keys()
+        assert all(parameter.kind != parameter.VAR_KEYWORD for parameter in parameters.values())
+        assert [name for name in options if parameters[name].default != ALL_OPTIONS[name].default] == []
+        assert [
+            name for name in parameters if not re.search(rf"^([\w, ]*, )?{name}\b", function.__doc__, re.M)
+        ] == []
+        assert not re.search("--[a-z]", function.__doc__)

@@ -11,24 +11,20 @@ LAYERS = [
     *(
         "version",
         "limits",
+        "messages",
         "errors",
-        "arrays",
-        "text",
-        "progress",
+        "common.arrays",
+        "common.text",
+        "common.progress",
         "options",
-        "keywords",
-        "questions",
-        "examples",
-        "plot",
-        "result",
     ),
-    *("cases", "output", "reading", "stats", "layout", "xlsx", "record", "check"),
-    *("workbook", "workbook.helpers", "workbook.sheets", "workbook.book", "workbook.plotting"),
-    *("homework", "build", "api", "cli", "web"),
+    *("figure.plot", "cases", "common.output", "reading", "stats", "layout", "xlsx", "record", "check"),
+    *("workbook", "workbook.helpers", "workbook.sheets", "workbook.book", "figure.contents"),
+    *("homework", "homework.platforms", "homework.making", "homework.marking", "jobs", "api", "cli", "web"),
 ]
 # What a layer must not know, although it comes earlier.
 STRANGERS = {
-    "stats": {"reading", "options", "output"},
+    "stats": {"reading", "options", "common.output"},
     "layout": {"cases", "reading", "stats", "options"},
     "xlsx": {"cases", "reading", "stats", "options"},
     "workbook": {"check"},
@@ -70,6 +66,21 @@ def test_imports_run_one_way():
     assert [
         (module, other) for module in graph for other in graph[module] if not may_import(module, other)
     ] == []
+
+
+def test_the_page_gets_all_its_work_done_by_the_package_of_jobs():
+    graph = import_graph()
+    imported = {other for module in graph if module.startswith("web.") for other in graph[module]}
+    words_and_sizes = {
+        "version",
+        "limits",
+        "messages",
+        "options",
+        "common.text",
+        "common.arrays",
+        "cli.streams",
+    }
+    assert {module for module in imported if not module.startswith("web.")} <= words_and_sizes
 
 
 def test_the_machinery_may_not_import_a_sheet():

@@ -8,9 +8,6 @@ from roc_workbook.version import VERSION
 
 if TYPE_CHECKING:
     from roc_workbook.api import (
-        Cases,
-        CheckReport,
-        Result,
         check_workbook,
         make_homework,
         make_workbook,
@@ -18,6 +15,7 @@ if TYPE_CHECKING:
         read_cases,
         write_workbook,
     )
+    from roc_workbook.jobs import Cases, CheckReport, Result
 
 __version__ = VERSION
 __all__ = [

@@ -1,48 +1,32 @@
-"""The Python interface. Each keyword option is the command's option of the same name."""
+"""The Python interface. Each function turns its arguments into a request, and a refusal into an exception."""
 
 import os
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
-from functools import partial
+from functools import wraps
+from inspect import cleandoc, signature
 from pathlib import Path
-from typing import Any, TypeAlias, TypeVar
+from typing import Any, ParamSpec, TypeVar
 
-from roc_workbook.build import deliver
-from roc_workbook.cases.table import Cases
-from roc_workbook.check.report import CheckReport
-from roc_workbook.check.run import check_saved
-from roc_workbook.errors import InputError, nearest_hint, quoted, system_failure
-from roc_workbook.homework.marking import write_marks
-from roc_workbook.homework.roster import ClassList
-from roc_workbook.homework.variants import write_variants
-from roc_workbook.keywords import with_keywords
-from roc_workbook.options import Homework, Options, ReadOptions, RosterOptions, names_of, refuse_wrong_type
-from roc_workbook.questions import open_choices
+from roc_workbook import jobs
+from roc_workbook.errors import CheckError, InputError, nearest_hint
+from roc_workbook.jobs import Cases, CheckReport, Result
+from roc_workbook.messages import Message, Option, Text, quoted, worded
+from roc_workbook.options import (
+    ALL_OPTIONS,
+    ReadOptions,
+    about_option,
+    is_switch,
+    names_of,
+    refuse_wrong_type,
+)
 from roc_workbook.reading.formats.frames import is_frame
-from roc_workbook.reading.formats.load import FILE_OPTIONS
-from roc_workbook.reading.lists import OPTIONS_FOR_LISTS, read_sequences
-from roc_workbook.reading.reader import Reader
-from roc_workbook.result import Result
 
-__all__ = [
-    "Cases",
-    "CheckReport",
-    "Result",
-    "check_workbook",
-    "make_homework",
-    "make_workbook",
-    "mark_homework",
-    "read_cases",
-    "write_workbook",
-]
-
-_Kind = TypeVar("_Kind", Options, ReadOptions)
-# Turns the options that a message names into keywords.
-_Respell: TypeAlias = Callable[[str], str]
-_FOR_CLASS_LIST = [*FILE_OPTIONS, *names_of(RosterOptions)]
-_WRITING = [*names_of(Options), "force"]
-# The argument that make_workbook takes in place of each column of a file.
+_Outcome = TypeVar("_Outcome")
+_Arguments = ParamSpec("_Arguments")
+# The arguments that stand for some of the command's options.
+_ARGUMENTS = {"output": "path", "mark": "returned", "check": "check_workbook"}
+# Those that make_workbook takes in place of each column of a file.
 _IN_PLACE_OF = {
     "label_column": "labels",
     "score_column": "scores",
@@ -54,6 +38,45 @@ _IN_PLACE_OF = {
 }
 
 
+def _in_keywords(text: Text, renamed: Mapping[str, str] | None = None) -> str:
+    """A message as Python's callers need it.
+
+    >>> _in_keywords(Message("Give {decimal:comma}, {positive} or {force}."))
+    "Give decimal='comma', `positive` or force=True."
+    """
+
+    def spell(option: Option) -> str:
+        name = {**_ARGUMENTS, **(renamed or {})}.get(option.name, option.name)
+        value = True if is_switch(option.name) else option.value
+        return f"`{name}`" if value is None else f"{name}={value!r}"
+
+    return worded(text, spell)
+
+
+def _with_options(function: Callable[_Arguments, _Outcome]) -> Callable[_Arguments, _Outcome]:
+    """Describes each option in the docstring, as its declaration does, and refuses an unknown keyword."""
+    known = signature(function).parameters
+    text = cleandoc(function.__doc__ or "")
+    described = [
+        f"{name}\n    {_in_keywords(Message(about_option(ALL_OPTIONS[name]).help))}\n"
+        for name in known
+        if name in ALL_OPTIONS and f"\n{name} :" not in text
+    ]
+    function.__doc__ = text.replace("\n\nReturns\n", f"\n{''.join(described)}\nReturns\n")
+
+    @wraps(function)
+    def checked(*arguments: _Arguments.args, **keywords: _Arguments.kwargs) -> _Outcome:
+        for name in keywords.keys() - known.keys():
+            hint = nearest_hint(name, known)
+            if _IN_PLACE_OF.get(name) in known:
+                hint = f" Pass the values as `{_IN_PLACE_OF[name]}`, or use read_cases."
+            raise InputError(f"There is no option {quoted(name)} here.{hint}")
+        return function(*arguments, **keywords)
+
+    return checked
+
+
+@_with_options
 def make_workbook(
     labels: object,
     scores: object,
@@ -65,73 +88,265 @@ def make_workbook(
     groups: object = None,
     clusters: object = None,
     force: bool = False,
-    **options: Any,
+    positive: object = None,
+    score_order: str | Sequence[str] | None = None,
+    drop_missing: bool = False,
+    decimal: str | None = None,
+    one_vs_rest: bool = False,
+    as_is: bool = False,
+    cluster_case: str | None = None,
+    lower_is_positive: bool = False,
+    direction: str | Sequence[str] | None = None,
+    threshold: float | str | Sequence[float | str] | None = None,
+    title: str | None = None,
+    confidence: float | str = 0.95,
+    simple: bool | None = None,
+    lesson: bool = False,
+    exercise: bool = False,
+    spare_rows: int | None = None,
+    curves: bool = False,
+    bands: bool = False,
+    max_fpr: float | str | None = None,
+    baseline_auc: float | str | None = None,
+    claimed_auc: float | str | None = None,
+    claimed_gini: float | str | None = None,
+    fold: bool = False,
+    round_scores: int | None = None,
+    language: str | None = None,
+    template: str | Path | None = None,
+    figure: str | Path | None = None,
+    paper: str = "a4",
 ) -> Result:
     """Write a checked workbook from lists, arrays or Series.
 
-    To compare models, give `scores` as a mapping or DataFrame of them. What `predict_proba` gives is
-    one model, alone or in a mapping. Raises InputError for bad input.
+    Parameters
+    ----------
+    labels : array-like of shape (n_cases,)
+        Each case's true class.
+    scores : array-like of shape (n_cases,), mapping or DataFrame
+        Each case's score, or what `predict_proba` gives. A mapping or DataFrame compares several models.
+    path : str or Path
+        Where to write. It ends in .xlsx.
+    ids, counts, sample_weight, groups, clusters : array-like of shape (n_cases,), optional
+        Each row's identifier, number of cases, weight, group (such as a year) and cluster (a patient).
+
+    Returns
+    -------
+    Result
+        Each result is an attribute, under the name that it has in the workbook.
+
+    Raises
+    ------
+    InputError
+        For bad input. Its `choices` are options that would settle the matter.
+
+    Examples
+    --------
+    Of the four pairs of a positive and a negative, the positive scores higher in three.
+
+    >>> make_workbook([1, 0, 1, 0], [0.9, 0.7, 0.6, 0.1], "roc.xlsx").roc_auc
+    0.75
     """
-    for keyword in options:
-        if keyword in _IN_PLACE_OF:
-            raise InputError(
-                f"`{keyword}` is for read_cases. Here, pass the values as `{_IN_PLACE_OF[keyword]}`."
-            )
-    keywords = [*OPTIONS_FOR_LISTS, *_WRITING]
-    with (
-        _questions(options, keywords),
-        _python_messages([path, options.get("template"), options.get("figure")], _IN_PLACE_OF) as respell,
-    ):
-        reading = _pop_all(options, names_of(ReadOptions))
-        writing = _declared(Options, options)
-        extras = {"id": ids, "count": counts, "weight": sample_weight, "group": groups, "cluster": clusters}
-        cases = read_sequences(labels, scores, extras, _declared(ReadOptions, reading))
-        return _write(cases, path, writing, force, respell)
+    options = _options_among(locals(), besides=["labels", "scores"])
+    extras = {"id": ids, "count": counts, "weight": sample_weight, "group": groups, "cluster": clusters}
+    request = options | {"sequences": jobs.Sequences(labels, scores, extras), "output": _path(path)}
+    return _with_notes(_run(jobs.make, request, renamed=_IN_PLACE_OF), _IN_PLACE_OF)
 
 
-def read_cases(path: object, **options: Any) -> Cases:
-    """Read a file as the command does, or a pandas, polars or Arrow table in the same way."""
-    with _questions(options, names_of(ReadOptions)), _python_messages([path, options.get("join")]):
-        reading = _declared(ReadOptions, options)
-        if reading.join is not None and not is_frame(reading.join):
-            reading = replace(reading, join=_path(reading.join, "join"))
-        return Reader(path if is_frame(path) else _path(path)).read(reading)
+@_with_options
+def read_cases(
+    path: object,
+    *,
+    label_column: str | None = None,
+    score_column: str | Sequence[str] | None = None,
+    positive: object = None,
+    where: str | Sequence[str] | None = None,
+    id_column: str | None = None,
+    join: object = None,
+    cluster_column: str | None = None,
+    count_column: str | None = None,
+    weight_column: str | None = None,
+    positives_column: str | None = None,
+    negatives_column: str | None = None,
+    total_column: str | None = None,
+    layout: str | None = None,
+    predicted_column: str | None = None,
+    group_column: str | None = None,
+    score_order: str | Sequence[str] | None = None,
+    one_vs_rest: bool = False,
+    drop_missing: bool = False,
+    as_is: bool = False,
+    sheet: str | None = None,
+    encoding: str | None = None,
+    delimiter: str | None = None,
+    decimal: str | None = None,
+    cluster_case: str | None = None,
+    header_line: int | None = None,
+    lines: str | None = None,
+) -> Cases:
+    """Read labels and scores from a file, as the command does, or from a table.
+
+    Parameters
+    ----------
+    path : str, Path, or a pandas, polars or Arrow table
+        CSV or other text, a workbook, JSON, Parquet, SPSS, Stata or SAS.
+
+    Returns
+    -------
+    Cases
+        For `write_workbook` or `make_homework`.
+
+    Examples
+    --------
+    >>> from pathlib import Path
+    >>> _ = Path("tests.csv").write_text("status,crp\\nill,40\\nwell,30\\nill,20\\nwell,10")
+    >>> write_workbook(read_cases("tests.csv", positive="ill"), "roc.xlsx").roc_auc
+    0.75
+    """
+    request = _options_among(locals())
+    if join is not None and not is_frame(join):
+        request["join"] = _path(join, "join")
+    request["file"] = jobs.InputFile(path if is_frame(path) else _path(path))
+    return _run(jobs.read, request, lacking=ALL_OPTIONS.keys() - names_of(ReadOptions))
 
 
-def write_workbook(cases: Cases, path: str | Path, *, force: bool = False, **options: Any) -> Result:
-    """Write a checked workbook from what `read_cases` gave."""
-    if not isinstance(cases, Cases):
-        raise InputError(f"`cases` must be what read_cases gave, not {type(cases).__name__}.")
-    paths = [path, *cases.source.paths, options.get("template"), options.get("figure")]
-    with _questions(options, _WRITING), _python_messages(paths) as respell:
-        return _write(cases, path, _declared(Options, options), force, respell)
+@_with_options
+def write_workbook(
+    cases: Cases,
+    path: str | Path,
+    *,
+    force: bool = False,
+    lower_is_positive: bool = False,
+    direction: str | Sequence[str] | None = None,
+    threshold: float | str | Sequence[float | str] | None = None,
+    title: str | None = None,
+    confidence: float | str = 0.95,
+    simple: bool | None = None,
+    lesson: bool = False,
+    exercise: bool = False,
+    spare_rows: int | None = None,
+    curves: bool = False,
+    bands: bool = False,
+    max_fpr: float | str | None = None,
+    baseline_auc: float | str | None = None,
+    claimed_auc: float | str | None = None,
+    claimed_gini: float | str | None = None,
+    fold: bool = False,
+    round_scores: int | None = None,
+    language: str | None = None,
+    template: str | Path | None = None,
+    figure: str | Path | None = None,
+    paper: str = "a4",
+) -> Result:
+    """Write a checked workbook from what `read_cases` gave.
+
+    Parameters
+    ----------
+    cases : Cases
+        From `read_cases`.
+    path : str or Path
+        Where to write. It ends in .xlsx.
+
+    Returns
+    -------
+    Result
+        Each result is an attribute, under the name that it has in the workbook.
+
+    Examples
+    --------
+    >>> from pathlib import Path
+    >>> _ = Path("tests.csv").write_text("label,score\\n1,40\\n0,30\\n1,20\\n0,10")
+    >>> write_workbook(read_cases("tests.csv"), "roc.xlsx", threshold=20).true_positives
+    2
+    """
+    request = _options_among(locals(), besides=["cases"]) | {
+        "data": _read(cases, "cases"),
+        "output": _path(path),
+    }
+    return _with_notes(_run(jobs.make, request))
 
 
 def check_workbook(path: str | Path) -> CheckReport:
-    """Recalculate a workbook of ours and compare it with Python. The file is not changed."""
-    with _python_messages([path]):
-        return check_saved(_path(path))
+    """Recalculate a workbook of ours, and compare it with Python.
 
+    Parameters
+    ----------
+    path : str or Path
+        The workbook, which may have been edited. It is not changed.
 
-def make_homework(
-    roster: str | Path, path: str | Path, *, data: Cases | None = None, force: bool = False, **options: Any
-) -> dict[str, Any]:
-    """Write a variant for each student of a class list, and the keys, into a folder.
+    Returns
+    -------
+    CheckReport
+        It is `sound` unless it has `findings`, such as a formula that was typed over.
 
-    The variants are drawn from `data`, which `read_cases` gave, or else made up. Gives what --json prints.
+    Examples
+    --------
+    >>> check_workbook(make_workbook([1, 0, 1, 0], [4, 3, 2, 1], "roc.xlsx").path).sound
+    True
     """
-    if not isinstance(data, Cases | None):
-        raise InputError(f"`data` must be what read_cases gave, not {type(data).__name__}.")
-    keywords = [*_FOR_CLASS_LIST, *_WRITING]
-    with _questions(options, keywords), _python_messages([roster, path, options.get("template")]) as respell:
-        refuse_wrong_type("force", force, [bool])
-        homework = Homework(roster=_path(roster), **_pop_all(options, ["seed", "cases"]))
-        class_list = _class_list(roster, options)
-        folder = Path(_path(path))
-        values = write_variants(data, homework, folder, _declared(Options, options), force, class_list)
-        return values | {"notes": [respell(note) for note in values["notes"]]}
+    return _run(jobs.check, {"check": _path(path)})
 
 
+@_with_options
+def make_homework(
+    roster: str | Path,
+    path: str | Path,
+    *,
+    data: Cases | None = None,
+    force: bool = False,
+    seed: int | None = None,
+    cases: int = 20,
+    name_column: str | Sequence[str] | None = None,
+    student_id_column: str | None = None,
+    sheet: str | None = None,
+    encoding: str | None = None,
+    delimiter: str | None = None,
+    header_line: int | None = None,
+    lower_is_positive: bool = False,
+    direction: str | Sequence[str] | None = None,
+    threshold: float | str | Sequence[float | str] | None = None,
+    title: str | None = None,
+    confidence: float | str = 0.95,
+    simple: bool | None = None,
+    lesson: bool = False,
+    exercise: bool = False,
+    curves: bool = False,
+    bands: bool = False,
+    max_fpr: float | str | None = None,
+    round_scores: int | None = None,
+    language: str | None = None,
+    template: str | Path | None = None,
+    paper: str = "a4",
+) -> dict[str, Any]:
+    """Write a variant of an exercise for each student of a class list, and the keys.
+
+    Parameters
+    ----------
+    roster : str or Path
+        The class list, such as a learning platform's export.
+    path : str or Path
+        The folder to write to.
+    data : Cases, optional
+        What `read_cases` gave, to draw the variants from. Otherwise they are made up.
+
+    Returns
+    -------
+    dict
+        The keys are those of the command's JSON, such as `seed`, `students` and `keys`.
+
+    Examples
+    --------
+    >>> from pathlib import Path
+    >>> _ = Path("class.csv").write_text("Name\\nStudent A\\nStudent B")
+    >>> make_homework("class.csv", "homework")["variants"]
+    2
+    """
+    request = _options_among(locals()) | {"roster": _path(roster, "roster"), "output": _path(path)}
+    values = _run(jobs.homework, request if data is None else request | {"data": _read(data, "data")})
+    return values | {"notes": list(map(_in_keywords, values["notes"]))}
+
+
+@_with_options
 def mark_homework(
     returned: str | Path,
     keys: str | Path,
@@ -139,61 +354,85 @@ def mark_homework(
     *,
     force: bool = False,
     roster: str | Path | None = None,
-    **options: Any,
+    name_column: str | Sequence[str] | None = None,
+    student_id_column: str | None = None,
+    points_column: str | None = None,
+    sheet: str | None = None,
+    encoding: str | None = None,
+    delimiter: str | None = None,
+    header_line: int | None = None,
+    template: str | Path | None = None,
+    paper: str = "a4",
+    language: str | None = None,
 ) -> dict[str, Any]:
-    """Mark a folder or zip of returned files, and write the marks into a folder. Gives what --json prints."""
-    paths = [returned, keys, path, roster, options.get("template")]
-    with _questions(options, [*_FOR_CLASS_LIST, "force"]), _python_messages(paths):
-        refuse_wrong_type("force", force, [bool])
-        class_list = None if roster is None else _class_list(roster, options)
-        looks = Options(**_pop_all(options, ["template", "paper", "language"]))
-        if options:
-            remedy = " It goes with `roster`." if options.keys() <= set(_FOR_CLASS_LIST) else ""
-            raise InputError(f"There is no option {quoted(next(iter(options)))} here.{remedy}")
-        return write_marks(
-            Path(_path(returned)), Path(_path(keys)), Path(_path(path)), looks, force, class_list
-        )
+    """Mark the files that students handed in, and write a gradebook and their feedback.
 
+    Parameters
+    ----------
+    returned : str or Path
+        A folder, a zip or one file.
+    keys : str or Path
+        The folder or zip of the keys, or one key.
+    path : str or Path
+        The folder to write to.
+    roster : str or Path, optional
+        The platform's list, to get it back with the points.
 
-def _class_list(path: object, options: dict[str, Any]) -> ClassList:
-    """Takes the options that are about the class list out of `options`."""
-    reading = ReadOptions(**_pop_all(options, FILE_OPTIONS))
-    return ClassList(_path(path), reading, RosterOptions(**_pop_all(options, names_of(RosterOptions))))
+    Returns
+    -------
+    dict
+        The keys are those of the command's JSON, such as `submissions` and `missing`.
 
-
-def _write(cases: Cases, path: object, options: Options, force: bool, respell: _Respell) -> Result:
-    refuse_wrong_type("force", force, [bool])
-    result = deliver(cases, _path(path), options, force)
-    notes = [respell(note) for note in result.notes]
-    return replace(result, values={**result.values, "notes": notes})
-
-
-@contextmanager
-def _questions(given: Mapping[str, Any], keywords: Collection[str]) -> Iterator[None]:
-    """Leaves each refusal in the block with the choices that the function has `keywords` for."""
-    given = dict(given)  # The block takes options out of the original.
-    try:
-        yield
-    except InputError as error:
-        error.choices = open_choices(error.choices, given, keywords)
-        raise
-
-
-@contextmanager
-def _python_messages(paths: list[object], renamed: Mapping[str, str] | None = None) -> Iterator[_Respell]:
-    """Makes each refusal in the block name keywords, not options. Yields a function that does so for notes.
-
-    The names in `paths` are left as they are, even if they look like options.
+    Examples
+    --------
+    >>> from pathlib import Path
+    >>> _ = Path("class.csv").write_text("Name\\nStudent A\\nStudent B")
+    >>> homework = make_homework("class.csv", "homework")
+    >>> mark_homework(homework["students"], homework["keys"], "marks")["submissions"][0]["out_of"]
+    27
     """
-    files = [Path(path) for path in paths if isinstance(path, str | Path)]
-    file_names = [name for file in files for name in (*file.parts, file.stem)]
-    respell = partial(with_keywords, file_names=file_names, renamed=renamed)
-    try:
-        yield respell
-    except InputError as error:
-        raise InputError(respell(str(error)), error.choices) from None
-    except OSError as error:
-        raise system_failure(error) from error
+    request = _options_among(locals())
+    request |= {"mark": _path(returned, "returned"), "keys": _path(keys, "keys"), "output": _path(path)}
+    values = _run(jobs.mark, request if roster is None else request | {"roster": _path(roster, "roster")})
+    return values | {"notes": list(map(_in_keywords, values["notes"]))}
+
+
+def _options_among(arguments: Mapping[str, Any], besides: Collection[str] = ()) -> dict[str, Any]:
+    """The arguments that are options, and were given. A choice takes one back by setting it to None."""
+    options = {}
+    for name, value in arguments.items():
+        if name in ALL_OPTIONS and name not in besides and value is not None:
+            is_plain_switch = ALL_OPTIONS[name].type is bool
+            if is_plain_switch:
+                refuse_wrong_type(name, value, [bool])
+            if not is_plain_switch or value:
+                options[name] = value
+    return options
+
+
+def _run(
+    job: Callable[[jobs.Request, jobs.Reporter], _Outcome],
+    request: jobs.Request,
+    lacking: Collection[str] = ("output",),
+    renamed: Mapping[str, str] | None = None,
+) -> _Outcome:
+    outcome = jobs.run(job, request, jobs.Reporter(), lacking)
+    if not isinstance(outcome, jobs.Refusal):
+        return outcome
+    message = _in_keywords(outcome.message, renamed)
+    raise CheckError(message) if outcome.is_failed_check else InputError(message, outcome.choices)
+
+
+def _with_notes(result: Result, renamed: Mapping[str, str] | None = None) -> Result:
+    return replace(
+        result, values={**result.values, "notes": [_in_keywords(note, renamed) for note in result.notes]}
+    )
+
+
+def _read(cases: object, keyword: str) -> Cases:
+    if not isinstance(cases, Cases):
+        raise InputError(f"`{keyword}` must be what read_cases gave, not {type(cases).__name__}.")
+    return cases
 
 
 def _path(path: object, keyword: str = "path") -> str:
@@ -203,18 +442,3 @@ def _path(path: object, keyword: str = "path") -> str:
         found = quoted(text) if isinstance(text, str) else type(path).__name__
         raise InputError(f"`{keyword}` must name a file, as a text or a Path, not {found}.")
     return text
-
-
-def _pop_all(options: dict[str, Any], names: Iterable[str]) -> dict[str, Any]:
-    """Removes the options with these names, as far as they were given, and gives them."""
-    return {name: options.pop(name) for name in names if name in options}
-
-
-def _declared(kind: type[_Kind], keywords: dict[str, Any]) -> _Kind:
-    """One of the dataclasses of options, filled with the keywords. Refuses any keyword that it lacks."""
-    known = names_of(kind)
-    for keyword in keywords:
-        if keyword not in known:
-            raise InputError(f"There is no option {quoted(keyword)} here.{nearest_hint(keyword, known)}")
-    # A choice takes an option back by setting it to None.
-    return kind(**{keyword: value for keyword, value in keywords.items() if value is not None})

@@ -6,10 +6,19 @@ from dataclasses import dataclass
 from difflib import SequenceMatcher, get_close_matches
 from typing import Any
 
-# The most characters of a user's value that a message quotes.
-_LONGEST_QUOTE = 60
+from roc_workbook.messages import Remedy, Text, quoted
+
 # How alike two names must be, from 0 to 1, for one to be suggested for the other.
 _LEAST_LIKENESS = 0.5
+
+
+# What a refusal advises where there are too many cases.
+COUNT_THEM = Remedy(
+    "Have your database count the cases per score:\n"
+    "  SELECT ROUND(score, 4) AS score, SUM(label) AS positives, COUNT(*) AS total\n"
+    "  FROM cases GROUP BY ROUND(score, 4)\n"
+    "and read the result with {positives_column:positives} and {total_column:total}."
+)
 
 
 @dataclass(frozen=True)
@@ -28,9 +37,13 @@ class InputError(ValueError):
     If options can settle the matter, the error is a question. Its `choices` come likeliest first.
     """
 
-    def __init__(self, message: str, choices: Iterable[Choice] = ()) -> None:
+    def __init__(self, message: Text, choices: Iterable[Choice] = ()) -> None:
         super().__init__(message)
+        self.message = message
         self.choices = list(choices)
+
+    def __str__(self) -> str:
+        return str(self.message)
 
 
 class CheckError(RuntimeError):
@@ -38,27 +51,12 @@ class CheckError(RuntimeError):
 
 
 @contextmanager
-def without_choices(advice: str) -> Iterator[None]:
+def without_choices(advice: Remedy) -> Iterator[None]:
     """For reading a second file. The options are about the first, so `advice` takes the place of choices."""
     try:
         yield
     except InputError as error:
-        raise InputError(f"{error} {advice}" if error.choices else str(error)) from None
-
-
-def system_failure(error: OSError) -> InputError:
-    """The refusal for an OSError that no step expected, such as a full disk under a temporary file."""
-    return InputError(
-        f"{error.filename or 'The work stopped'}: {error.strerror or error}. Nothing was written."
-    )
-
-
-def quoted(value: object) -> str:
-    """A user's value in quotes, cut short if it is long."""
-    text = str(value)
-    if len(text) > _LONGEST_QUOTE:
-        text = text[: _LONGEST_QUOTE - len("...")] + "..."
-    return repr(text)
+        raise InputError(error.message + advice if error.choices else error.message) from None
 
 
 def listing(items: Sequence[object], most: int = 12) -> str:
@@ -85,8 +83,3 @@ def unlikeness(wanted: str, name: str) -> float:
     ['score', 'label']
     """
     return -SequenceMatcher(None, wanted.casefold(), name.casefold()).ratio()
-
-
-def option_name(keyword: str) -> str:
-    """The command's spelling of a keyword, such as --max-fpr for max_fpr."""
-    return "--" + keyword.replace("_", "-")

@@ -52,6 +52,8 @@ CHECKED_UNPACKED_BYTES = 2 * _GIGABYTE
 LEAST_ENTIRE_COLUMN = 65_536
 # The most cells, empty ones included, that one sheet of a workbook may span.
 WORKBOOK_CELLS = 25_000_000
+# One fault can give thousands of cells a wrong value. A check shows this many of those.
+FINDINGS_SHOWN = 40
 
 # --- The numbers in the data and the options ---
 
@@ -92,15 +94,9 @@ RETURNED_CELLS = 1_000_000
 
 # The largest file that a visitor may upload.
 UPLOAD_BYTES = 50 * _MEGABYTE
+# The most that one visitor's uploads may hold together.
+VISITOR_BYTES = 10 * UPLOAD_BYTES
 # The most characters of a pasted list.
 PASTED_CHARACTERS = 2_000_000
 # The most jobs of each kind, quick or long, that run at once. Any more wait their turn.
 JOBS_AT_ONCE = 4
-
-# What a refusal advises where there are too many cases.
-COUNTS_REMEDY = (
-    "Have your database count the cases per score:\n"
-    "  SELECT ROUND(score, 4) AS score, SUM(label) AS positives, COUNT(*) AS total\n"
-    "  FROM cases GROUP BY ROUND(score, 4)\n"
-    'and read the result with --positives-column "positives" and --total-column "total".'
-)

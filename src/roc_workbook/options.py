@@ -1,6 +1,6 @@
 """What a caller can ask for.
 
-Each option is declared once, as a field of `ReadOptions`, `Options` or `Homework`. The field `max_fpr` is
+Each option is declared once, as a field of one of the classes here. The field `max_fpr` is
 both the command's --max-fpr and Python's keyword max_fpr. Its annotation says which values it takes.
 """
 
@@ -14,7 +14,8 @@ from types import UnionType
 from typing import Any, Self, get_args, get_origin
 
 from roc_workbook import limits
-from roc_workbook.errors import InputError, option_name
+from roc_workbook.errors import InputError
+from roc_workbook.messages import Message, Option, Remedy, Text, joined, option_name
 
 # The headings of the help.
 OUTPUT = "Output"
@@ -24,7 +25,15 @@ ANALYSIS = "Analysis"
 TEACHING = "Teaching"
 AUDITING = "Auditing"
 LARGE = "Large data"
-GROUPS = (OUTPUT, DATA, READING, ANALYSIS, TEACHING, AUDITING, LARGE)
+OTHER = "Other"
+GROUPS = (OUTPUT, DATA, READING, ANALYSIS, TEACHING, AUDITING, LARGE, OTHER)
+# The built-in lessons. Their data is in `sample_data`, and their words are in the template.
+EXAMPLES = (
+    *("basic", "pairs", "lab", "strict-threshold", "perfect", "random", "inverted", "ties", "any-scale"),
+    *("two-values", "imbalanced", "breast-cancer"),
+)
+# The options that say how to read a file. Each format takes only some of them.
+FILE_OPTIONS = ("sheet", "encoding", "delimiter", "header_line")
 
 # What a refusal calls each type.
 _TYPE_WORDS = {bool: "True or False", int: "a whole number", float: "a number", str: "a text"}
@@ -45,6 +54,7 @@ class About:
     """How an option appears on the command line and in its help."""
 
     group: str
+    # The words of a `Message`.
     help: str
     # What stands for the value in the help. With bars, as in a4|letter, it lists the only values allowed.
     placeholder: str = ""
@@ -113,7 +123,7 @@ class ReadOptions(Declared):
     )
     id_column: str | None = option(DATA, "An identifier to show beside each case.", "NAME")
     # From Python, this may also be a table.
-    join: str | Path | object = option(DATA, "Add another file's columns, matched on --id-column.", "FILE")
+    join: str | Path | object = option(DATA, "Add another file's columns, matched on {id_column}.", "FILE")
     cluster_column: str | None = option(
         DATA, "Which cases belong together, as a patient's two eyes do.", "NAME"
     )
@@ -154,16 +164,20 @@ class ReadOptions(Declared):
         for name in WITHOUT_LABELS:
             refuse_together(self, name, for_labels)
         if self.layout is not None:
-            refuse_beside(f"--layout {self.layout}", given(self), _UNFIT_FOR_LAYOUT[self.layout])
+            refuse_beside(
+                Option("layout", self.layout, is_word=True), given(self), _UNFIT_FOR_LAYOUT[self.layout]
+            )
         refuse_together(self, "one_vs_rest", ["positive", "score_order"])
         refuse_together(self, "cluster_column", [*WITHOUT_LABELS, *UNFIT_FOR_CLUSTERS])
         refuse_together(self, "predicted_column", ["one_vs_rest", "score_order"])
         if self.predicted_column is not None and len(self.score_columns) > 1:
-            raise InputError("--predicted-column belongs to one model. Give one --score-column.")
+            raise InputError(
+                Message("{predicted_column} belongs to one model.") + Remedy("Give one {score_column}.")
+            )
         if self.layout == "cumulative" and len(self.score_columns) > 1:
-            raise InputError("Running totals belong to one model. Give one --score-column.")
+            raise InputError("Running totals belong to one model." + Remedy("Give one {score_column}."))
         if self.header_line is not None and self.header_line < 0:
-            raise InputError("--header-line must be a line number, or 0 for a file with no header.")
+            raise InputError(Message("{header_line} must be a line number, or 0 for a file with no header."))
 
     @property
     def score_columns(self) -> list[str]:
@@ -249,10 +263,13 @@ class Options(Declared):
         refuse_together(self, "claimed_auc", ["claimed_gini"])
         refuse_together(self, "fold", ["spare_rows", "exercise"])
         if self.spare_rows is not None and self.spare_rows < 0:
-            raise InputError("--spare-rows cannot be negative.")
+            raise InputError(Message("{spare_rows} cannot be negative."))
         if self.round_scores is not None and not 0 <= self.round_scores <= limits.ROUNDING_DIGITS:
             raise InputError(
-                f"--round-scores must be a number of decimals from 0 to {limits.ROUNDING_DIGITS}."
+                Message(
+                    "{round_scores} must be a number of decimals from 0 to {most}.",
+                    most=limits.ROUNDING_DIGITS,
+                )
             )
 
     @property
@@ -271,13 +288,13 @@ class Homework(Declared):
     """Which variants of an exercise to write."""
 
     variants: int | None = option(TEACHING, "Write this many different exercises into a folder.", "N")
-    roster: str | Path | None = option(
+    roster: str | PathLike[str] | None = option(
         TEACHING,
-        "A class list. Each student gets an exercise for marks, or with --mark their points.",
+        "A class list. Each student gets an exercise for marks, or with {mark} their points.",
         "FILE",
     )
     seed: int | None = option(
-        TEACHING, "The same seed gives the same variants. Default: a fresh one for --roster, else 0.", "S"
+        TEACHING, "The same seed gives the same variants. Default: a fresh one for {roster}, else 0.", "S"
     )
     cases: int = option(TEACHING, "Cases in each variant.", "N", default=20)
 
@@ -285,13 +302,17 @@ class Homework(Declared):
         super().__post_init__()
         refuse_together(self, "roster", ["variants"])
         if self.variants is not None and not 1 <= self.variants <= limits.VARIANTS:
-            raise InputError(f"--variants must be from 1 to {limits.VARIANTS:,}.")
+            raise InputError(Message("{variants} must be from 1 to {most:,}.", most=limits.VARIANTS))
         if not limits.LEAST_VARIANT_CASES <= self.cases <= limits.MOST_VARIANT_CASES:
             raise InputError(
-                f"--cases must be from {limits.LEAST_VARIANT_CASES} to {limits.MOST_VARIANT_CASES}."
+                Message(
+                    "{cases} must be from {least} to {most}.",
+                    least=limits.LEAST_VARIANT_CASES,
+                    most=limits.MOST_VARIANT_CASES,
+                )
             )
         if self.seed is not None and self.seed < 0:
-            raise InputError("--seed cannot be negative.")
+            raise InputError(Message("{seed} cannot be negative."))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -303,12 +324,46 @@ class RosterOptions(Declared):
     )
     student_id_column: str | None = option(TEACHING, "The class list's ids, or none.", "NAME")
     points_column: str | None = option(
-        TEACHING, "For --mark: the class list's column for the points.", "NAME"
+        TEACHING, "For {mark}: the class list's column for the points.", "NAME"
     )
 
     @property
     def name_columns(self) -> list[str]:
         return [str(name) for name in _as_list(self.name_column)]
+
+
+@dataclass(frozen=True, kw_only=True)
+class JobOptions(Declared):
+    """Which job to do, with what, and where to write. Python has functions and arguments for these."""
+
+    output: Path | None = option(
+        OUTPUT, "Where to write. Default: FILE-roc.xlsx beside the input.", "PATH", short="-o", common=True
+    )
+    force: bool = switch(OUTPUT, "Replace an existing file.", common=True)
+    json: bool = switch(OUTPUT, "Print the results as one JSON object.", common=True)
+    labels: str | None = option(DATA, "Pasted labels, or a pasted table, in place of a file.", "LIST")
+    scores: str | None = option(DATA, "Pasted scores, one for each label.", "LIST")
+    example: str | None = option(
+        TEACHING, f"A ready lesson. One of {', '.join(EXAMPLES)}.", "NAME", common=True
+    )
+    blank: bool = switch(TEACHING, f"An empty calculator with room for {limits.BLANK_ROWS:,} cases.")
+    mark: Path | None = option(TEACHING, "Mark the returned files in a folder or zip.", "PATH")
+    keys: Path | None = option(TEACHING, "For {mark}: the folder or zip of keys, or one key.", "PATH")
+    check: Path | None = option(
+        AUDITING, "Check a workbook of ours after edits or saves.", "BOOK", common=True
+    )
+    version: bool = switch(OTHER, "Show the version and exit.")
+
+
+ALL_OPTIONS = {
+    declared.name: declared
+    for kind in (ReadOptions, JobOptions, Options, Homework, RosterOptions)
+    for declared in fields(kind)
+}
+
+
+def is_switch(name: str) -> bool:
+    return name in ALL_OPTIONS and bool in kinds_of(ALL_OPTIONS[name].type)
 
 
 def names_of(kind: type[Declared]) -> list[str]:
@@ -375,18 +430,18 @@ def refuse_together(options: Declared, one: str, others: Iterable[str]) -> None:
     """Refuses if the option `one` was given with any of the `others`."""
     chosen = given(options)
     if one in chosen:
-        refuse_beside(option_name(one), chosen, others)
+        refuse_beside(Option(one), chosen, others)
 
 
-def refuse_beside(what: str, chosen: Iterable[str], unfit: Iterable[str]) -> None:
+def refuse_beside(what: Option | Text, chosen: Iterable[str], unfit: Iterable[str]) -> None:
     """Refuses if any of the `unfit` options is among the `chosen`. `what` is the subject of the message."""
-    clashes = [option_name(name) for name in unfit if name in set(chosen)]
-    if clashes:
-        raise InputError(f"{what} cannot go together with {' or '.join(clashes)}. Leave one out.")
+    if clashes := [Option(name) for name in unfit if name in set(chosen)]:
+        raise InputError(
+            joined(" cannot go together with ", [what, joined(" or ", clashes)]) + ". Leave one out."
+        )
 
 
 def refuse_wrong_type(name: str, value: object, kinds: Sequence[Any]) -> None:
-    """The message names a Python keyword, since the command's own parser lets no wrong type through."""
     if not any(_counts_as(kind, value) for kind in kinds):
         wanted = " or ".join(_TYPE_WORDS[kind] for kind in kinds if kind in _TYPE_WORDS)
         raise InputError(f"`{name}` must be {wanted}, not {value!r}.")
@@ -397,7 +452,7 @@ def _refuse_unfit(declared: Field[Any], value: object, kinds: Sequence[Any]) -> 
     refuse_wrong_type(declared.name, value, kinds)
     choices = about_option(declared).choices
     if choices and value not in (None, *choices):
-        raise InputError(f"{option_name(declared.name)} must be {' or '.join(choices)}.")
+        raise InputError(joined(" must be ", [Option(declared.name), " or ".join(choices)]) + ".")
 
 
 def _counts_as(kind: Any, value: Any) -> bool:

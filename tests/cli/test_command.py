@@ -77,7 +77,7 @@ def test_help_is_grouped_and_loads_nothing_heavy():
         ([*GRADES, "--threshold", "2"], ["--threshold", "A*"]),
         (["--blank", "--fold"], ["--blank", "--fold"]),
         (["--blank", "--exercise"], ["--blank", "--exercise"]),
-        (["--check", BASIC], ["--check", "--output"]),
+        (["--check", BASIC], ["--check", "-o"]),
         (["missing.csv"], ["missing.csv", "cannot be read"]),
     ],
 )
@@ -240,7 +240,7 @@ def test_sigterm_between_two_files_leaves_nothing(tmp_path, monkeypatch):
 )
 def test_the_advice_on_inverted_scores_names_the_option_that_was_given(out, scores, given, advice):
     (note,) = make(out, "--labels", "1 0 1 0", "--scores", scores, *given)["notes"]
-    assert f"to reverse them, {advice}." in note
+    assert f"To reverse them, {advice}." in note
     assert note.endswith("If the other class is the positive one, give --positive '0' instead.")
 
 

@@ -35,7 +35,7 @@ from support import (
 )
 
 from roc_workbook import CheckError, check_workbook, make_workbook
-from roc_workbook.homework import self_marking
+from roc_workbook.homework.making import self_marking
 from roc_workbook.homework.mistakes import Bounds, right_bounds
 from roc_workbook.homework.problem import COLUMNS, ITEMS, RATES
 from roc_workbook.layout.template import Template

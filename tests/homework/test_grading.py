@@ -9,10 +9,10 @@ from coursework import as_date, on_a_calculator, to_two_decimals, work
 from hypothesis import assume, given
 from hypothesis import strategies as st
 
-from roc_workbook.homework.grading import grade
+from roc_workbook.homework.making.sampling import draw_variants, made_up_pool
+from roc_workbook.homework.marking.grading import grade
 from roc_workbook.homework.mistakes import MISTAKES, SLIPS_OF_NOTATION
 from roc_workbook.homework.problem import COLUMNS, ITEMS, OF_TRAPEZOID, RATES, Problem
-from roc_workbook.homework.sampling import draw_variants, made_up_pool
 from roc_workbook.stats.ranked_table import RankedTable
 
 FULL = 27

@@ -353,7 +353,7 @@ def test_size_limits_and_refusals(course, monkeypatch):
     for arguments, words in (
         (["--mark", "returned.zip"], "--keys"),
         (["--mark", "nothing", "--keys", keys], "no such folder"),
-        (["--mark", course / "class.csv", "--keys", keys], "folder or a zip"),
+        (["--mark", course / "class.csv", "--keys", keys], "folder nor a zip"),
         (["--mark", "returned.zip", "--keys", course / "students"], "no key was found"),
         (["--mark", "returned.zip", "--keys", keys, "--threshold", "1"], "--threshold"),
         (["--mark", "more", "--keys", keys], "another folder"),

@@ -14,9 +14,9 @@ from hypothesis import strategies as st
 from support import command, make, refusal
 
 from roc_workbook import InputError, make_homework, mark_homework
-from roc_workbook.homework.class_table import read_class_table
-from roc_workbook.homework.members import Member, named_by, sender_of
-from roc_workbook.homework.roster import Student
+from roc_workbook.homework.marking.members import Member, named_by, sender_of
+from roc_workbook.homework.platforms.class_table import read_class_table
+from roc_workbook.homework.platforms.roster import Student
 from roc_workbook.options import ReadOptions
 
 # In each list, the first two students have the same name, and the third hands in nothing.

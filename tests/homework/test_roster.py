@@ -5,13 +5,13 @@ from pathlib import Path
 import pytest
 
 from roc_workbook import InputError
-from roc_workbook.homework.roster import ClassList, Student, read_roster
+from roc_workbook.homework.platforms.roster import Student, read_roster
 from roc_workbook.options import ReadOptions, RosterOptions
 
 
 def roster(text, **options):
     Path("class.csv").write_text(text, "utf-8")
-    found = read_roster(ClassList("class.csv", ReadOptions(**options), RosterOptions()))
+    found = read_roster("class.csv", ReadOptions(**options), RosterOptions())
     return [Student(student.name, student.id) for student in found.students.values()]
 
 

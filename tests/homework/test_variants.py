@@ -19,8 +19,8 @@ from support import CANCER, GRADES, RATINGS, SAMPLES, Book, make, parts, refusal
 
 from roc_workbook import InputError, make_homework, read_cases
 from roc_workbook.cases.table import labelled
-from roc_workbook.homework import variants as variants_module
-from roc_workbook.homework.sampling import draw_variants, made_up_pool
+from roc_workbook.homework.making import variants as variants_module
+from roc_workbook.homework.making.sampling import draw_variants, made_up_pool
 from roc_workbook.stats.ranked_table import RankedTable
 
 

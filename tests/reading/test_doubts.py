@@ -22,7 +22,7 @@ def scores_of(cases):
 
 
 def notes_of(cases):
-    return " ".join(note.text for note in cases.source.notes)
+    return " ".join(str(note.text) for note in cases.source.notes)
 
 
 @pytest.mark.parametrize(

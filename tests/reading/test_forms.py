@@ -15,7 +15,7 @@ from roc_workbook import InputError, read_cases
 from roc_workbook.options import ReadOptions
 from roc_workbook.reading.formats.load import file_cells, named_bytes
 from roc_workbook.reading.formats.workbooks import open_workbook
-from roc_workbook.reading.lists import read_pasted
+from roc_workbook.reading.pasted import read_pasted
 from roc_workbook.reading.table.body import body_of
 
 LABELS, SCORES = [1, 0, 1, 0, 0, 1], [0.91, 0.625, 0.5, 0.0375, 0.5, 0.75]

@@ -32,7 +32,7 @@ def counts_of(cases):
 
 
 def notes_of(cases):
-    return " ".join(note.text for note in cases.source.notes)
+    return " ".join(str(note.text) for note in cases.source.notes)
 
 
 def saved(frame):

@@ -209,7 +209,7 @@ def test_whole_numbers_that_would_tie_are_refused(read, refused):
 )
 def test_notes(read, text, options, words):
     (note,) = read(text, **options).source.notes
-    assert words in note.text
+    assert words in str(note.text)
 
 
 @pytest.mark.parametrize("text", [FOUR_CASES, "label,score|1,99|0,12|1,60|0,75"])

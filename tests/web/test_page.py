@@ -1,12 +1,14 @@
 """make-workbook-web, in a real browser."""
 
 import os
+import random
+import re
 import shlex
 import shutil
 import subprocess
 import tempfile
 import time
-from contextlib import suppress
+from contextlib import closing, suppress
 from http.client import HTTPConnection
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -50,11 +52,12 @@ def page(browser, address):
     opened = visit(browser, address)
     problems = []
     opened.on("pageerror", problems.append)
-    opened.on("dialog", problems.append)
+    opened.on(
+        "dialog", lambda dialog: dialog.accept() if dialog.type == "beforeunload" else problems.append(dialog)
+    )
     yield opened
     assert problems == []
     expect(opened.locator("#gone")).to_be_hidden()
-    expect(opened.locator(".shiny-output-error")).to_have_count(0)
     opened.context.close()
 
 
@@ -64,6 +67,11 @@ def upload(page, label, file):
     box.set_input_files(file)
     name = file["name"] if isinstance(file, dict) else Path(file).name
     expect(box.locator("xpath=../..")).to_contain_text(f"In use: {name}")
+    settle(page)
+
+
+def settle(page):
+    expect(page.locator("#results")).to_have_attribute("aria-busy", "false")
 
 
 def text_file(name, text):
@@ -79,6 +87,7 @@ def downloaded(page, text):
 
 
 def command_of(page):
+    settle(page)
     return shlex.split(page.locator("#command").inner_text())[1:]
 
 
@@ -191,13 +200,16 @@ def test_an_answer_can_be_taken_back_and_other_formats_are_read(page):
     page.locator(".question button").first.click()
     expect(page.locator("#auc")).to_have_text("0.750")
     page.get_by_text("More", exact=True).click()
+    # Another column may have gaps of its own, so the question comes again.
     page.get_by_label("Groups").select_option("site")
-    expect(page.locator("#details")).to_contain_text("1.000 (a); 1.000 (b)")
+    page.locator(".question button").first.click()
+    expect(page.locator("#findings")).to_contain_text("1.000 (a); 1.000 (b)")
     page.get_by_label("Another tool's AUC").fill("0.25")
     page.keyboard.press("Tab")
-    expect(page.locator("#details")).to_contain_text("took the other direction")
+    expect(page.locator("#findings")).to_contain_text("took the other direction")
     page.get_by_role("button", name="Undo: ").click()
     expect(page.locator(".question")).to_be_visible()
+    expect(page.get_by_label("Another tool's AUC")).to_have_value("")
 
 
 def test_a_lesson_and_its_exercise(page):
@@ -206,8 +218,15 @@ def test_a_lesson_and_its_exercise(page):
     page.get_by_text("More", exact=True).click()
     page.get_by_label("Make it an exercise").check()
     expect(page.locator("#command")).to_contain_text("--exercise")
-    assert Book(downloaded(page, "Download the workbook")).saved.sheets[0] == "Tasks"
-    assert Book(downloaded(page, "lab-roc-key.xlsx"))["your_pairs_tied"] == 1
+    exercise = downloaded(page, "Download the workbook")
+    assert (exercise.name, Book(exercise).saved.sheets[0]) == ("lab-exercise.xlsx", "Tasks")
+    downloaded(page, "Figure as SVG")
+    page.get_by_label("Or pick a lesson").select_option("perfect")
+    expect(page.locator("#data")).to_contain_text("Example “A perfect ranking”")
+    expect(page.locator(".notes")).to_have_count(0)
+    scores = pd.read_csv(SAMPLES / "perfect.csv")["score"].tolist()
+    assert list(map(float, page.get_by_label("Scores", exact=True).input_value().split())) == scores
+    assert Book(downloaded(page, "lab-exercise-key.xlsx"))["your_pairs_tied"] == 1
 
 
 def test_names_stay_text_and_are_no_paths(page, folder):
@@ -224,7 +243,8 @@ def test_names_stay_text_and_are_no_paths(page, folder):
 def test_too_large_a_file_is_refused_by_the_page_and_by_the_server(page, address):
     Path("large.csv").write_bytes(bytes(limits.UPLOAD_BYTES + 1))
     page.get_by_label("Or drop a file here").set_input_files("large.csv")
-    expect(page.locator("#data-state")).to_contain_text("up to 50 MB")
+    expect(page.locator("#file-state")).to_contain_text("up to 50 MB")
+    expect(page.locator("#auc")).to_be_hidden()
     # The server answers as soon as it has been told the size.
     server_side = HTTPConnection(urlsplit(address).netloc)
     too_long = {"Content-Length": limits.UPLOAD_BYTES + 1}
@@ -248,7 +268,7 @@ def start_long_job(page, score_column):
 def test_visitors_are_apart_and_their_files_go_when_they_leave(browser, address, folder, page):
     other = visit(browser, address)
     start_long_job(other, "confidential")
-    expect(other.locator(".shiny-notification")).to_contain_text("Checking every formula")
+    expect(other.locator("#progress")).to_contain_text("Checking every formula")
     page.get_by_label("Threshold slider").press("End")
     expect(page.locator("#tp")).to_have_text("0")
     expect(page.locator("#auc")).to_have_text("0.960")
@@ -281,7 +301,8 @@ def test_stopping_the_server_deletes_all_and_the_page_says_so(browser):
             second = subprocess.run([WEB, "--no-browser", "--port", port], capture_output=True, text=True)
             assert (second.returncode, "another --port" in second.stderr) == (2, True)
         assert (process.returncode, list(Path(name).iterdir())) == (0, [])
-    expect(page.locator("#gone")).to_be_visible()
+    page.mouse.wheel(0, 5_000)
+    expect(page.locator("#gone")).to_be_in_viewport()
     page.context.close()
 
 
@@ -291,7 +312,9 @@ def test_checking_a_workbook(page, out):
     upload(page, "Drop a workbook here", out)
     expect(page.locator("#verdict")).to_contain_text("Sound")
     upload(page, "Drop a workbook here", edited(out, gini=0.5))
-    expect(page.locator("#verdict")).to_contain_text("typed over")
+    expect(page.locator("#verdict .findings").first).to_contain_text("typed over")
+    page.get_by_role("button", name="Remove").click()
+    expect(page.locator("#verdict")).to_be_empty()
     upload(page, "Drop a workbook here", BASIC)
     expect(page.locator("#verdict")).to_contain_text("basic.csv")
 
@@ -307,11 +330,14 @@ def test_homework_from_the_class_list_to_the_marks(page):
     page.get_by_role("button", name="'Nimi': ").click()
     page.get_by_role("button", name="'Tunnus': xa01").click()
     keys = downloaded(page, "keys.zip")
-    with ZipFile(downloaded(page, "students.zip")) as students, ZipFile("returned.zip", "w") as returned:
-        assert students.namelist() == ["xa01.xlsx", "xb02.xlsx"]
-        returned.write(filled(Path(students.extract("xa01.xlsx")), "rectangles"), "xa01.xlsx")
+    assert page.get_by_label("Seed").input_value() in ZipFile(keys).read("answers.csv").decode()
+    with ZipFile(downloaded(page, "students.zip")) as students:
+        assert sorted(students.namelist()) == ["xa01.xlsx", "xb02.xlsx"]
+        students.extractall()
+    filled(Path("xa01.xlsx"), "rectangles").replace("xa01.xlsx")
 
-    upload(page, "Returned zip", "returned.zip")
+    page.get_by_label("Returned zip").set_input_files(["xa01.xlsx", "xb02.xlsx"])
+    page.get_by_role("button", name="Remove xb02.xlsx").click()
     upload(page, "Keys", keys)
     page.get_by_label("The platform's list").set_input_files(class_list)
     expect(page.locator("#marks_list-state")).to_contain_text("In use")
@@ -329,8 +355,11 @@ def test_homework_from_the_class_list_to_the_marks(page):
 
     # What was made from other files must not stay on offer.
     upload(page, "Class list", SAMPLES / "class.csv")
-    upload(page, "Returned zip", keys)
+    Path("large.zip").write_bytes(bytes(limits.UPLOAD_BYTES + 1))
+    page.get_by_label("Returned zip").set_input_files("large.zip")
     expect(page.locator(".downloads a")).to_have_count(0)
+    page.get_by_role("button", name="Mark", exact=True).click()
+    expect(page.get_by_role("alert")).to_contain_text("Choose the returned files")
 
 
 def test_options_that_clash_can_be_taken_back_and_do_not_follow_to_other_data(page):
@@ -353,6 +382,250 @@ def test_options_that_clash_can_be_taken_back_and_do_not_follow_to_other_data(pa
     expect(page.get_by_role("alert")).to_contain_text("cannot go together")
     page.get_by_label("Groups").select_option("")
     expect(page.locator("#auc")).to_be_visible()
+
+
+def auc_of(page):
+    settle(page)
+    return page.locator("#auc").inner_text()
+
+
+def paste(page, labels, scores):
+    page.get_by_label("Labels").fill(labels)
+    page.get_by_label("Scores", exact=True).fill(scores)
+
+
+def two_sheets(path, seed=0):
+    """Each sheet has two markers with gaps in one, and on the first a remark follows 40 cases."""
+    with pd.ExcelWriter(path) as book:
+        for name, count in (("Old", 40), ("New", 80)):
+            labels, scores = random_cases(count, seed + count, decimals=2)
+            table = pd.DataFrame(
+                {"label": labels, "crp": scores, "age": (1 - scores).round(1), "site": labels * 0}
+            )
+            table["site"] = ["a", "b"] * (count // 2)
+            table.loc[3:9:2, "age"] = None
+            if name == "Old":
+                table = pd.concat([table, pd.DataFrame([{"label": 1, "crp": "see the next sheet"}])])
+            table.to_excel(book, sheet_name=name, index=False)
+    return path
+
+
+def test_answers_go_with_the_data_or_the_answer_that_they_came_after(page):
+    upload(page, "Or drop a file here", two_sheets("sheets.xlsx"))
+    for answer in ("'Old'", "'crp'", "row 41"):
+        page.locator(".question").get_by_role("button", name=answer).first.click()
+    expect(page.locator("#data")).to_contain_text("sheets.xlsx")
+    page.get_by_role("button", name="Undo: The sheet").click()
+    for answer in ("'New'", "'age'", "Leave out the rows"):
+        page.locator(".question").get_by_role("button", name=answer).first.click()
+    settle(page)
+    page.get_by_label("Positives score").select_option("lower")
+    settle(page)
+    page.get_by_label("Score column").select_option("crp")
+    assert command_of(page) == ["sheets.xlsx", "--sheet", "New", "--score-column", "crp"]
+
+    paste(page, "1 0 1 0", "4,250 3,125 2,500 1,750")
+    page.get_by_role("button", name="the decimal mark is a comma").click()
+    assert "--decimal" in command_of(page)
+    page.get_by_label("Scores", exact=True).fill("4.250 3.125 0.5 1.750")
+    assert auc_of(page) == "0.500"
+
+
+def test_after_back_the_results_are_those_of_the_restored_controls(page, address):
+    paste(page, "1 0 1 0", "4 3 2 1")
+    page.get_by_text("More", exact=True).click()
+    page.get_by_label("Make it an exercise").check()
+    settle(page)
+    page.goto(f"{address}page.css")
+    page.go_back()
+    expect(page.get_by_label("Labels")).to_have_value("1 0 1 0")
+    assert auc_of(page) == "0.750"
+    assert Book(downloaded(page, "Download the workbook")).saved.sheets[0] == "Tasks"
+
+
+def test_a_download_is_of_the_last_data_and_a_figure_does_not_cancel_it(page):
+    for scores, auc in (("4 3 2 1", 0.75), ("4 1 3 2", 1)):
+        rows = "".join(f"{label},{score}\n" for label, score in zip("1010", scores.split(), strict=True))
+        upload(page, "Or drop a file here", text_file("same.csv", f"label,score\n{rows}"))
+        expect(page.locator("#made a")).to_have_count(0)
+        assert Book(downloaded(page, "Download the workbook"))["roc_auc"] == auc
+    paste(page, "1 0 1 0", "1 4 3 2")
+    assert Book(downloaded(page, "Download the workbook"))["roc_auc"] == 0.25
+
+    names = []
+    page.on("download", lambda download: names.append(download.suggested_filename))
+    page.click("#download-workbook")
+    page.click("#download-svg")
+    until(lambda: page.wait_for_timeout(50) or sorted(names) == ["roc.svg", "roc.xlsx"])
+
+
+def test_a_stopped_download_is_said_in_view_and_a_reload_warns_of_unsaved_work(browser, address):
+    page = visit(browser, address)
+    warnings = []
+    page.on("dialog", lambda dialog: warnings.append(dialog.type) or dialog.accept())
+    page.get_by_label("Threshold slider").click()
+    page.reload()
+    assert warnings == []
+    start_long_job(page, "score")
+    page.get_by_label("Threshold slider").press("Home")
+    page.mouse.wheel(0, 5_000)
+    expect(page.get_by_text("The download was stopped")).to_be_in_viewport()
+    page.reload()
+    assert warnings == ["beforeunload"]
+    page.context.close()
+
+
+def test_a_table_or_swapped_lists_can_be_pasted(page):
+    page.get_by_label("Scores", exact=True).fill("CRP, mg/l\tdied\n4\t1\n3\t0\n2\t1\n1\t0\n")
+    assert auc_of(page) == "0.750"
+    expect(page.get_by_label("Labels")).to_have_value("")
+    expect(page.locator("#data")).to_have_text("Your pasted data: 2 positive (1) and 2 negative (0).")
+    paste(page, "1,250.5 900 2,100 40", "1 0 1 0")
+    page.get_by_role("button", name="Swap the two lists").click()
+    expect(page.get_by_label("Labels")).to_have_value("1 0 1 0")
+    page.get_by_label("Threshold", exact=True).fill("2,100")
+    page.keyboard.press("Enter")
+    expect(page.locator("#matrix b")).to_have_text(["1", "0", "1", "2"])
+
+
+def test_the_verdicts_of_the_tests_with_chosen_rows_and_clusters_in_german(page):
+    upload(page, "Or drop a file here", SAMPLES / "eyes.csv")
+    page.get_by_text("More", exact=True).click()
+    for label, column in (
+        ("Label column", "diagnosis"),
+        ("Score column", "marker_a"),
+        ("Positive class", "ill"),
+        ("Clusters", "patient"),
+    ):
+        page.get_by_label(label).select_option(column)
+        settle(page)
+    page.get_by_label("marker_b").check()
+    settle(page)
+    page.get_by_label("Only rows where").fill("marker_b>30")
+    page.keyboard.press("Enter")
+    shutil.copy(SAMPLES / "eyes.csv", ".")
+    printed = make("own.xlsx", *command_of(page))
+    assert (printed["cluster_column"], printed["rows_dropped"] > 0) == ("patient", True)
+    expect(page.locator("#findings")).to_contain_text(f"paired test, p = {printed['paired_p_value']:.4f}")
+    page.get_by_label("Language", exact=True).select_option("de")
+    expect(page.locator("#findings")).to_contain_text("gepaarter Test")
+    shown = " ".join(page.locator("#results > :not(#findings) :is(h2, label, p, th, dt)").all_inner_texts())
+    assert not re.search(r"\b(the|of|and|Threshold)\b", shown)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_after_any_actions_the_auc_and_the_download_are_those_of_the_printed_command(page, address, seed):
+    rng = random.Random(seed)
+    page.get_by_text("More", exact=True).click()
+
+    def paste_some():
+        labels, scores = random_cases(12, rng.randrange(99), decimals=3)
+        names = rng.choice([("0", "1"), ("blue", "red")])
+        write = rng.choice([str, lambda score: f"{1 + score:.3f}".replace(".", ",")])
+        paste(page, "\n".join(names[label] for label in labels), "\n".join(map(write, scores)))
+
+    def use_any(selector, use):
+        settle(page)
+        if controls := [control for control in page.locator(selector).all() if control.is_visible()]:
+            use(rng.choice(controls))
+
+    def choose(menu):
+        menu.select_option(
+            rng.choice(
+                menu.locator("option:not([disabled])").evaluate_all("all => all.map(each => each.value)")
+            )
+        )
+
+    def go_back():
+        page.goto(f"{address}page.css")
+        page.go_back()
+        if not page.get_by_label("Language", exact=True).is_visible():
+            page.get_by_text("More", exact=True).click()
+
+    actions = [
+        paste_some,
+        go_back,
+        *[lambda: upload(page, "Or drop a file here", two_sheets("sheets.xlsx", rng.randrange(99)))] * 2,
+        *[lambda: use_any("#columns select, #more_columns select", choose)] * 3,
+        lambda: use_any("#example, #language", choose),
+        lambda: use_any("#more_columns input, #exercise, #bands", lambda box: box.click()),
+        lambda: use_any("#columns button, #file-state button", lambda button: button.click()),
+        lambda: use_any(
+            "#slider", lambda slider: slider.press(rng.choice(["ArrowLeft", "ArrowRight", "Home"]))
+        ),
+    ]
+    compared = 0
+    for _ in range(16):
+        rng.choice(actions)()
+        for _ in range(rng.choice([0, 4, 4, 4])):
+            use_any(".question button:nth-of-type(-n+2)", lambda button: button.click())
+        settle(page)
+        if page.locator("#auc").is_visible():
+            typed = command_of(page)
+            printed = make("own.xlsx", *typed, "--force")
+            assert float(auc_of(page).replace(",", ".")) == pytest.approx(printed["roc_auc"], abs=0.00051)
+            assert ("--exercise" in typed) == page.get_by_label("Make it an exercise").is_checked()
+            assert (page.get_by_label("Positives score").input_value() == "lower") == printed[
+                "lower_is_positive"
+            ]
+            assert "--labels" not in typed or page.get_by_label("Scores", exact=True).input_value() in typed
+            assert downloaded(page, "Download the workbook").read_bytes() == Path("own.xlsx").read_bytes()
+            compared += 1
+    assert compared >= 5
+
+
+def test_another_sites_origin_or_host_is_refused(address):
+    def status(path="/", **headers):
+        connection = HTTPConnection(urlsplit(address).netloc)
+        connection.request("GET", path, headers=headers)
+        with closing(connection):
+            return connection.getresponse().status
+
+    socket = {"Upgrade": "websocket", "Connection": "Upgrade", "Sec-WebSocket-Version": "13"}
+    socket["Sec-WebSocket-Key"] = "dGhlIHNhbXBsZSBub25jZQ=="
+    own, foreign = address.rstrip("/"), "http://example.org"
+    assert [status(), status(Origin=own), status("/websocket/", Origin=own, **socket)] == [200, 200, 101]
+    assert [
+        status(Host="example.org"),
+        status(Origin=foreign),
+        status("/websocket/", Origin=foreign, **socket),
+    ] == [403] * 3
+    assert status(Origin=foreign, **{"X-Forwarded-Host": "example.org"}) == 200
+
+
+def test_the_temporary_folder_is_made_anew(browser):
+    with tempfile.TemporaryDirectory() as name, server(name) as (_, address):
+        page = visit(browser, address)
+        upload(page, "Or drop a file here", BASIC)
+        shutil.rmtree(name)
+        page.get_by_label("Positives score").select_option("lower")
+        expect(page.get_by_role("alert")).to_contain_text("basic.csv is no longer there")
+        upload(page, "Or drop a file here", BASIC)
+        assert Book(downloaded(page, "Download the workbook"))["roc_auc"] == pytest.approx(0.96)
+        page.context.close()
+
+
+def test_a_killed_server_leaves_no_process_that_writes_variants(browser):
+    with tempfile.TemporaryDirectory() as name, server(name) as (process, address):
+        page = visit(browser, address)
+        page.get_by_role("tab", name="Homework").click()
+        upload(
+            page,
+            "Class list",
+            text_file("class.csv", "Name,ID\n" + "".join(f"Student,{n}\n" for n in range(900))),
+        )
+        page.get_by_role("button", name="Make the homework").click()
+        expect(page.locator("#progress")).to_contain_text("Writing variants")
+
+        def working_there():
+            for link in Path("/proc").glob("[0-9]*/cwd"):
+                with suppress(OSError):
+                    yield from [link] if str(link.readlink()).startswith(name) else []
+
+        assert list(working_there())
+        process.kill()
+        until(lambda: not list(working_there()))
+        page.context.close()
 
 
 def test_every_control_has_a_label_and_a_phone_needs_no_scrolling_sideways(page):

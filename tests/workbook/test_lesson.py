@@ -21,7 +21,7 @@ from support import (
 )
 
 from roc_workbook import check_workbook, make_workbook
-from roc_workbook.examples import EXAMPLES
+from roc_workbook.reading.examples import EXAMPLES
 from roc_workbook.xlsx.engine import CellError
 
 FIGURES = {

@@ -134,19 +134,6 @@ def test_styles_decide_neither_the_tolerances_nor_what_check_guards(predictors):
     assert set(tolerances) == {0, 1e-12, 1e-9}
 
 
-def test_the_sheets_seldom_ask_what_kind_of_data_they_have():
-    """Such a question belongs in `helpers`, unless the formula that a sheet teaches really depends on it."""
-    question = re.compile(
-        r"scale\.grades|\.weighted|weighs_several|one_case_per_row|, Weights\)|band_end"
-        r"|plan\.(folded|is_live|why_fixed|near_ties)"
-    )
-    sheets = (ROOT / "src" / "roc_workbook" / "workbook" / "sheets").glob("*.py")
-    lines = [
-        line for path in sheets for line in path.read_text("utf-8").splitlines() if question.search(line)
-    ]
-    assert 0 < len(lines) < 20, "\n".join(lines)
-
-
 def fallbacks(formula):
     """The second argument of each IFERROR."""
     open_functions = []

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from roc_workbook.arrays import Array, Flags, Floats, Value, numbers_or_nan, objects
 from roc_workbook.cases.words import word_numbers
+from roc_workbook.common.arrays import Array, Flags, Floats, Value, numbers_or_nan, objects
 
 
 @dataclass(frozen=True)
@@ -25,6 +25,8 @@ class Scale:
     # For the numbers of a table of cutoffs, the sign by which its totals were counted: ≥ or ≤. Such a table
     # says nothing of other thresholds.
     cutoff_sign: str = ""
+    # The point or comma that the user wrote between thousands, if any. A typed threshold is read likewise.
+    thousands: str = ""
 
     @property
     def sign(self) -> int:
@@ -55,6 +57,13 @@ class Scale:
         """One score as a user sees it. A level of NaN stays NaN."""
         shown: Value = self.shown(np.array([level], dtype=float)).tolist()[0]
         return np.nan if shown is None else shown
+
+    def as_typed(self, level: float) -> str:
+        """A threshold in the form in which it is read back."""
+        if self.grades:
+            return str(self.show(level))
+        text = repr(float(level)).removesuffix(".0")
+        return text.replace(".", ",") if self.thousands == "." else text
 
     def flags(self, levels: Floats, threshold: float) -> Flags:
         """Which levels the threshold flags: those equal to it, and those on its positive side."""

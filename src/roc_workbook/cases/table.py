@@ -6,9 +6,10 @@ from functools import cached_property
 
 import numpy as np
 
-from roc_workbook.arrays import Array, Floats, Ints, Value
 from roc_workbook.cases.scale import Scale
 from roc_workbook.cases.tally import Side, Tally
+from roc_workbook.common.arrays import Array, Floats, Ints, Value
+from roc_workbook.messages import Text
 
 
 @dataclass(frozen=True)
@@ -69,7 +70,7 @@ class Note:
     numbers, and quotes only the columns that are in the workbook.
     """
 
-    text: str
+    text: Text
     # A note that advises an option, or reports what one did, is only printed, and so may quote any column.
     # The others are for every reader of the workbook, and stand on its first sheet.
     advises_option: bool = False
@@ -80,7 +81,7 @@ class Note:
 
     @property
     def in_workbook(self) -> str:
-        return self.for_checks if self.advises_option else self.text
+        return self.for_checks if self.advises_option else str(self.text)
 
 
 @dataclass(frozen=True)

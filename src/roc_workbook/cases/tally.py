@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from roc_workbook.arrays import Array, Flags, Floats, Ints, Value, numbers_or_nan
 from roc_workbook.cases.words import word_numbers
-from roc_workbook.text import trimmed
+from roc_workbook.common.arrays import Array, Flags, Floats, Ints, Value, numbers_or_nan
+from roc_workbook.common.text import trimmed
 
 # A count stands beside a label. A table of counts per score has positives, and negatives or a total.
 COUNT_ROLES = ("count", "given_positives", "given_negatives", "total")

@@ -6,8 +6,8 @@ from functools import lru_cache
 
 import numpy as np
 
-from roc_workbook.arrays import Floats
-from roc_workbook.text import trimmed
+from roc_workbook.common.arrays import Floats
+from roc_workbook.common.text import trimmed
 
 # A spreadsheet holds a date as a number of days. All programs agree from 1 March 1900 to the end of 9999.
 FIRST_DAY, LAST_DAY = 61, 2_958_465

@@ -6,16 +6,16 @@ from typing import TypeAlias
 
 import numpy as np
 
-from roc_workbook.arrays import Array, Flags, Floats, Ints, number_or_nan, numbers_or_nan, objects
 from roc_workbook.cases.table import ScoreTable
 from roc_workbook.cases.words import word_numbers
 from roc_workbook.check.report import Finding
 from roc_workbook.check.saved import EngineBook, Span
+from roc_workbook.common.arrays import Array, Flags, Floats, Ints, number_or_nan, numbers_or_nan, objects
+from roc_workbook.common.text import trimmed
 from roc_workbook.record.envelope import PredictorRecord, Record, sharing_rows
 from roc_workbook.stats.ranked_table import RankedTable
 from roc_workbook.stats.ranking import ABSOLUTE_GAP, RELATIVE_GAP
 from roc_workbook.stats.study import INPUTS, suffix_of
-from roc_workbook.text import trimmed
 
 # Given the defined name of a column of Data, gives the cells in it that hold cases.
 CaseCells: TypeAlias = Callable[[str], Span]

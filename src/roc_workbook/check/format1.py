@@ -12,7 +12,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from roc_workbook.arrays import Array, Ints, is_number
 from roc_workbook.cases.scale import Scale
 from roc_workbook.cases.tally import Tally
 from roc_workbook.check.data import Data, StoredRanks
@@ -20,10 +19,11 @@ from roc_workbook.check.format import CONSTANTS_CHANGED, Format, Working
 from roc_workbook.check.report import Finding, shown
 from roc_workbook.check.saved import EngineBook, SavedWorkbook, Span
 from roc_workbook.check.values import is_input
+from roc_workbook.common.arrays import Array, Ints, is_number
+from roc_workbook.common.text import cell_text, trimmed
 from roc_workbook.record.digest import as_bytes, restored, sha256
 from roc_workbook.record.envelope import PredictorRecord, Record, column_name
 from roc_workbook.stats.study import StudyDesign, suffix_of
-from roc_workbook.text import cell_text, trimmed
 
 _RELATIVE_ROW = re.compile(
     r"""

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from roc_workbook.check.format3 import Format3
 from roc_workbook.check.report import Finding
 from roc_workbook.check.saved import EngineBook
-from roc_workbook.text import trimmed
+from roc_workbook.common.text import trimmed
 
 
 class Format2(Format3):

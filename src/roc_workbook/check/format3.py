@@ -9,11 +9,11 @@ from typing import Any
 import numpy as np
 from openpyxl.utils import get_column_letter
 
-from roc_workbook.arrays import Ints, numbers_or_nan
 from roc_workbook.check.data import Data, StoredRanks
 from roc_workbook.check.format import CONSTANTS_CHANGED, Format, Working
 from roc_workbook.check.report import Finding, shown
 from roc_workbook.check.saved import EngineBook, SavedWorkbook, Span
+from roc_workbook.common.arrays import Ints, numbers_or_nan
 from roc_workbook.layout.placement import UNSAFE_STARTS, RowFormula, sheet_prefix
 from roc_workbook.record.digest import data_digest
 from roc_workbook.record.envelope import PredictorRecord, Record, sharing_rows

@@ -35,6 +35,19 @@ class CheckReport:
     def sound(self) -> bool:
         return not self.findings
 
+    @property
+    def causes(self) -> list[Finding]:
+        return [finding for finding in self.findings if not finding.is_effect]
+
+    @property
+    def effects(self) -> list[Finding]:
+        return [finding for finding in self.findings if finding.is_effect]
+
+    @property
+    def data_state(self) -> str:
+        states = {True: "as generated", False: "changed since it was generated", None: "could not be read"}
+        return states[self.data_unchanged]
+
     def as_dict(self) -> dict[str, Any]:
         """What `--check --json` prints."""
         return {

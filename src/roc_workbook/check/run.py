@@ -21,7 +21,8 @@ from roc_workbook.check.report import CheckReport, Finding
 from roc_workbook.check.saved import EngineBook, SavedWorkbook, StoredRecord
 from roc_workbook.check.spelling import respell_dates, respell_letters, respell_truth_values
 from roc_workbook.check.values import has_unpooled_test, threshold_became_a_score, wrong_results, wrong_values
-from roc_workbook.progress import CHECKING, Progress, silently
+from roc_workbook.common.progress import CHECKING, Progress, silently
+from roc_workbook.reading.formats.load import Upload
 from roc_workbook.record.envelope import Record
 from roc_workbook.stats.study import Study, suffix_of
 from roc_workbook.xlsx.engine import EngineError, calculated
@@ -29,7 +30,7 @@ from roc_workbook.xlsx.engine import EngineError, calculated
 _FORMATS: dict[int, type[Format]] = {1: Format1, 2: Format2, 3: Format3}
 
 
-def check_saved(path: str | Path, progress: Progress = silently) -> CheckReport:
+def check_saved(path: str | Path | Upload, progress: Progress = silently) -> CheckReport:
     """Raises InputError for a file that cannot be checked at all. Any other damage is a finding."""
     # Step 1: open the file. Python reads the stored values while the engine calculates in another thread.
     progress("Reading")

@@ -19,9 +19,10 @@ from openpyxl.utils import column_index_from_string, get_column_letter
 from openpyxl.utils.cell import range_to_tuple
 
 from roc_workbook import limits
-from roc_workbook.arrays import Floats, Value, numbers_or_nan
+from roc_workbook.common.arrays import Floats, Value, numbers_or_nan
 from roc_workbook.errors import InputError
-from roc_workbook.reading.formats.load import file_bytes
+from roc_workbook.messages import Remedy
+from roc_workbook.reading.formats.load import Upload, file_bytes
 from roc_workbook.reading.formats.workbooks import open_workbook, plain_cell, readable
 from roc_workbook.record.envelope import FORMAT_VERSION, unsealed
 from roc_workbook.xlsx.engine import Calculation
@@ -90,9 +91,11 @@ class StoredRecord(NamedTuple):
 class SavedWorkbook:
     """What an .xlsx file stores. Nothing here calculates a formula."""
 
-    def __init__(self, path: str | Path, data: bytes | None = None) -> None:
-        self.name = str(path)
-        self.data = file_bytes(path) if data is None else data
+    def __init__(self, path: str | Path | Upload, data: bytes | None = None) -> None:
+        self.name = path.name if isinstance(path, Upload) else str(path)
+        self.data = (
+            data if data is not None else path.read() if isinstance(path, Upload) else file_bytes(path)
+        )
         if not self.data.startswith(_ZIP_START):
             raise self._not_ours("it is not an .xlsx file")
         self._book = open_workbook(self.name, self.data, limits.CHECKED_UNPACKED_BYTES)
@@ -210,8 +213,8 @@ class SavedWorkbook:
             return
         if "your_roc_auc" in self.names:
             raise InputError(
-                f"{self.name} is a student's copy of an exercise, which holds no working to check. "
-                "Give its key to --check, or mark it with --mark."
+                f"{self.name} is a student's copy of an exercise, which holds no working to check."
+                + Remedy("Give its key to {check}, or mark it with {mark}.")
             )
         first_cells = (row[0] for sheet in self.sheets for row in self.rows(sheet) if row)
         if any(_RECORD_START.match(str(cell)) for cell in first_cells):
@@ -226,8 +229,8 @@ class SavedWorkbook:
 
     def _not_ours(self, reason: str) -> InputError:
         return InputError(
-            f"{self.name} is not a workbook of make-workbook: {reason}. --check takes the .xlsx file that "
-            "this command wrote, or a saved copy of it."
+            f"{self.name} is not a workbook of make-workbook: {reason}."
+            + Remedy("{check} takes the .xlsx file that this command wrote, or a saved copy of it.")
         )
 
 

@@ -7,13 +7,13 @@ from collections.abc import Sequence
 
 from openpyxl.utils.datetime import from_excel
 
-from roc_workbook.arrays import Value, is_number
 from roc_workbook.cases.words import FIRST_DAY, LAST_DAY, are_dates
 from roc_workbook.check.data import CaseCells
 from roc_workbook.check.saved import EngineBook
+from roc_workbook.common.arrays import Value, is_number
+from roc_workbook.common.text import trimmed
 from roc_workbook.record.envelope import Record
 from roc_workbook.stats.study import suffix_of
-from roc_workbook.text import trimmed
 
 
 def respell_letters(book: EngineBook, record: Record) -> None:

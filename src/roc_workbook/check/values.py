@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from roc_workbook.arrays import Value, is_number
 from roc_workbook.check.report import Finding, shown
 from roc_workbook.check.saved import EngineBook, Span
+from roc_workbook.common.arrays import Value, is_number
+from roc_workbook.common.text import trimmed
 from roc_workbook.layout.blocks import USUAL_TOLERANCE
 from roc_workbook.stats.study import INPUTS, Study, suffix_of
-from roc_workbook.text import trimmed
 from roc_workbook.xlsx.engine import CellError, differences
 
 # A decimal mark or a thousands separator, of any locale, between two digits.

@@ -1,30 +1,19 @@
 """Shows a refusal: as a question on a terminal, and otherwise with its choices as options."""
 
-import json
-import os
-import re
-import shlex
-import subprocess
 import sys
-from collections.abc import Mapping, Sequence
-from typing import Any, TypeAlias
+from collections.abc import Sequence
 
 import click
 
-from roc_workbook.cli.streams import BAD_INPUT, fail, say, tell
-from roc_workbook.errors import Choice, option_name
-from roc_workbook.questions import answered
-
-# The options that were typed, and no others, by their names in Python. The input file is under "file".
-Typed: TypeAlias = Mapping[str, Any]
-# The shells of Windows take these characters as they are.
-_PLAIN_ON_WINDOWS = re.compile(r"[\w.:/\\=+-]+")
+from roc_workbook.cli.streams import BAD_INPUT, CHECK_FAILED, refuse, tell
+from roc_workbook.errors import Choice
+from roc_workbook.jobs import Refusal, Request, answered, arguments, for_shell
 
 
-def can_ask(typed: Typed) -> bool:
+def can_ask(request: Request) -> bool:
     """Whether a person is there. A script that redirects any stream must never be kept waiting."""
     streams = (sys.stdin, sys.stdout, sys.stderr)
-    return "json" not in typed and all(stream and stream.isatty() for stream in streams)
+    return "json" not in request and all(stream and stream.isatty() for stream in streams)
 
 
 def ask(problem: str, choices: Sequence[Choice]) -> Choice | None:
@@ -45,76 +34,30 @@ def ask(problem: str, choices: Sequence[Choice]) -> Choice | None:
     return choices[number - 1] if number else None
 
 
-def refuse(
-    problem: str,
-    as_json: bool,
-    choices: Sequence[Choice] = (),
-    typed: Typed | None = None,
-    code: int = BAD_INPUT,
-) -> int:
-    """Prints a refusal for a script, and gives `code` to exit with."""
-    if as_json:
-        listed = [
-            {"label": choice.label, "arguments": arguments(answered(typed or {}, choice))}
-            for choice in choices
-        ]
-        say(json.dumps({"error": problem, "choices": listed}))
-    lines = [problem]
-    if choices:
-        lines += ["", "Run it again with one of these:"]
+def refuse_with_choices(refusal: Refusal, request: Request) -> int:
+    """Prints a refusal for a script, and gives the code to exit with."""
+    choices = refusal.choices
+    listed = [
+        {"label": choice.label, "arguments": arguments(answered(request, choice))} for choice in choices
+    ]
+    lines = ["", "", "Run it again with one of these:"] if choices else []
     for choice in choices:
-        lines += [f"  {choice.label}", f"      {_changes(choice, typed or {})}"]
-    return fail("\n".join(lines), code)
+        lines += [f"  {choice.label}", f"      {_changes(choice, request)}"]
+    code = CHECK_FAILED if refusal.is_failed_check else BAD_INPUT
+    return refuse(str(refusal.message), "json" in request, listed, "\n".join(lines), code)
 
 
-def command_line(typed: Typed) -> str:
-    """The command with these options, as the user's shell takes it."""
-    return _for_shell(["make-workbook", *arguments(typed)])
-
-
-def arguments(typed: Typed) -> list[str]:
-    """The arguments that give these options.
-
-    >>> arguments({"where": ["a=1", "b=2"], "simple": False, "file": "-x.csv", "force": True})
-    ['./-x.csv', '--where', 'a=1', '--where', 'b=2', '--no-simple', '--force']
-    """
-    words = []
-    if "file" in typed:
-        file = typed["file"]
-        # A name that starts with a hyphen would be taken for an option.
-        words.append(f"./{file}" if file.startswith("-") and file != "-" else file)
-    for name, value in typed.items():
-        if name == "file":
-            continue
-        if isinstance(value, bool):
-            words.append(option_name(name if value else f"no_{name}"))
-            continue
-        for item in value if isinstance(value, list | tuple) else [value]:
-            words += [option_name(name), str(item)]
-    return words
-
-
-def _changes(choice: Choice, typed: Typed) -> str:
+def _changes(choice: Choice, request: Request) -> str:
     """What to add to the command, and what to take out of it."""
     added = dict(answered({}, choice))
-    removed = {name: typed[name] for name in choice.options if name in typed}
+    removed = {name: request[name] for name in choice.options if name in request}
     # A further condition goes beside the earlier ones.
     earlier = list(removed.get("where", ()))
     if earlier and list(added.get("where", ()))[:-1] == earlier:
         added["where"] = added["where"][-1:]
         del removed["where"]
     if not removed:
-        return _for_shell(arguments(added))
+        return for_shell(arguments(added))
     if not added:
-        return f"without {_for_shell(arguments(removed))}"
-    return f"{_for_shell(arguments(added))}   in place of {_for_shell(arguments(removed))}"
-
-
-def _for_shell(words: Sequence[str]) -> str:
-    if os.name != "nt":
-        return shlex.join(words)
-    # list2cmdline puts quotes only around a word with a space, where < and & need them too.
-    spelled = [subprocess.list2cmdline([word]) for word in words]
-    return " ".join(
-        word if word.startswith('"') or _PLAIN_ON_WINDOWS.fullmatch(word) else f'"{word}"' for word in spelled
-    )
+        return f"without {for_shell(arguments(removed))}"
+    return f"{for_shell(arguments(added))}   in place of {for_shell(arguments(removed))}"

@@ -4,65 +4,19 @@ import gc
 import os
 import signal
 import sys
-from dataclasses import Field, dataclass, fields
+from dataclasses import Field
 from pathlib import Path
 from typing import Any
 
 import click
 
-from roc_workbook import limits
-from roc_workbook.cli.asking import refuse
-from roc_workbook.cli.help import DESCRIPTION, EPILOG, OTHER, GroupedOption, one_screen, write_options
-from roc_workbook.cli.streams import BAD_INPUT, abandon, fail, say, stopped_by
-from roc_workbook.errors import option_name, quoted
-from roc_workbook.examples import EXAMPLES
-from roc_workbook.options import (
-    AUDITING,
-    DATA,
-    OUTPUT,
-    TEACHING,
-    Homework,
-    Options,
-    ReadOptions,
-    RosterOptions,
-    about_option,
-    kinds_of,
-    option,
-    switch,
-)
+from roc_workbook.cli.help import DESCRIPTION, EPILOG, GroupedOption, one_screen, write_options
+from roc_workbook.cli.streams import BAD_INPUT, abandon, fail, refuse, say, stopped_by
+from roc_workbook.messages import Message, option_name, quoted
+from roc_workbook.options import ALL_OPTIONS, about_option, kinds_of
 from roc_workbook.version import VERSION
 
-
-@dataclass(frozen=True, kw_only=True)
-class _CommandOnly:
-    """The options that only the command has. Python has arguments or functions in their place."""
-
-    output: Path | None = option(
-        OUTPUT, "Where to write. Default: FILE-roc.xlsx beside the input.", "PATH", short="-o", common=True
-    )
-    force: bool = switch(OUTPUT, "Replace an existing file.", common=True)
-    json: bool = switch(OUTPUT, "Print the results as one JSON object.", common=True)
-    labels: str | None = option(DATA, "Pasted labels, in place of a file.", "LIST")
-    scores: str | None = option(DATA, "Pasted scores, one for each label.", "LIST")
-    example: str | None = option(
-        TEACHING, f"A ready lesson. One of {', '.join(EXAMPLES)}.", "NAME", common=True
-    )
-    blank: bool = switch(TEACHING, f"An empty calculator with room for {limits.BLANK_ROWS:,} cases.")
-    mark: Path | None = option(TEACHING, "Mark the returned files in a folder or zip.", "PATH")
-    keys: Path | None = option(TEACHING, "For --mark: the folder or zip of keys, or one key.", "PATH")
-    check: Path | None = option(
-        AUDITING, "Check a workbook of ours after edits or saves.", "BOOK", common=True
-    )
-    version: bool = switch(OTHER, "Show the version and exit.")
-
-
-_OPTIONS = [
-    *fields(ReadOptions),
-    *fields(_CommandOnly),
-    *fields(Options),
-    *fields(Homework),
-    *fields(RosterOptions),
-]
+_OPTIONS = list(ALL_OPTIONS.values())
 _SWITCHES = {"short_help", *(declared.name for declared in _OPTIONS if declared.type is bool)}
 _SINGLE = {declared.name for declared in _OPTIONS if not about_option(declared).repeats} - _SWITCHES
 # What click converts. All else stays text, even a float, since our own reader takes 0,95 and 95% too.
@@ -112,9 +66,9 @@ def _respond(**values: Any) -> None:
     if "short_help" in typed:
         sys.exit(say(one_screen(_OPTIONS)))
     # This loads numpy and openpyxl, which the answers above must not wait for.
-    from roc_workbook.cli.run import run
+    from roc_workbook.cli.run import run_typed
 
-    sys.exit(run(typed))
+    sys.exit(run_typed(typed))
 
 
 def _was_typed(name: str, value: object) -> bool:
@@ -150,7 +104,9 @@ def _click_option(declared: Field[Any]) -> click.Option:
         multiple=declared.name not in _SWITCHES,
         # The dataclasses have the defaults, so that here an option that was not typed can be told apart.
         default=None,
-        help=f"{about.help} Default: {declared.default}." if declared.default else about.help,
+        help=f"{Message(about.help)} Default: {declared.default}."
+        if declared.default
+        else str(Message(about.help)),
         metavar=about.placeholder or None,
     )
 

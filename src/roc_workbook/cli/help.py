@@ -6,12 +6,11 @@ from typing import Any
 
 import click
 
-from roc_workbook.errors import option_name
-from roc_workbook.options import GROUPS, about_option
+from roc_workbook.messages import option_name
+from roc_workbook.options import GROUPS, OTHER, about_option
 
-# The first and the last heading of --help. The others are the GROUPS of the declared options.
+# The first heading of --help. The others are the GROUPS of the declared options.
 _INPUT = "Input"
-OTHER = "Other"
 # The columns that -h gives to the spelling of an option.
 _SPELLING_WIDTH = 22
 
@@ -47,7 +46,7 @@ def write_options(
     parameters: Iterable[click.Parameter], context: click.Context, formatter: click.HelpFormatter
 ) -> None:
     """Writes the middle of --help: every option, under its heading."""
-    entries: dict[str, list[tuple[str, str]]] = {group: [] for group in (_INPUT, *GROUPS, OTHER)}
+    entries: dict[str, list[tuple[str, str]]] = {group: [] for group in (_INPUT, *GROUPS)}
     entries[_INPUT].append(("FILE", _FILE))
     for parameter in parameters:
         if isinstance(parameter, click.Option) and (entry := parameter.get_help_record(context)):

@@ -8,24 +8,22 @@ from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from roc_workbook.check.report import CheckReport
-from roc_workbook.errors import quoted
-from roc_workbook.result import Result
+from roc_workbook import limits
+from roc_workbook.jobs import CheckReport, Result
+from roc_workbook.messages import Text, quoted
 from roc_workbook.stats.study import suffix_of
 
 # A label and its text.
 _Line: TypeAlias = tuple[str, str]
 _LABEL_WIDTH = 13
-# One fault can give thousands of cells a wrong value. A check prints this many of those.
-_MOST_EFFECTS = 40
 
 
 def _aligned(lines: Iterable[_Line]) -> str:
     return "\n".join(f"{label:<{_LABEL_WIDTH}}{text}" for label, text in lines)
 
 
-def _note_lines(notes: Iterable[str]) -> list[_Line]:
-    return [("Note", note) for note in notes]
+def _note_lines(notes: Iterable[Text]) -> list[_Line]:
+    return [("Note", str(note)) for note in notes]
 
 
 # A workbook
@@ -218,8 +216,7 @@ def marks_text(values: Mapping[str, Any]) -> str:
 
 
 def check_text(path: Path | str, found: CheckReport) -> str:
-    data_states = {True: "as generated", False: "changed since it was generated", None: "could not be read"}
-    lines = [("Workbook", str(path)), ("Data", data_states[found.data_unchanged])]
+    lines = [("Workbook", str(path)), ("Data", found.data_state)]
     if found.roc_auc is not None:
         lines.append(("AUC", f"{found.roc_auc:.4f}, by Python, for the data in it"))
     if found.sound:
@@ -229,9 +226,7 @@ def check_text(path: Path | str, found: CheckReport) -> str:
     lines.append(("Working", verdict))
     lines += _note_lines(found.notes)
 
-    causes = [finding for finding in found.findings if not finding.is_effect]
-    effects = [finding for finding in found.findings if finding.is_effect]
-    details = [f"  {finding}" for finding in causes + effects[:_MOST_EFFECTS]]
-    if len(effects) > _MOST_EFFECTS:
-        details.append(f"  and {len(effects) - _MOST_EFFECTS:,} more wrong values; --json lists them all")
+    details = [f"  {finding}" for finding in found.causes + found.effects[: limits.FINDINGS_SHOWN]]
+    if more := found.effects[limits.FINDINGS_SHOWN :]:
+        details.append(f"  and {len(more):,} more wrong values; --json lists them all")
     return "\n".join([_aligned(lines), *details])

@@ -1,10 +1,12 @@
 """Printing to standard streams that may be closed, full, or no longer read, and the exit code after it."""
 
+import json
 import os
 import sys
+from collections.abc import Sequence
 from typing import TextIO
 
-from roc_workbook.text import printable
+from roc_workbook.common.text import printable
 
 # The exit codes. BAD_INPUT also stands for a failure of the system, such as a full disk.
 DONE = 0
@@ -31,6 +33,15 @@ def fail(problem: object, code: int = BAD_INPUT) -> int:
     """Prints to standard error. Gives `code` to exit with."""
     tell(f"Error: {problem}")
     return code
+
+
+def refuse(
+    problem: str, as_json: bool, choices: Sequence[object] = (), more: str = "", code: int = BAD_INPUT
+) -> int:
+    """Prints a refusal, also as JSON if that was asked for. Only standard error gets what is in `more`."""
+    if as_json:
+        say(json.dumps({"error": problem, "choices": choices}))
+    return fail(problem + more, code)
 
 
 def tell(text: str) -> None:

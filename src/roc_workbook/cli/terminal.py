@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 from typing import Any, Self
 
 from roc_workbook.cli.streams import stopped_by
-from roc_workbook.progress import CHECKING, temporary_files_in
+from roc_workbook.common.progress import CHECKING, Reporter, temporary_files_in
 
 _QUIET_SECONDS = 1.0
 _REPAINT_SECONDS = 0.1
@@ -17,11 +17,10 @@ _REPAINT_SECONDS = 0.1
 _STOP_SIGNALS = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)]
 
 
-class Terminal:
+class Terminal(Reporter):
     """Shows one line on standard error once work has taken a second, and nothing when that is piped.
 
-    Do the work inside `with Terminal() as terminal`. Give it `terminal.stage` as its `Progress`, or
-    `terminal.counting` as its `Counting`.
+    Do the work inside `with Terminal() as terminal`.
     """
 
     def __init__(self) -> None:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from roc_workbook.arrays import Flags, Floats
+from roc_workbook.common.arrays import Flags, Floats
 from roc_workbook.homework.notation import is_rounded
 from roc_workbook.homework.problem import (
     COLUMNS,

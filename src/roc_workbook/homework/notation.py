@@ -6,7 +6,7 @@ from datetime import date, timedelta
 
 import numpy as np
 
-from roc_workbook.arrays import Flags, Floats, is_number
+from roc_workbook.common.arrays import Flags, Floats, is_number
 from roc_workbook.homework.problem import ROUNDING_MARGIN
 
 _BLANKS = ("", "-", "–", "—")

@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from roc_workbook.arrays import Array, Flags, Floats, Ints, Value
+from roc_workbook.common.arrays import Array, Flags, Floats, Ints, Value
 from roc_workbook.stats.confusion import COUNTS
 from roc_workbook.stats.curve import Curve
 from roc_workbook.stats.cutoffs import best_points

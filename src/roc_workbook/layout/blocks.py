@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Generic, Literal, TypeAlias, TypeVar
 
-from roc_workbook.arrays import Array, Value
+from roc_workbook.common.arrays import Array, Value
 
 Expected_co = TypeVar("Expected_co", covariant=True)
 

@@ -26,7 +26,7 @@ from typing import TypeVar
 
 from openpyxl.utils import get_column_letter
 
-from roc_workbook.arrays import Array, Value, objects
+from roc_workbook.common.arrays import Array, Value, objects
 from roc_workbook.errors import nearest_hint
 from roc_workbook.layout.blocks import Block, Book, Cell, Column, Formula, Row, Sheet, Table
 

@@ -15,6 +15,7 @@ Nested tables are flattened into dotted keys, and a key's spelling says what it 
 | any other | A text, which may have {placeholders} |
 """
 
+import math
 import re
 import tomllib
 from collections.abc import Iterator, Mapping
@@ -25,11 +26,20 @@ from pathlib import Path
 from string import Formatter
 from typing import Any
 
-from roc_workbook.arrays import is_number
-from roc_workbook.errors import InputError, listing, nearest_hint, quoted
-from roc_workbook.text import ENGLISH, cell_text, printable, text_key
+from roc_workbook.common.arrays import is_number
+from roc_workbook.common.text import ENGLISH, cell_text, printable, text_key
+from roc_workbook.errors import InputError, listing, nearest_hint
+from roc_workbook.layout.terms import decimal_text, p_value_text, percent_text
+from roc_workbook.messages import quoted
 
-_DEFAULT_FILES = ("workbook.toml", "helpers.toml", "teaching.toml", "auditing.toml", "styles.toml")
+_DEFAULT_FILES = (
+    "workbook.toml",
+    "helpers.toml",
+    "teaching.toml",
+    "auditing.toml",
+    "web.toml",
+    "styles.toml",
+)
 
 # Any text may use these placeholders, beside those that its default has.
 COMMON_FIELDS = frozenset({"sign", "higher", "lower", "highest", "lowest"})
@@ -118,6 +128,16 @@ class Template:
         text = cell_text(value)
         return self.with_decimal_mark(text) if is_number(value) else text
 
+    def decimal(self, number: float, decimals: int = 3) -> str:
+        """A number that is rounded as the workbook rounds it. Spaces part its thousands."""
+        return self.with_decimal_mark(decimal_text(number, decimals).replace(",", " "))
+
+    def p_value(self, p_value: float) -> str:
+        return self.with_decimal_mark(p_value_text(p_value))
+
+    def percent(self, share: float) -> str:
+        return "–" if math.isnan(share) else self.with_decimal_mark(percent_text(share))
+
     def with_decimal_mark(self, number: str) -> str:
         return number.replace(".", self.text("page.decimal_mark"))
 
@@ -189,7 +209,7 @@ def load_template(path: str | Path | None, language: str | None = None) -> Templ
     except (UnicodeDecodeError, tomllib.TOMLDecodeError) as error:
         raise InputError(f"{path}: a template is a TOML file saved as UTF-8: {error}.") from None
     except InputError as error:
-        raise InputError(f"{path}: {error}") from None
+        raise InputError(f"{path}: " + error.message) from None
 
 
 @cache

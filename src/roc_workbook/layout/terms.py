@@ -11,8 +11,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from decimal import MAX_PREC, ROUND_HALF_UP, Decimal, localcontext
 from string import Formatter
+from typing import Any
 
-from roc_workbook.arrays import Value, is_number
+from roc_workbook.common.arrays import Value, is_number
 from roc_workbook.layout.blocks import Formula, Term
 
 # A string within a formula holds 255 UTF-16 units. A character beyond U+FFFF, such as an emoji, takes two.
@@ -145,6 +146,32 @@ def sentence(pattern: str, fields: Mapping[str, str | Term]) -> Term:
     return joined(*parts)
 
 
+def decimal_text(number: Any, decimals: int = 3) -> str:
+    """A number as FIXED writes it in English."""
+    # Decimal's usual 28 digits are too few for a product of large weights.
+    with localcontext(prec=MAX_PREC):
+        rounded = Decimal(f"{number:.10f}").quantize(Decimal(f"1E-{decimals}"), ROUND_HALF_UP)
+        # Adding 0 turns -0 into 0.
+        return f"{rounded + 0:,}"
+
+
+def percent_text(share: Any) -> str:
+    """A share, which reads 0.0% or 100.0% only if it is.
+
+    >>> [percent_text(share) for share in (0, 0.0004, 0.9996, 1)]
+    ['0.0%', '< 0.1%', '> 99.9%', '100.0%']
+    """
+    hundredfold = round(100 * share, 10)
+    if 0 < hundredfold < 0.05:
+        return "< 0.1%"
+    return "> 99.9%" if 99.95 <= hundredfold < 100 else f"{decimal_text(hundredfold, 1)}%"
+
+
+def p_value_text(p_value: float) -> str:
+    """Such as "= 0.0312", or "< 0.0001"."""
+    return f"< {_SMALLEST_P_VALUE}" if p_value < _SMALLEST_P_VALUE else f"= {decimal_text(p_value, 4)}"
+
+
 def as_decimal(term: Term, decimals: int | Formula[int] = 3) -> Term:
     """A number as text for a sentence, in the reader's own notation.
 
@@ -152,15 +179,8 @@ def as_decimal(term: Term, decimals: int | Formula[int] = 3) -> Term:
     """
     places = decimals if isinstance(decimals, Formula) else Formula(str(decimals), decimals)
     # While the term is no number, the sentence is not shown. This stand-in only reserves its room.
-    shown = "0.000"
-    if is_number(term.expected) and not math.isnan(term.expected):
-        # Decimal's usual 28 digits are too few for a product of large weights.
-        with localcontext(prec=MAX_PREC):
-            rounded = Decimal(f"{term.expected:.10f}").quantize(
-                Decimal(f"1E-{places.expected}"), ROUND_HALF_UP
-            )
-            # Adding 0 turns -0 into 0.
-            shown = f"{rounded + 0:,}"
+    is_shown = is_number(term.expected) and not math.isnan(term.expected)
+    shown = decimal_text(term.expected, places.expected) if is_shown else "0.000"
     number = term.text if decimals == 0 else f"ROUND(ROUND({term.text},10),{places.text})"
     return Formula(f"FIXED({number},{places.text})", shown)
 
@@ -170,7 +190,7 @@ def as_whole_number(term: Term) -> Term:
 
 
 def as_p_value(p_value: Term) -> Term:
-    """Such as "= 0.0312", or "< 0.0001"."""
+    """The formula for `p_value_text`."""
     is_tiny = isinstance(p_value.expected, float) and p_value.expected < _SMALLEST_P_VALUE
     smallest = Formula(str(_SMALLEST_P_VALUE), _SMALLEST_P_VALUE)
     return either(
@@ -181,20 +201,13 @@ def as_p_value(p_value: Term) -> Term:
 
 
 def as_percent(term: Term) -> Term:
-    """A share, which reads 0.0% or 100.0% only if it is.
-
-    >>> [as_percent(Formula("[x]", share)).expected for share in (0, 0.0004, 0.9996, 1)]
-    ['0.0%', '< 0.1%', '> 99.9%', '100.0%']
-    """
-    hundredfold = 100 * term.expected if is_number(term.expected) else math.nan
+    """The formula for `percent_text`."""
     text = f"100*{term.text}"
     # As in `as_decimal`, what lies beyond ten decimals is only the noise of rounding.
-    rounded, value = f"ROUND({text},10)", round(hundredfold, 10)
-    is_tiny = Test(f"AND({rounded}>0,{rounded}<0.05)", 0 < value < 0.05)
-    is_nearly_all = Test(f"AND({rounded}>=99.95,{rounded}<100)", 99.95 <= value < 100)
-    number = first_of(
-        (is_tiny, joined(literal("< "), as_decimal(Formula("0.1", 0.1), 1))),
-        (is_nearly_all, joined(literal("> "), as_decimal(Formula("99.9", 99.9), 1))),
-        otherwise=as_decimal(Formula(text, hundredfold), 1),
-    )
-    return joined(number, literal("%"))
+    rounded = f"ROUND({text},10)"
+    least, most, plain = (as_decimal(Formula(number, math.nan), 1).text for number in ("0.1", "99.9", text))
+    nearly_all = f'IF(AND({rounded}>=99.95,{rounded}<100),"> "&{most},{plain})'
+    is_shown = is_number(term.expected) and not math.isnan(term.expected)
+    shown = percent_text(term.expected) if is_shown else "0.000%"
+    formula = f'IF(AND({rounded}>0,{rounded}<0.05),"< "&{least},{nearly_all})&"%"'
+    return Worded(formula, shown, longest_text=max(shown, "> 99.9%", key=len))

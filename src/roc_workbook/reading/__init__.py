@@ -4,7 +4,7 @@ There are three entry points:
 
     reader.Reader           a file of any supported format, standard input, or a pandas, polars or Arrow table
     lists.read_sequences    labels and scores as Python's lists, arrays or Series
-    lists.read_pasted       labels and scores as two pasted texts
+    pasted.read_pasted      labels and scores as two pasted texts
 
 A table goes through five steps, each in a folder. `reader.py` runs the first two, and keeps what they give.
 `steps.py` runs the others, and is the place to start.

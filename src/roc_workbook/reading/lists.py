@@ -1,24 +1,23 @@
-"""Labels and scores that are given as two lists, and not as a table: passed from Python, or pasted as text.
+"""Labels and scores that are given as two lists, and not as a table. `pasted` makes such lists of text.
 
 There is no header to find and no column to choose, so they go straight to `assemble`.
 """
 
-import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from itertools import product
 from typing import Any
 
 import numpy as np
 
 from roc_workbook import limits
 from roc_workbook.cases.table import Cases, Note, Source
-from roc_workbook.errors import InputError, quoted
+from roc_workbook.errors import InputError
+from roc_workbook.messages import Option, Remedy, quoted
 from roc_workbook.options import UNFIT_FOR_CLUSTERS, ReadOptions, given, refuse_beside
-from roc_workbook.reading.cells.labels import KNOWN_LABELS, Labels
-from roc_workbook.reading.cells.numbers import looks_numeric, numbers_if_any
-from roc_workbook.reading.cells.raw import Origin, RawCell, RawColumn, is_missing
+from roc_workbook.reading.cells.labels import Labels
+from roc_workbook.reading.cells.numbers import numbers_if_any
+from roc_workbook.reading.cells.raw import Origin, RawCell, RawColumn
 from roc_workbook.reading.choosing.by_class import columns_by_class, unused_score_notes
 from roc_workbook.reading.formats.frames import cells_of, is_frame, names_and_values
 from roc_workbook.reading.validating.assemble import assemble
@@ -31,8 +30,6 @@ OPTIONS_FOR_LISTS = frozenset(
 )
 # Probabilities that were rounded may miss a sum of 1 by this much.
 _SUM_TOLERANCE = 0.002
-# A list that was copied from code: [1, 0] or (1, 0) in Python, c(1, 0) in R. The group holds its content.
-_BRACKETED = re.compile(r"^(?:c?\(|\[)(.*)[)\]]$", re.DOTALL)
 
 
 def read_sequences(labels: object, scores: Any, extras: Mapping[str, object], options: ReadOptions) -> Cases:
@@ -50,12 +47,12 @@ def read_sequences(labels: object, scores: Any, extras: Mapping[str, object], op
         raise origin.error("there are no scores.")
     if "cluster" in by_role:
         unfit = {f"{role}_column": True for role in by_role} | given(options)
-        refuse_beside("--cluster-column", unfit, UNFIT_FOR_CLUSTERS)
+        refuse_beside(Option("cluster_column"), unfit, UNFIT_FOR_CLUSTERS)
     if isinstance(scores, Mapping) and not options.one_vs_rest:
         named_scores = [
             (name, _one_column(name, each, labels, origin, options)) for name, each in named_scores
         ]
-    columns, score_columns = _raw_columns(
+    columns, score_columns = raw_columns(
         origin,
         {role: cells_of(values, f"{role}s", origin) for role, values in by_role.items()},
         [(name, cells_of(values, "scores", origin)) for name, values in named_scores],
@@ -83,8 +80,9 @@ def read_sequences(labels: object, scores: Any, extras: Mapping[str, object], op
         return assemble(columns, [column], options, replace(source, notes=(*source.notes, note)))
     if len(score_columns) > 1 and not has_names:
         raise origin.error(
-            f"the scores have {len(score_columns)} columns, which do not sum to 1 as those of predict_proba "
-            "do. Pass one column, a mapping of models to compare them, or --one-vs-rest."
+            f"the scores have {len(score_columns)} columns, which do not sum to 1 as those of "
+            "predict_proba do."
+            + Remedy("Pass one column, a mapping of models to compare them, or {one_vs_rest}.")
         )
     return assemble(columns, score_columns, options, source)
 
@@ -95,7 +93,7 @@ def _one_column(name: str, scores: Any, labels: object, origin: Origin, options:
     if len(named_scores) == 1:
         return scores
     _refuse_different_indexes([labels, scores], origin)
-    by_role, columns = _raw_columns(
+    by_role, columns = raw_columns(
         origin,
         {"label": cells_of(labels, "labels", origin)},
         [(heading, cells_of(values, "scores", origin)) for heading, values in named_scores],
@@ -110,58 +108,7 @@ def _one_column(name: str, scores: Any, labels: object, origin: Origin, options:
     return list(column.cells)
 
 
-def read_pasted(labels: str, scores: str, options: ReadOptions) -> Cases:
-    """The cases in the texts of --labels and --scores, such as "1 0 1" and "0,9; 0,4; 0,7"."""
-    refuse_beside("Lists of labels and scores", given(options), ["one_vs_rest"])
-    label_items = _split_pasted(labels, are_numbers=False)
-    score_items = _split_pasted(scores, are_numbers=options.score_order is None)
-    if label_items and not score_items:
-        raise InputError("There are labels but no scores. Give each as a list of its own, or both in a file.")
-    notes: tuple[Note, ...] = ()
-    if _start_with_headings(label_items, score_items):
-        notes = (
-            Note(f"Not read, as they are headings: {quoted(label_items[0])} and {quoted(score_items[0])}."),
-        )
-        label_items, score_items = label_items[1:], score_items[1:]
-    # The score "1,2" has a decimal comma beside one label, and is two scores beside several.
-    if len(score_items) == 1 and len(label_items) > 1:
-        score_items = _split_at(",", score_items[0])
-        # A piece with a leading zero, as in "0,05,0,4", shows that some of the commas are decimal.
-        if any(re.fullmatch(r"0\d+", item) for item in score_items):
-            raise InputError(
-                f"--scores {quoted(scores)} can be read in several ways. Separate them with semicolons."
-            )
-
-    # The likeliest readings that give a score for each label are taken. If none do, the lengths are refused.
-    readings = list(product(_readings(label_items), _readings(score_items)))
-    matching = [pair for pair in readings if len(pair[0]) == len(pair[1])]
-    label_items, score_items = (matching or readings)[0]
-
-    # As in a file, semicolons between the numbers suggest that a comma within them is decimal.
-    origin = Origin("pasted lists", "position", ";" if ";" in scores and "," in scores else "")
-    columns, score_columns = _raw_columns(origin, {"label": label_items}, [("score", score_items)], options)
-    return assemble(columns, score_columns, options, Source(name=origin.name, notes=notes))
-
-
-def _start_with_headings(labels: list[str], scores: list[str]) -> bool:
-    """Whether two columns were copied with their headings: a word above numbers, and one that is no class.
-
-    >>> [_start_with_headings([first, "ill", "well"], ["CRP", "9", "2"]) for first in ("Outcome", "Ill")]
-    [True, False]
-    """
-    if len(labels) < 3 or len(scores) < 3 or not all(map(looks_numeric, scores[1:3])):
-        return False
-    are_words = all(item[:1].isalpha() and not is_missing(item) for item in (labels[0], scores[0]))
-    classes = {label.casefold() for label in labels[1:]}
-    return (
-        are_words
-        and not looks_numeric(scores[0])
-        and len(classes) > 1
-        and labels[0].casefold() not in classes
-    )
-
-
-def _raw_columns(
+def raw_columns(
     origin: Origin,
     by_role: Mapping[str, Sequence[RawCell]],
     named_scores: Sequence[tuple[str, Sequence[RawCell]]],
@@ -266,53 +213,3 @@ def _sorted_classes(labels: Labels) -> list[str]:
     cells = {key: labels.column.cells[row] for key, row in zip(labels.classes, first_rows, strict=True)}
     # Python cannot compare numbers with texts, so the numbers go first.
     return sorted(cells, key=lambda key: (isinstance(cells[key], str), cells[key]))
-
-
-def _split_pasted(text: str, are_numbers: bool) -> list[str]:
-    """Split at the strongest separator present, so that an empty place stays a missing value.
-
-    >>> _split_pasted("0,9;;0,4", are_numbers=True), _split_pasted("c('a', 'b')", are_numbers=False)
-    (['0,9', '', '0,4'], ['a', 'b'])
-    """
-    text = _BRACKETED.sub(r"\1", text.strip(" \r\n").replace("\r\n", "\n"))
-    if are_numbers:
-        text = re.sub(r" +%", "%", text)  # "90 %" is one number.
-    words = text.split()
-    if not words:
-        return []
-    if ";" in text or "\t" in text:
-        # A separator at the end of a line counts as one with the line break.
-        return _split_at(r"[;\t] *\n|[;\t\n]", text)
-    if re.search(r",\s", text):
-        # In "0,9, 0,4" only a comma before a space, or at the end, separates.
-        may_have_decimal_commas = are_numbers and "." not in text
-        return _split_at(r",\s+|,$" if may_have_decimal_commas else ",", text)
-    if not are_numbers and "," in text and len(words) == 1:
-        return _split_at(",", text)
-    if "\n" in text:
-        lines = _split_at("\n", text)
-        # Lines of several numbers are a list that was wrapped. Lines of several words are names: "not ill".
-        is_wrapped = len(words) > len(lines) and all(map(looks_numeric, words))
-        return words if is_wrapped else lines
-    return words
-
-
-def _split_at(separator: str, text: str) -> list[str]:
-    """The items between matches of a pattern, without their quotes. A separator at the end adds none."""
-    items = [item.strip() for item in re.split(separator, text)]
-    if not items[-1]:
-        items.pop()
-    return [item[1:-1] if re.fullmatch("'.*'|\".*\"", item) else item for item in items]
-
-
-def _readings(items: list[str]) -> list[list[str]]:
-    """The ways to read items that have spaces in them, the likeliest first.
-
-    A space may lie within a value, as in "1 250" and "not ill", or between two, as in "0.9 0.4" and "yes no".
-    """
-    words = [word for item in items for word in re.split(r",?\s+", item)]
-    if all(looks_numeric(item) or is_missing(item) for item in items):
-        return [items, words]
-    if all(looks_numeric(word) or is_missing(word) or word.casefold() in KNOWN_LABELS for word in words):
-        return [words]
-    return [items, words]

@@ -4,18 +4,18 @@ import hashlib
 import os
 from dataclasses import replace
 from functools import cached_property
-from importlib.resources import as_file, files
+from typing import Any
 
 import numpy as np
 
 from roc_workbook.cases.table import Cases, ScoreTable, Source
 from roc_workbook.errors import Choice, InputError, without_choices
-from roc_workbook.examples import EXAMPLES
-from roc_workbook.options import ReadOptions, given, refuse_beside
+from roc_workbook.messages import Message, Remedy
+from roc_workbook.options import FILE_OPTIONS, ReadOptions, given, refuse_beside
 from roc_workbook.reading.cells.raw import Grid, NamedColumns, RowError
 from roc_workbook.reading.choosing.columns import names_asked_for
 from roc_workbook.reading.formats.frames import frame_columns, is_frame
-from roc_workbook.reading.formats.load import FILE_OPTIONS, STANDARD_INPUT, Upload, file_cells, named_bytes
+from roc_workbook.reading.formats.load import STANDARD_INPUT, Pasted, file_cells, named_bytes
 from roc_workbook.reading.steps import read_table
 from roc_workbook.reading.table.body import Body, body_of
 from roc_workbook.reading.table.ending import ending_choices
@@ -42,11 +42,11 @@ class Reader:
         source = self._input.source(body)
         if options.join is not None:
             if isinstance(options.join, str) and options.join == STANDARD_INPUT:
-                raise InputError("--join takes a file. Only the input itself can be piped in.")
+                raise InputError(Message("{join} takes a file.") + " Only the input itself can be piped in.")
             # No choice changes --join, so the second input is the same in every attempt.
             self._second = self._second or _Input(options.join)
             with without_choices(
-                "For --join, save that table alone as CSV, or let the two files change places."
+                Remedy("For {join}, save that table alone as CSV, or let the two files change places.")
             ):
                 second = self._second.body(ReadOptions(), names_asked_for(options))
             body = JoinedBody(body, second, options.id_column)
@@ -61,18 +61,12 @@ class Reader:
             raise
 
 
-def read_example(name: str) -> Cases:
-    with as_file(files("roc_workbook.sample_data") / f"{name}.csv") as path:
-        return Reader(path).read(EXAMPLES[name])
-
-
 class _Input:
     """A file or a frame, with the cells and the table that it gave last."""
 
-    def __init__(self, path_or_frame: object) -> None:
+    def __init__(self, path_or_frame: Any) -> None:
         self._frame = path_or_frame if is_frame(path_or_frame) else None
-        self.path = "" if self._frame is not None else str(path_or_frame)
-        self._file = path_or_frame if isinstance(path_or_frame, Upload) else self.path
+        self._file = path_or_frame
         # Each is kept with the options that it depends on.
         self._cells: tuple[object, Grid | NamedColumns] | None = None
         self._body: tuple[object, Body] | None = None
@@ -88,7 +82,8 @@ class _Input:
     def source(self, body: Body) -> Source:
         if self._frame is not None:
             return Source(body.origin.name)
-        real_path = None if self.path == STANDARD_INPUT else os.path.realpath(self.path)
+        has_path = not isinstance(self._file, Pasted) and self._file != STANDARD_INPUT
+        real_path = os.path.realpath(self._file) if has_path else None
         return Source(body.origin.name, real_path, self._sha256)
 
     def body(self, options: ReadOptions, wanted_names: list[str]) -> Body:

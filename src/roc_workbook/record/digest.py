@@ -17,11 +17,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from roc_workbook.arrays import Array, Floats, Ints
 from roc_workbook.cases.table import ScoreTable
 from roc_workbook.cases.tally import COUNT_ROLES
 from roc_workbook.cases.words import word_numbers
-from roc_workbook.text import trimmed
+from roc_workbook.common.arrays import Array, Floats, Ints
+from roc_workbook.common.text import trimmed
 
 # The smallest float with full precision. Excel reads any smaller number as 0.
 _SMALLEST = 2.2250738585072014e-308

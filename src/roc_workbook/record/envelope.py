@@ -10,9 +10,9 @@ from dataclasses import asdict, dataclass, fields
 from typing import Any, TypeVar
 from zlib import crc32
 
-from roc_workbook.arrays import Value
 from roc_workbook.cases.scale import Scale
 from roc_workbook.cases.tally import Tally
+from roc_workbook.common.arrays import Value
 from roc_workbook.stats.study import StudyDesign
 
 # Raised when the record, the manifest or the names of the inputs change their meaning. Not for a layout.

@@ -13,11 +13,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from roc_workbook import limits
-from roc_workbook.arrays import is_number
+from roc_workbook.common.arrays import is_number
+from roc_workbook.common.text import cell_text
 from roc_workbook.layout.blocks import Column
 from roc_workbook.layout.placement import Placement, Run
 from roc_workbook.record.digest import as_bytes, coarse, sha256
-from roc_workbook.text import cell_text
 
 # A longer run of constants is kept as a hash, of this many hexadecimal digits.
 _MOST_LISTED = 30

@@ -6,8 +6,8 @@ positive scores. A band is described by the point of the curve at which it ends.
 
 import numpy as np
 
-from roc_workbook.arrays import Array, Floats, Ints
 from roc_workbook.cases.table import ScoreTable
+from roc_workbook.common.arrays import Array, Floats, Ints
 from roc_workbook.stats.curve import Curve, ratio, ratios
 from roc_workbook.stats.ranked_table import RankedTable
 

@@ -10,11 +10,11 @@ from functools import cached_property
 
 import numpy as np
 
-from roc_workbook.arrays import Array, Floats, Ints, sum_of_products
 from roc_workbook.cases.table import ScoreTable
+from roc_workbook.common.arrays import Array, Floats, Ints, sum_of_products
+from roc_workbook.common.text import trimmed
 from roc_workbook.stats.curve import ratio
 from roc_workbook.stats.uncertainty import NEGLIGIBLE, DeLong
-from roc_workbook.text import trimmed
 
 
 @dataclass(frozen=True)

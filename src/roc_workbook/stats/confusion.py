@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from roc_workbook.arrays import Array, Flags
+from roc_workbook.common.arrays import Array, Flags
 from roc_workbook.stats.curve import as_python, ratio
 
 # The names under which the four fields of Confusion are results, in the order of those fields.

@@ -6,7 +6,7 @@ claim, which is the number that another tool gave, is explained by the conventio
 
 import numpy as np
 
-from roc_workbook.arrays import Ints
+from roc_workbook.common.arrays import Ints
 from roc_workbook.stats.bands import DECILES, decile_points
 from roc_workbook.stats.curve import Curve, ratio
 from roc_workbook.stats.ranked_table import RankedTable

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from roc_workbook.arrays import Array, Flags, Floats, sum_of_products
+from roc_workbook.common.arrays import Array, Flags, Floats, sum_of_products
 from roc_workbook.stats.ranking import Ranking
 
 # Sums of weights carry rounding errors, so two of them are equal if they are within this share of the total.

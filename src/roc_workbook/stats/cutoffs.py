@@ -9,7 +9,7 @@ from decimal import ROUND_FLOOR, Decimal
 
 import numpy as np
 
-from roc_workbook.arrays import Flags, Floats
+from roc_workbook.common.arrays import Flags, Floats
 from roc_workbook.stats.curve import Curve
 from roc_workbook.stats.ranking import RELATIVE_GAP
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from roc_workbook.arrays import Array, Floats
+from roc_workbook.common.arrays import Array, Floats
 from roc_workbook.stats.curve import ratio, ratios
 from roc_workbook.stats.ranked_table import RankedTable
 from roc_workbook.stats.uncertainty import LEAST_WEIGHTED_SE, logit_interval, two_sided_p, z_score

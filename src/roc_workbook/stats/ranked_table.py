@@ -5,8 +5,8 @@ from functools import cached_property
 
 import numpy as np
 
-from roc_workbook.arrays import Floats, Ints
 from roc_workbook.cases.table import ScoreTable
+from roc_workbook.common.arrays import Floats, Ints
 from roc_workbook.stats.clusters import Clusters
 from roc_workbook.stats.confusion import Confusion
 from roc_workbook.stats.curve import Curve, ratios

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from roc_workbook.arrays import Array, Flags, Floats, Ints
+from roc_workbook.common.arrays import Array, Flags, Floats, Ints
 
 # Two scores that differ by more than this share of their size stay apart in any spreadsheet. Saving 15
 # digits moves each of them by up to 5e-15 of its size.

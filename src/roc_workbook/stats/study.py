@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from roc_workbook import limits
-from roc_workbook.arrays import Value, sum_of_products
+from roc_workbook.common.arrays import Value, sum_of_products
 from roc_workbook.stats import bands, conventions, cutoffs, diagnostics, groups, uncertainty
 from roc_workbook.stats.curve import ratio, standardized_partial_auc
 from roc_workbook.stats.ranked_table import RankedTable

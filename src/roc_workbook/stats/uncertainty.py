@@ -7,8 +7,8 @@ from statistics import NormalDist
 
 import numpy as np
 
-from roc_workbook.arrays import Floats, Ints, sum_of_products
 from roc_workbook.cases.tally import Side
+from roc_workbook.common.arrays import Floats, Ints, sum_of_products
 from roc_workbook.stats.curve import Curve, ratio, ratios
 
 # A value below this is only the rounding noise on a true zero.

@@ -1,32 +1,33 @@
 """The page with its three tabs, and the addresses that the server answers."""
 
+import asyncio
 from pathlib import Path
 
 from htmltools import tags
-from shiny import App, Inputs, Outputs, Session, ui
+from shiny import App, Inputs, Outputs, Session, reactive, ui
 from starlette.applications import Starlette
 from starlette.responses import Response
 from starlette.routing import Mount, Route
 
-from roc_workbook.web import make_tab, other_tabs
+from roc_workbook.web.check_tab import CheckTab
+from roc_workbook.web.homework_tab import HomeworkTab
+from roc_workbook.web.make_tab import MakeTab
 from roc_workbook.web.visitor import Visitor, receive, send
 
 
 def application() -> Starlette:
-    head = tags.head(
-        tags.link(rel="stylesheet", href="page.css"),
-        tags.script(src="page.js", defer=True),
-    )
+    head = tags.head(tags.link(rel="stylesheet", href="page.css"), tags.script(src="page.js", defer=True))
     tabs = ui.navset_underline(
-        ui.nav_panel("Make a workbook", make_tab.layout()),
-        ui.nav_panel("Check", other_tabs.check_layout()),
-        ui.nav_panel("Homework", other_tabs.homework_layout()),
+        ui.nav_panel("Make a workbook", tags.div(MakeTab.layout(), data_tab="make")),
+        ui.nav_panel("Check", tags.div(CheckTab.layout(), data_tab="check")),
+        ui.nav_panel("Homework", tags.div(HomeworkTab.layout(), data_tab="homework")),
     )
-    gone = tags.p(
-        "The connection has ended, and your files are deleted. Reload the page.", id="gone", hidden=True
+    gone = "The connection has ended, and your files are deleted. Reload the page."
+    in_view = tags.div(
+        tags.div(id="progress", role="status"), tags.p(gone, id="gone", hidden=True), id="in-view"
     )
     page = ui.page_fluid(
-        head, tags.main(tags.h1("ROC workbook"), gone, tabs), title="ROC workbook", lang="en"
+        head, tags.main(tags.h1("ROC workbook"), tabs), in_view, title="ROC workbook", lang="en"
     )
     shiny = App(page, _serve, static_assets=Path(__file__).parent / "static")
     # A fault's own words could name a path on the server.
@@ -45,11 +46,22 @@ def application() -> Starlette:
 
 def _serve(input: Inputs, output: Outputs, session: Session) -> None:
     visitor = Visitor()
-    make_tab.serve(input, session, visitor)
-    other_tabs.serve(input, session, visitor)
+    tabs: dict[str, MakeTab | CheckTab | HomeworkTab]
+    tabs = {"make": MakeTab(visitor), "check": CheckTab(visitor), "homework": HomeworkTab(visitor)}
+
+    @reactive.effect
+    @reactive.event(input.events)
+    def _handle() -> None:
+        for event in input.events():
+            visitor.handled = int(event["number"])
+            tabs[event["tab"]].handle(event["name"], event["value"])
+        visitor.show()
+
+    async def pass_on() -> None:
+        while True:
+            await session.send_custom_message("show", await visitor.outbox.get())
+
+    passing_on = asyncio.create_task(pass_on())
+    visitor.tasks.add(passing_on)
     session.on_ended(visitor.leave)
-
-    async def greet() -> None:
-        await session.send_custom_message("visit", {"address": visitor.address})
-
-    session.on_flushed(greet)
+    session.on_flushed(lambda: visitor.show(address=visitor.address))

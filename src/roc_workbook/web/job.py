@@ -7,10 +7,11 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from shiny import Session, reactive, ui
+from htmltools import tags
 
 from roc_workbook import limits
-from roc_workbook.web.processes import Reporter, in_process
+from roc_workbook.jobs import Refusal, Reporter
+from roc_workbook.web.processes import STOPPED, in_process
 from roc_workbook.web.visitor import Visitor
 from roc_workbook.web.work import Made
 
@@ -19,39 +20,60 @@ _TURNS = {is_long: asyncio.Semaphore(limits.JOBS_AT_ONCE) for is_long in (False,
 
 
 class Job:
-    def __init__(self, session: Session, visitor: Visitor, is_long: bool = True) -> None:
-        self._session = session
+    def __init__(self, visitor: Visitor, on_done: Callable[[], None], is_long: bool = True) -> None:
         self._visitor = visitor
+        self._on_done = on_done
         self._is_long = is_long
+        self._task: asyncio.Task[None] | None = None
         self._folder: Path | None = None
-        self._task = reactive.ExtendedTask(self._run)
-        session.on_ended(self._task.cancel)
-
-    def start(self, work: Callable[[Reporter], Any]) -> None:
-        self._task.cancel()
-        self._task.invoke(work)
+        # What the work gave, or None while there is nothing. Files get an address, by their names.
+        self.outcome: Any = None
+        self.links: dict[str, str] = {}
 
     @property
     def is_running(self) -> bool:
-        return self._task.status() == "running"
+        return self._task is not None
 
-    def outcome(self) -> Any:
-        """What the work gave, or None while there is nothing. Whatever reads it follows each change."""
-        return self._task.result() if self._task.status() in ("success", "error") else None
+    def start(self, work: Callable[[Reporter], Any]) -> None:
+        self.clear()
+        self._task = asyncio.create_task(self._run(work))
+        self._visitor.tasks.add(self._task)
+        self._task.add_done_callback(self._visitor.tasks.discard)
 
-    def links(self, made: Made) -> dict[str, str]:
-        """The address of each file that the work made, by its name."""
-        assert self._folder is not None
-        return {name: self._visitor.offer(name, self._folder / path) for name, path in made.files.items()}
-
-    async def _run(self, work: Callable[[Reporter], Any]) -> Any:
+    def clear(self) -> None:
+        """What was made must not pass for the outcome of other files or options."""
+        if self._task:
+            self._task.cancel()
         if self._folder:
             shutil.rmtree(self._folder, ignore_errors=True)
-        self._folder = Path(tempfile.mkdtemp(dir=self._visitor.folder))
-        if not self._is_long:
-            async with _TURNS[False]:
-                return await in_process(work, self._folder, lambda stage: None)
-        with ui.Progress(session=self._session) as progress:
-            progress.set(message="Starting")
-            async with _TURNS[True]:
-                return await in_process(work, self._folder, lambda stage: progress.set(message=stage))
+        self._visitor.progress.pop(self, None)
+        self._task = self._folder = self.outcome = None
+        self.links = {}
+
+    def say(self, problem: str) -> None:
+        """Says something in view, until the job is started again or cleared."""
+        self._visitor.progress[self] = tags.p(problem, class_="refusal", role="alert")
+
+    def _report(self, stage: str) -> None:
+        if self._is_long:
+            self._visitor.progress[self] = tags.p(f"{stage}…")
+            self._visitor.show()
+
+    async def _run(self, work: Callable[[Reporter], Any]) -> None:
+        self._report("Starting")
+        try:
+            async with _TURNS[self._is_long]:
+                folder = Path(tempfile.mkdtemp(dir=self._visitor.folder))
+                self.outcome = await in_process(work, folder, self._report)
+            self._folder = folder
+        except OSError as error:
+            self.outcome = Refusal(f"The work could not start: {error.strerror}.")
+        self._task = None
+        self._visitor.progress.pop(self, None)
+        if self.outcome is STOPPED:
+            self.say(str(STOPPED.message))
+        if isinstance(self.outcome, Made):
+            self.links = {
+                name: self._visitor.offer(name, folder / path) for name, path in self.outcome.files.items()
+            }
+        self._on_done()

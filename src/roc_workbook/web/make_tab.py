@@ -1,281 +1,243 @@
 """The tab that makes a workbook: the data and its options, the results at once, and the downloads."""
 
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from htmltools import HTML, Tag, TagChild, tags
-from shiny import Inputs, Session, reactive, render, ui
-from shiny.types import SilentException
+from htmltools import Tag, TagChild, tags
 
-from roc_workbook.cli.asking import command_line
-from roc_workbook.errors import Choice, InputError
-from roc_workbook.examples import EXAMPLES
-from roc_workbook.layout.template import Template
-from roc_workbook.questions import answered
-from roc_workbook.reading.cells.raw import as_text
-from roc_workbook.reading.reader import read_example
-from roc_workbook.web import parts, work
-from roc_workbook.web.controls import (
-    SETTINGS,
-    changed,
-    further_controls,
-    main_controls,
-    open_question,
-    undo_buttons,
-    undone,
-)
+from roc_workbook import jobs
+from roc_workbook.jobs import Look, Preview, Refusal, Request, Template
+from roc_workbook.options import EXAMPLES
+from roc_workbook.web import controls, parts, work
+from roc_workbook.web.controls import Controls
+from roc_workbook.web.downloads import Downloads
+from roc_workbook.web.form import Form
 from roc_workbook.web.job import Job
-from roc_workbook.web.processes import Refusal
-from roc_workbook.web.results import details_of, headline_of
+from roc_workbook.web.results import Results, first_rows
 from roc_workbook.web.stage import Stage
 from roc_workbook.web.visitor import Visitor
-from roc_workbook.web.work import Analysis, Chosen, Made
 
-_BASIC = read_example("basic").tables[0]
-_OPENING = {
-    "labels": " ".join(map(str, _BASIC.positives)),
-    "scores": " ".join(map(as_text, _BASIC.scores.tolist())),
-}
-_FIGURES = {"png": ".png", "svg": ".svg"}
+_SWITCHES = ("bands", "lesson", "exercise")
+_NO_DATA = "There is no data. Drop a file, paste labels and scores, or pick a lesson."
 
 
-def layout() -> Tag:
-    lessons = {"": parts.CHOOSE} | {name: Template().word(f"examples.{name}.title") for name in EXAMPLES}
+def _as_lists(look: Look) -> dict[str, str]:
+    labels, scores = zip(*look.cases, strict=True)
+    return {"labels": " ".join(labels), "scores": " ".join(scores)}
+
+
+_OPENING = _as_lists(jobs.look({"example": "basic"}, jobs.Reporter()))
+
+
+class MakeTab:
+    @staticmethod
+    def layout() -> Tag:
+        return tags.div(_data_and_options(), _results(), class_="make")
+
+    def __init__(self, visitor: Visitor) -> None:
+        self._visitor = visitor
+        # The visitor's lists are kept while a file or a lesson is in use.
+        self._lists: Request = _OPENING
+        self._form = Form(_OPENING)
+        # As it would be typed. It is empty until the visitor sets it, and needs no new look at the data.
+        self._threshold = ""
+        # Whether the two boxes may hold something else than they should.
+        self._must_fill_lists = False
+        self._looking = Job(visitor, self._show_all, is_long=False)
+        self._downloads = Downloads(visitor)
+        # What is on show. It stays while the next is worked out.
+        self._controls = Controls(self._form, Preview(), None)
+        self._stage: Stage | None = None
+
+    def handle(self, name: str, value: Any) -> None:
+        if name in ("threshold", "stop"):
+            self._move(name, str(value).strip())
+        elif name == "download":
+            self._downloads.ask_for(str(value))
+            self._offer_downloads()
+        # A second click on a button must not answer the next question.
+        elif name not in ("answer", "undo") or not self._looking.is_running:
+            self._form = self._changed(name, value)
+            self._threshold = self._threshold if name == "settings" else ""
+            self._downloads.stop()
+            if self._form.source:
+                self._looking.start(partial(work.look, self._form.request))
+                self._visitor.show(busy=True)
+            else:
+                self._looking.clear()
+                self._show_all()
+
+    def _changed(self, name: str, value: Any) -> Form:
+        form = self._form
+        if name == "settings":
+            language = {"language": value["language"]} if value["language"] != "en" else {}
+            return replace(form, settings=language | {switch: True for switch in _SWITCHES if value[switch]})
+        if name == "answer" and isinstance(refusal := self._seen.outcome, Refusal):
+            form = form.with_answer(refusal.choices[int(value)])
+            if form.source != self._form.source:
+                self._lists, self._must_fill_lists = form.source, True
+            return form
+        if name == "undo":
+            return form.back_to(int(value))
+        if name in controls.NAMES:
+            return replace(self._controls, form=form).changed(name, value)
+        if name in ("lists", "file", "example", "file_removed"):
+            return form.with_source(self._source(name, value))
+        return form
+
+    def _source(self, name: str, value: Any) -> Request:
+        """The data that was changed last is in use. A file that could not be uploaded leaves none."""
+        uploads = self._visitor.choose("file", value if name == "file" else [])
+        if name == "file":
+            return {"file": jobs.InputFile(uploads[0])} if uploads else {}
+        self._must_fill_lists = name != "lists"
+        if name == "example" and value in EXAMPLES:
+            return {"example": value}
+        if name == "lists":
+            self._lists = {box: str(value[box]) for box in _OPENING}
+            # A table in one box needs no other list, so the example's is taken away.
+            for box, other in (("labels", "scores"), ("scores", "labels")):
+                if self._lists[other] == _OPENING[other] and jobs.is_table(self._lists[box], _OPENING[other]):
+                    self._lists, self._must_fill_lists = {box: self._lists[box], other: ""}, True
+        return self._lists
+
+    @property
+    def _seen(self) -> work.Seen:
+        outcome = self._looking.outcome
+        return outcome if isinstance(outcome, work.Seen) else work.Seen(Preview(), outcome)
+
+    @property
+    def _request(self) -> Request:
+        """With the threshold. The slider is the first predictor's, and the others keep their own."""
+        request, look = self._form.request, self._controls.look
+        return (
+            {**request, "threshold": [self._threshold, *look.thresholds[1:]]}
+            if self._threshold and look
+            else request
+        )
+
+    @property
+    def _template(self) -> Template:
+        return jobs.load_template(None, self._form.settings.get("language"))
+
+    def _show_all(self) -> None:
+        preview, outcome = self._seen
+        look = outcome if isinstance(outcome, Look) else None
+        template = self._template
+        self._controls = Controls(self._form, preview, look)
+        self._stage = Stage(look, template) if look else None
+        shown: dict[str, TagChild] = {
+            "columns": list(self._controls.main()),
+            "more_columns": list(self._controls.further()),
+            "question": parts.refusal(outcome)
+            if isinstance(outcome, Refusal)
+            else None
+            if look
+            else tags.p(_NO_DATA),
+            "threshold-label": template.word("figures.threshold.label"),
+            "command-title": template.word("web.command"),
+            "details": first_rows(preview, look, template),
+            **dict.fromkeys(("headline", "findings", "tables", "command")),
+        }
+        if look and self._stage:
+            results = Results(self._form.request, look, self._stage, template, self._form.source == _OPENING)
+            shown |= {
+                "headline": list(results.headline()),
+                "findings": list(results.findings()),
+                "tables": list(results.tables()),
+            }
+        boxes = self._controls.boxes
+        if self._must_fill_lists:
+            boxes |= _as_lists(look) if look and look.cases else self._lists
+        self._visitor.show(shown, boxes=boxes, ready=bool(look), has_table=bool(preview.names))
+        self._set_threshold(self._threshold)
+        self._offer_downloads()
+        self._visitor.show(busy=False)
+
+    def _move(self, name: str, text: str) -> None:
+        if name == "stop":
+            if not self._stage:
+                return
+            slider = self._stage.slider
+            text = slider.scale.as_typed(
+                slider.threshold_of(slider.stops[min(int(text), len(slider.stops) - 1)])
+            )
+        before = self._threshold
+        if self._looking.is_running:
+            # It is tried on the new data once that has been looked at.
+            self._threshold = text
+            return
+        self._set_threshold(text)
+        if self._threshold != before:
+            self._downloads.stop()
+        self._offer_downloads()
+
+    def _set_threshold(self, text: str) -> None:
+        """One that cannot be used is refused, and leaves the threshold that the workbook starts with."""
+        if not (stage := self._stage):
+            return
+        slider = stage.slider
+        level = slider.level_of(text) if text else slider.start
+        problem = parts.in_words(level.message) if isinstance(level, Refusal) else ""
+        self._threshold = "" if problem else text
+        level = slider.start if isinstance(level, Refusal) else level
+        shown: dict[str, TagChild] = {
+            "dots": stage.dots(level),
+            "matrix": stage.matrix(level),
+            "roc": stage.roc(level),
+        }
+        shown |= {"threshold-state": problem, "command": jobs.command_line(self._request)}
+        in_box = stage.typed(level if self._threshold else slider.shortest_start)
+        self._visitor.show(
+            shown, boxes={"threshold": in_box}, slider=[slider.stop_at(level), len(slider.stops) - 1]
+        )
+
+    def _offer_downloads(self) -> None:
+        """A download that is asked for while the data is being looked at waits for that."""
+        if not self._looking.is_running:
+            is_own_work = self._form.source != _OPENING and "example" not in self._form.source
+            self._downloads.offer(self._request if self._stage else None, self._template, is_own_work)
+
+
+def _data_and_options() -> Tag:
+    lessons = {"": "None"} | {name: Template().word(f"examples.{name}.title") for name in EXAMPLES}
     more = tags.details(
         tags.summary("More"),
-        ui.output_ui("more_columns", aria_live="off"),
-        parts.text_box("option", "claimed_auc", "Another tool's AUC, to confirm or explain"),
-        parts.select("option", "language", "Language", parts.LANGUAGES),
-        parts.check_box("option", "bands", "Add the decile table (bands)"),
-        parts.check_box("option", "lesson", "Add a lesson on this data"),
-        parts.check_box("option", "exercise", "Make it an exercise, with a key"),
+        parts.text_box("where", placeholder="year=2025; age>=18"),
+        tags.div(id="more_columns"),
+        parts.text_box("claimed_auc", placeholder="To confirm or explain"),
+        tags.div(
+            parts.select("language", parts.LANGUAGES), *map(parts.check_box, _SWITCHES), data_group="settings"
+        ),
     )
-    data = tags.section(
+    return tags.section(
         {"class": "data", "aria-label": "Data and options"},
-        parts.list_box("labels", "Labels", _OPENING["labels"]),
-        parts.list_box("scores", "Scores", _OPENING["scores"]),
+        [parts.list_box(name, text) for name, text in _OPENING.items()],
         tags.div(id="lists-state", role="status"),
-        parts.file_box("data", "Or drop a file here"),
-        parts.select("option", "example", "Or pick a lesson", lessons),
-        ui.output_ui("columns", aria_live="off"),
+        parts.file_box("file", "Or drop a file here"),
+        parts.select("example", lessons),
+        tags.div(id="columns"),
         more,
     )
-    slider = tags.div(
-        parts.text_box("threshold", "typed", "Threshold"),
-        tags.input(
-            {"aria-label": "Threshold slider", "data-send": "threshold"},
-            id="slider",
-            name="stop",
-            type="range",
-        ),
-        class_="slider",
+
+
+def _results() -> Tag:
+    slider = tags.input(
+        {"aria-label": "Threshold slider"}, id="slider", name="stop", type="range", autocomplete="off"
     )
-    stage = tags.div(
-        tags.div(
-            ui.output_ui("dots", aria_live="off"),
-            slider,
-            tags.div(id="threshold-state", role="status"),
-            ui.output_ui("matrix"),
-        ),
-        ui.output_ui("roc", aria_live="off"),
-        class_="stage",
+    at_threshold = tags.div(
+        tags.div(id="dots"),
+        tags.div(parts.text_box("threshold"), slider, class_="slider"),
+        tags.div(id="threshold-state", role="status"),
+        tags.div(id="matrix", aria_live="polite"),
     )
-    downloads = tags.div(
-        parts.button("download", "workbook", "Download the workbook", style="primary"),
-        [parts.button("download", name, f"Figure as {name.upper()}") for name in _FIGURES],
-        ui.output_ui("made", role="status"),
-        class_="actions",
-    )
-    results = tags.section(
+    stage = tags.div(at_threshold, tags.div(id="roc"), class_="stage")
+    command = [tags.h2(id="command-title"), tags.pre(id="command", tabindex="0")]
+    return tags.section(
         {"id": "results", "aria-label": "Results", "aria-busy": "true"},
-        ui.output_ui("question"),
-        tags.div(ui.output_ui("headline"), stage, downloads, class_="when-ready"),
-        ui.output_ui("details", aria_live="off"),
-        tags.div(
-            tags.h2("The same with the command"),
-            tags.pre(ui.output_text("command", inline=True), tabindex="0"),
-            class_="when-ready",
-        ),
+        tags.div(id="question"),
+        tags.div(tags.div(id="headline", aria_live="polite"), stage, Downloads.layout(), class_="when-ready"),
+        [tags.div(id=name) for name in ("key", "findings", "details", "tables")],
+        tags.div(command, class_="when-ready"),
     )
-    return tags.div(data, results, class_="make")
-
-
-def serve(input: Inputs, session: Session, visitor: Visitor) -> None:
-    chosen: reactive.Value[Chosen] = reactive.Value(_OPENING)
-    # As it would be typed. It is empty until the visitor sets it, and needs no new analysis.
-    threshold = reactive.Value("")
-    # The last one stays on show while the next is worked out.
-    analysis: reactive.Value[Analysis] = reactive.Value()
-    looking, making = Job(session, visitor, is_long=False), Job(session, visitor)
-    # The name and the grades of the scores that the threshold is for.
-    scale: reactive.Value[object] = reactive.Value(None)
-    answers: list[Choice] = []
-    made_from: reactive.Value[Chosen] = reactive.Value({})
-
-    def take(**source: Any) -> None:
-        threshold.set("")
-        answers.clear()
-        chosen.set(source | {name: value for name, value in chosen().items() if name in SETTINGS})
-
-    @reactive.effect
-    @reactive.event(input.lists)
-    def _paste() -> None:
-        lists = {name: str(input.lists()[name]) for name in ("labels", "scores")}
-        if "labels" in chosen():
-            # What was said about the lists still holds after an edit, but a doubt must be raised anew.
-            chosen.set({name: value for name, value in chosen().items() if name != "as_is"} | lists)
-        else:
-            take(**lists)
-
-    @reactive.effect
-    @reactive.event(input.data)
-    def _upload() -> None:
-        take(file=visitor.uploads["data"])
-
-    @reactive.effect
-    @reactive.event(input.option)
-    def _change() -> None:
-        name, value = input.option()["name"], input.option()["value"]
-        if name == "example" and value in EXAMPLES:
-            take(example=value)
-        elif name == "answer":
-            # A second click on a button must not answer the next question.
-            if not looking.is_running:
-                answers.append(open_question(analysis(), chosen()).choices[int(value)])
-                chosen.set(answered(chosen(), answers[-1]))
-        elif name == "undo" and int(value) < len(answers):
-            chosen.set(undone(chosen(), answers[int(value)]))
-            answers[int(value)] = Choice("", {})
-        else:
-            chosen.set(changed(chosen(), analysis(), name, value))
-
-    @reactive.effect
-    def _look() -> None:
-        looking.start(partial(work.analyse, chosen()))
-
-    def drop_unfit_threshold(score_column: str, new: Stage) -> None:
-        """A threshold is for one column, and for scores that it lies among."""
-        is_same = scale() == (score_column, new.scale.grades)
-        scale.set((score_column, new.scale.grades))
-        if not is_same or (threshold() and not new.suits(threshold())):
-            threshold.set("")
-
-    @reactive.effect(priority=1)
-    async def _show() -> None:
-        outcome = looking.outcome()
-        if outcome is not None:
-            analysis.set(Analysis(work.Preview(), outcome) if isinstance(outcome, Refusal) else outcome)
-        is_ready = isinstance(outcome, Analysis) and outcome.stage is not None
-        if is_ready:
-            with reactive.isolate():
-                drop_unfit_threshold(outcome.score_columns[0], outcome.stage)
-        await session.send_custom_message("state", {"busy": outcome is None, "ready": is_ready})
-
-    @reactive.calc
-    def stage() -> Stage:
-        """While there is none, whatever needs it waits."""
-        shown = analysis().stage
-        if shown is None:
-            raise SilentException
-        return shown
-
-    @reactive.calc
-    def level() -> float:
-        return stage().level_of(threshold()) if threshold() else stage().start
-
-    @reactive.effect
-    @reactive.event(input.threshold)
-    async def _move() -> None:
-        name, value = input.threshold()["name"], str(input.threshold()["value"]).strip()
-        stops = stage().stops
-        text = stage().threshold_of(stops[min(int(value), len(stops) - 1)]) if name == "stop" else value
-        try:
-            stage().level_of(text or stage().threshold_of(stops[0]))
-        except InputError as error:
-            await session.send_custom_message("threshold", {"problem": str(error)})
-        else:
-            threshold.set(text)
-            await session.send_custom_message("threshold", {"problem": ""})
-
-    @reactive.effect
-    async def _follow() -> None:
-        place: dict[str, object] = {"stop": stage().stop_at(level()), "last": len(stage().stops) - 1}
-        place["text"] = threshold() or stage().start_as_typed
-        await session.send_custom_message("threshold", place)
-
-    @reactive.calc
-    def in_full() -> Chosen:
-        """With the threshold. The slider is the first predictor's, and the others keep their own."""
-        return (
-            {**chosen(), "threshold": [threshold(), *analysis().thresholds[1:]]} if threshold() else chosen()
-        )
-
-    @reactive.effect
-    @reactive.event(input.download)
-    def _download() -> None:
-        made_from.set(in_full())
-        extension = _FIGURES.get(input.download()["name"])
-        making.start(
-            partial(work.draw, in_full(), extension) if extension else partial(work.write, in_full())
-        )
-
-    @reactive.effect
-    async def _save() -> None:
-        if isinstance(outcome := making.outcome(), Made):
-            await session.send_custom_message("save", {"address": next(iter(making.links(outcome).values()))})
-
-    @render.ui
-    def made() -> TagChild:
-        outcome = making.outcome()
-        if outcome is None or made_from() != in_full():
-            return None
-        if isinstance(outcome, Refusal):
-            return parts.refusal("download", Refusal(outcome.message))
-        checked = outcome.values.get("formulas_checked")
-        about = f"{checked:,} formulas agree with Python." if checked else " ".join(outcome.values["notes"])
-        if len(outcome.files) > 1:
-            about = "The key has not been saved yet: click its name."
-        return [parts.downloads(making.links(outcome), {}), tags.span(about)]
-
-    @render.ui
-    def columns() -> TagChild:
-        with reactive.isolate():
-            options = chosen()
-        return [main_controls(analysis(), options), *undo_buttons(options, answers)]
-
-    @render.ui
-    def more_columns() -> TagChild:
-        with reactive.isolate():
-            options = chosen()
-        return list(further_controls(analysis(), options))
-
-    @render.ui
-    def question() -> TagChild:
-        with reactive.isolate():
-            options = chosen()
-        return parts.refusal("option", open_question(analysis(), options)) if analysis().refusal else None
-
-    @render.ui
-    def headline() -> TagChild:
-        return headline_of(analysis(), stage())
-
-    @render.ui
-    def dots() -> HTML:
-        return stage().dots(level())
-
-    @render.ui
-    def matrix() -> Tag:
-        return stage().matrix(level())
-
-    @render.ui
-    def roc() -> HTML:
-        return stage().roc(level())
-
-    @render.ui
-    def details() -> TagChild:
-        return list(details_of(analysis()))
-
-    @render.text
-    def command() -> str:
-        options = in_full()
-        return command_line({**options, "file": options["file"].name} if "file" in options else options)

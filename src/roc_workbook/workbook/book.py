@@ -4,10 +4,11 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from roc_workbook import limits
-from roc_workbook.arrays import objects
+from roc_workbook.common.arrays import objects
 from roc_workbook.errors import InputError
 from roc_workbook.layout.blocks import Book, Column, PrintEnd, Sheet
 from roc_workbook.layout.placement import Placement, place
+from roc_workbook.messages import Remedy
 from roc_workbook.record.digest import Digest, data_digest
 from roc_workbook.record.envelope import FORMAT_VERSION, PredictorRecord, Record, sharing_rows
 from roc_workbook.record.manifest import Manifest
@@ -174,8 +175,10 @@ def _refuse_too_large(placement: Placement) -> None:
     if formulas > limits.FORMULAS or rows > limits.WORKING_ROWS:
         raise InputError(
             f"With all that is asked for, these cases need {formulas:,} formulas and {rows:,} rows of "
-            f"working; the limits are {limits.FORMULAS:,} and {limits.WORKING_ROWS:,}. Make a "
-            "workbook for each score column, or give fewer rows with --fold and --round-scores 4."
+            f"working; the limits are {limits.FORMULAS:,} and {limits.WORKING_ROWS:,}."
+            + Remedy(
+                "Make a workbook for each score column, or give fewer rows with {fold} and {round_scores:4}."
+            )
         )
 
 

@@ -9,8 +9,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from roc_workbook.arrays import Array, Floats, Ints
 from roc_workbook.cases.table import ScoreTable
+from roc_workbook.common.arrays import Array, Floats, Ints
 from roc_workbook.stats.bands import band_numbers
 from roc_workbook.stats.curve import ratios
 from roc_workbook.stats.ranked_table import RankedTable

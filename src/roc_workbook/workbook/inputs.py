@@ -7,16 +7,17 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 
 from roc_workbook import limits
-from roc_workbook.arrays import Floats
 from roc_workbook.cases.scale import Scale
 from roc_workbook.cases.table import Cases, ScoreTable, Source
-from roc_workbook.errors import Choice, InputError, listing, option_name, quoted
+from roc_workbook.common.arrays import Floats
+from roc_workbook.common.text import cell_text
+from roc_workbook.errors import Choice, InputError, listing
+from roc_workbook.messages import Message, Option, Remedy, joined, quoted
 from roc_workbook.options import Options, given, refuse_beside
 from roc_workbook.reading.cells.numbers import decimals_typed, read_option
 from roc_workbook.stats import cutoffs
 from roc_workbook.stats.ranked_table import RankedTable
 from roc_workbook.stats.study import INPUTS
-from roc_workbook.text import cell_text
 
 _Item = TypeVar("_Item")
 # These leave room for the squares and products of sums of weights.
@@ -37,17 +38,19 @@ def refuse_unfit(cases: Cases, options: Options) -> None:
     chosen = given(options)
     first = cases.tables[0]
     if cases.one_vs_rest:
-        refuse_beside("--one-vs-rest", chosen, ["exercise", "baseline_auc", "claimed_auc", "claimed_gini"])
+        refuse_beside(
+            Option("one_vs_rest"), chosen, ["exercise", "baseline_auc", "claimed_auc", "claimed_gini"]
+        )
     elif len(cases.tables) > 1:
-        refuse_beside("More than one --score-column", chosen, ["exercise"])
+        refuse_beside(Message("More than one {score_column}"), chosen, ["exercise"])
     if all(table.scale.grades for table in cases.tables):
         refuse_beside("Scores that are grades", chosen, ["round_scores"])
     if cases.shows_identifiers:
-        refuse_beside("--id-column", chosen, ["fold"])
+        refuse_beside(Option("id_column"), chosen, ["fold"])
     if first.has_clusters:
-        refuse_beside("--cluster-column", chosen, ["exercise", "fold"])
+        refuse_beside(Option("cluster_column"), chosen, ["exercise", "fold"])
     if first.tally.weighted:
-        refuse_beside("--weight-column", chosen, ["exercise"])
+        refuse_beside(Option("weight_column"), chosen, ["exercise"])
         _refuse_extreme_weights(first)
 
 
@@ -65,7 +68,7 @@ def _refuse_extreme_weights(table: ScoreTable) -> None:
 def for_each(typed: Sequence[_Item], predictors: int, option: str, default: _Item) -> list[_Item]:
     """A value for each predictor, from an option that is given never, once for all, or once for each.
 
-    >>> for_each(["lower"], 2, "--direction", "higher")
+    >>> for_each(["lower"], 2, "direction", "higher")
     ['lower', 'lower']
     """
     if not typed:
@@ -75,19 +78,19 @@ def for_each(typed: Sequence[_Item], predictors: int, option: str, default: _Ite
     if len(typed) == predictors:
         return list(typed)
     columns = "score columns" if predictors > 1 else "score column"
+    problem = f"is given {len(typed)} times for {predictors} {columns}."
     raise InputError(
-        f"{option} is given {len(typed)} times for {predictors} {columns}. "
-        "Give it once for all, or once for each, in order."
+        joined(" ", [Option(option), problem, "Give it once for all, or once for each, in order."])
     )
 
 
 def with_directions(tables: Sequence[ScoreTable], source: Source, options: Options) -> list[ScoreTable]:
     """The tables, each knowing whether its high or its low scores mean positive."""
-    directions = for_each(options.directions, len(tables), "--direction", source.direction)
+    directions = for_each(options.directions, len(tables), "direction", source.direction)
     if "" in directions:
         raise InputError(
-            f"{source.name}: the running totals start at the lowest {quoted(tables[0].name)}. "
-            "Say with --direction whether a lower or a higher score means more likely positive.",
+            f"{source.name}: the running totals start at the lowest {quoted(tables[0].name)}."
+            + Remedy("Say with {direction} whether a lower or a higher score means more likely positive."),
             [
                 Choice(f"A {direction} score means more likely positive", {"direction": direction})
                 for direction in ("lower", "higher")
@@ -121,12 +124,16 @@ def shared_inputs(options: Options) -> dict[str, float]:
 
 
 def _confidence(typed: float | str) -> float:
-    confidence = read_option(typed, "--confidence")
+    confidence = read_option(typed, "confidence")
     # 95 can only mean 95%.
     if confidence >= 100 * limits.LEAST_CONFIDENCE:
         confidence = round(confidence / 100, 12)
     if not limits.LEAST_CONFIDENCE <= confidence <= limits.MOST_CONFIDENCE:
-        raise InputError(f"--confidence must be from 50% to 99.999%, such as 0.95, not {quoted(typed)}.")
+        raise InputError(
+            Message(
+                "{confidence} must be from 50% to 99.999%, such as 0.95, not {typed}.", typed=quoted(typed)
+            )
+        )
     return confidence
 
 
@@ -153,11 +160,11 @@ def _claim(typed: float | str, name: str, least: float) -> dict[str, float]:
 
 
 def _up_to_one(typed: float | str, name: str, least: float, example: str = "0.84 or 84%") -> float:
-    option = option_name(name)
-    value = read_option(typed, option)
+    value = read_option(typed, name)
     if not least <= value <= 1:
         least_text = np.format_float_positional(least, trim="-")
-        raise InputError(f"{option} must be from {least_text} to 1, such as {example}, not {quoted(typed)}.")
+        problem = f"must be from {least_text} to 1, such as {example}, not {quoted(typed)}."
+        raise InputError(joined(" ", [Option(name), problem]))
     return value
 
 
@@ -170,7 +177,7 @@ def starting_prevalence(ranked: RankedTable) -> float:
 def starting_thresholds(ranked_tables: Sequence[RankedTable], options: Options) -> list[StartingThreshold]:
     """Without --threshold, all predictors start by the same rule, so that their rates can be compared."""
     if options.thresholds:
-        typed = for_each(options.thresholds, len(ranked_tables), "--threshold", "")
+        typed = for_each(options.thresholds, len(ranked_tables), "threshold", "")
         return [
             given_threshold(ranked.table.scale, ranked.table.scores, each)
             for ranked, each in zip(ranked_tables, typed, strict=True)
@@ -203,14 +210,20 @@ def _why_unknown(scale: Scale, scores: Floats, threshold: float) -> str:
 def given_threshold(scale: Scale, scores: Floats, typed: float | str) -> StartingThreshold:
     """The threshold that the user typed, as a number or as a grade."""
     if not scale.grades:
-        level = read_option(typed, "--threshold")
+        level = read_option(typed, "threshold", scale.thousands if isinstance(typed, str) else "")
         if scale.is_unknown(level, scores):
-            raise InputError(f"--threshold {typed} {_why_unknown(scale, scores, level)}")
+            raise InputError(
+                Message("{threshold} {typed} ", typed=typed) + _why_unknown(scale, scores, level)
+            )
         return StartingThreshold(level, "given")
     level = float(scale.levels([typed])[0])
     if np.isnan(level):
         raise InputError(
-            f"--threshold must be one of the grades ({listing(scale.grades)}), not {quoted(typed)}."
+            Message(
+                "{threshold} must be one of the grades ({grades}), not {typed}.",
+                grades=listing(scale.grades),
+                typed=quoted(typed),
+            )
         )
     return StartingThreshold(level, "given")
 

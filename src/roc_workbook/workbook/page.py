@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from roc_workbook.arrays import Value
+from roc_workbook.common.arrays import Value
 from roc_workbook.layout.blocks import (
     Block,
     Cell,

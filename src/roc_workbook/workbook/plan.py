@@ -9,14 +9,15 @@ import numpy as np
 from roc_workbook import limits
 from roc_workbook.cases.scale import round_scores
 from roc_workbook.cases.table import Cases, ScoreTable, Source
-from roc_workbook.errors import Choice, InputError, option_name, quoted
+from roc_workbook.common.text import ENGLISH, shortened
+from roc_workbook.errors import COUNT_THEM, Choice, InputError
 from roc_workbook.layout.template import Template, defaults
+from roc_workbook.messages import Message, Option, Remedy, Text, joined, quoted
 from roc_workbook.options import Options
 from roc_workbook.stats.bands import DECILES
 from roc_workbook.stats.ranked_table import RankedTable
 from roc_workbook.stats.ranking import has_near_ties, too_close
 from roc_workbook.stats.study import Study, StudyDesign, suffix_of
-from roc_workbook.text import ENGLISH, shortened
 from roc_workbook.workbook import inputs
 from roc_workbook.workbook.folding import fold_alone, fold_together
 
@@ -173,8 +174,11 @@ def plan_workbook(cases: Cases, options: Options, template: Template, example: s
         _refuse_opposite_directions(study)
     if options.spare_rows is not None and plan.near_ties:
         raise InputError(
-            "--spare-rows needs a live sort, and some scores are too close for a spreadsheet to tell apart. "
-            "Leave it out, or add --round-scores 12.",
+            Message(
+                "{spare_rows} needs a live sort, and some scores are too close for a spreadsheet to tell "
+                "apart."
+            )
+            + Remedy("Leave it out, or add {round_scores:12}."),
             [_rounding(12), Choice("Keep the scores, in a fixed order", {"spare_rows": None})],
         )
     if options.exercise:
@@ -238,11 +242,13 @@ def _refuse_too_many_live_rows(rows: int, spare_rows: int) -> None:
     room = limits.MOST_LIVE_ROWS - rows
     if spare_rows <= room:
         return
-    if room < 0:
-        remedy = f"These cases have {rows:,}. Leave it out for a fixed order, or keep fewer with --where."
-    else:
-        remedy = f"There is room for {room:,} more."
-    raise InputError(f"--spare-rows needs a live sort, which holds {limits.MOST_LIVE_ROWS:,} rows. {remedy}")
+    problem = Message(
+        "{spare_rows} needs a live sort, which holds {most:,} rows.", most=limits.MOST_LIVE_ROWS
+    )
+    if room >= 0:
+        raise InputError(problem + f" There is room for {room:,} more.")
+    remedy = Remedy("Leave it out for a fixed order, or keep fewer with {where}.")
+    raise InputError(problem + f" These cases have {rows:,}." + remedy)
 
 
 def _refuse_too_many_rows(plan: Plan) -> None:
@@ -252,20 +258,20 @@ def _refuse_too_many_rows(plan: Plan) -> None:
         return
     over = f" over {len(tables)} score columns" if len(tables) > 1 else ""
     if plan.folded:
-        reason = f"Even folded, the cases need {rows:,} rows{over}"
-        remedy = (
-            "Merge close scores with --round-scores 4 (or fewer digits); it reports the AUC before and after."
+        reason: Text = f"Even folded, the cases need {rows:,} rows{over}"
+        remedy = Remedy(
+            "Merge close scores with {round_scores:4} (or fewer digits); it reports the AUC before and after."
         )
         tried = plan.options.round_scores
         choices = [_rounding(digits) for digits in (4, 3, 2, 1, 0) if tried is None or digits < tried]
     else:
         keyword = "id_column" if plan.options.spare_rows is None else "spare_rows"
-        reason = f"With {option_name(keyword)} the cases cannot be folded, and need {rows:,} rows{over}"
-        remedy = f"Leave out {option_name(keyword)}."
+        reason = joined(
+            " ", ["With", Option(keyword), f"the cases cannot be folded, and need {rows:,} rows{over}"]
+        )
+        remedy = Remedy("Leave out {option}.", option=Option(keyword))
         choices = [Choice("Do without it, and fold the cases", {keyword: None})]
-    raise InputError(
-        f"{reason}; the limit is {limits.SHEET_ROWS:,}. {remedy} Or: {limits.COUNTS_REMEDY}", choices
-    )
+    raise InputError(reason + f"; the limit is {limits.SHEET_ROWS:,}." + remedy + COUNT_THEM, choices)
 
 
 def _rounding(digits: int) -> Choice:
@@ -292,9 +298,11 @@ def _refuse_opposite_directions(study: Study) -> None:
             below = finding
     if above and below:
         raise InputError(
-            f"{above} and {below}, so they seem to point in opposite directions. "
-            "Give --direction once for each score column, in order: higher or lower, "
-            "for the scores that mean more likely positive.",
+            f"{above} and {below}, so they seem to point in opposite directions."
+            + Remedy(
+                "Give {direction} once for each score column, in order: higher or lower, for the scores "
+                "that mean more likely positive."
+            ),
             [
                 _direction_choice(study, directions)
                 for directions in (suggested, ["higher"] * len(suggested), ["lower"] * len(suggested))
@@ -313,10 +321,16 @@ def _refuse_unfit_exercise(study: Study) -> None:
     curve = study.ranked_tables[0].curve
     if curve.distinct_scores > limits.LIVE_ROWS:
         raise InputError(
-            f"An --exercise can have up to {limits.LIVE_ROWS:,} distinct scores, and these cases have "
-            f"{curve.distinct_scores:,}. Draw a few with --variants 1, or use --round-scores."
+            Message(
+                "An {exercise} can have up to {most:,} distinct scores, and these cases have "
+                "{distinct_scores:,}.",
+                most=limits.LIVE_ROWS,
+                distinct_scores=curve.distinct_scores,
+            )
+            + Remedy("Draw a few with {variants:1}, or use {round_scores}.")
         )
     if too_close(curve.cutoffs, study.inputs[0]["threshold"]):
         raise InputError(
-            "For an --exercise the threshold must not be this close to a score. Give another --threshold."
+            Message("For an {exercise} the threshold must not be this close to a score.")
+            + Remedy("Give another {threshold}.")
         )

@@ -9,10 +9,11 @@ from typing import Any
 
 import numpy as np
 
-from roc_workbook.arrays import Array, Ints, Value, number_or_nan, objects, padded, repeat_last
 from roc_workbook.cases.scale import Scale
 from roc_workbook.cases.table import ScoreTable
 from roc_workbook.cases.tally import Side
+from roc_workbook.common.arrays import Array, Ints, Value, number_or_nan, objects, padded, repeat_last
+from roc_workbook.common.text import cell_text, shortened
 from roc_workbook.errors import nearest_hint
 from roc_workbook.layout.blocks import Formula, Term
 from roc_workbook.layout.terms import Test, either, literal, or_else, sentence
@@ -20,7 +21,6 @@ from roc_workbook.stats.curve import Curve
 from roc_workbook.stats.ranked_table import RankedTable
 from roc_workbook.stats.ranking import Ranking, too_close
 from roc_workbook.stats.study import pair_suffix, suffix_of
-from roc_workbook.text import cell_text, shortened
 from roc_workbook.workbook.plan import Plan
 
 SIDES = ("positive", "negative")

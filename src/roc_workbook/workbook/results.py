@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 
 from roc_workbook.cases.tally import COUNT_ROLES
-from roc_workbook.errors import quoted
+from roc_workbook.common.text import cell_text
 from roc_workbook.layout.placement import Placement
-from roc_workbook.text import cell_text
+from roc_workbook.messages import Remedy, Text, quoted
 from roc_workbook.workbook.predictor import Predictor, Rivals
 from roc_workbook.xlsx.engine import engine_name
 
@@ -101,21 +101,19 @@ def _plain(value: Any) -> Any:
     return None if is_nan else value
 
 
-def notes_of(predictors: Sequence[Predictor]) -> list[str]:
+def notes_of(predictors: Sequence[Predictor]) -> list[Text]:
     plan = predictors[0].plan
     return [*(note.text for note in plan.source.notes), *plan.template.notes, *_notes(predictors)]
 
 
-def _notes(predictors: Sequence[Predictor]) -> Iterator[str]:
+def _notes(predictors: Sequence[Predictor]) -> Iterator[Text]:
     """What whoever ran the command should know about the workbook."""
     for predictor in predictors:
         where = "" if predictor.is_alone else f" in {quoted(predictor.table.name)}"
         auc = predictor.result("roc_auc")
         if auc < 0.5:
-            yield (
-                f"The scores{where} look inverted. Reversed, they give {1 - auc:.4f}; "
-                f"to reverse them, {_how_to_reverse(predictor)}.{_other_class(predictor)}"
-            )
+            problem = f"The scores{where} look inverted. Reversed, they give {1 - auc:.4f}."
+            yield problem + _how_to_reverse(predictor) + _other_class(predictor)
         if predictor.threshold_too_close:
             yield (
                 f"The threshold is too close to a score{where} for a spreadsheet, "
@@ -123,10 +121,10 @@ def _notes(predictors: Sequence[Predictor]) -> Iterator[str]:
             )
     plan = predictors[0].plan
     if not plan.is_live:
-        note = _FIXED_ORDER_NOTES[plan.why_fixed]
+        note: Text = _FIXED_ORDER_NOTES[plan.why_fixed]
         if plan.could_be_live:
-            note += (
-                " For a live sort, which is slower, add --spare-rows with the number of cases to come, or 0."
+            note += Remedy(
+                "For a live sort, which is slower, add {spare_rows} with the number of cases to come, or 0."
             )
         yield note
     if plan.slow_to_edit:
@@ -136,21 +134,26 @@ def _notes(predictors: Sequence[Predictor]) -> Iterator[str]:
         )
 
 
-def _how_to_reverse(predictor: Predictor) -> str:
+def _how_to_reverse(predictor: Predictor) -> Remedy:
     """The advice names the option that the user has given, if there is one."""
     options = predictor.plan.options
     if options.direction is not None or not predictor.is_alone:
-        return "change --direction"
+        return Remedy("To reverse them, change {direction}.")
     if options.lower_is_positive:
-        return "leave out --lower-is-positive"
-    return "give --direction higher" if predictor.scale.lower_is_positive else "add --lower-is-positive"
+        return Remedy("To reverse them, leave out {lower_is_positive}.")
+    if predictor.scale.lower_is_positive:
+        return Remedy("To reverse them, give {direction:higher}.")
+    return Remedy("To reverse them, add {lower_is_positive}.")
 
 
-def _other_class(predictor: Predictor) -> str:
+def _other_class(predictor: Predictor) -> Text:
     """The same AUC comes from taking the other of two classes for the positive one."""
+    plan = predictor.plan
     labels = predictor.unfolded.table.tally.labels
-    if not labels or "--layout classes" in predictor.plan.source.options:
-        return " If the other class is the positive one, name its column with --positives-column instead."
-    if predictor.plan.one_vs_rest or len(labels) != 2:
+    if not labels or "--layout classes" in plan.source.options:
+        return Remedy("If the other class is the positive one, name its column with {positives_column}.")
+    if plan.example or plan.one_vs_rest or len(labels) != 2:
         return ""
-    return f" If the other class is the positive one, give --positive {quoted(cell_text(labels[1]))} instead."
+    return Remedy(
+        "If the other class is the positive one, give {positive:{other}} instead.", other=cell_text(labels[1])
+    )

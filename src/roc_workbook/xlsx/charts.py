@@ -33,11 +33,11 @@ from openpyxl.drawing.xdr import XDRPositiveSize2D
 from openpyxl.xml.constants import DRAWING_NS
 from openpyxl.xml.functions import fromstring
 
-from roc_workbook.arrays import Value
+from roc_workbook.common.arrays import Value
+from roc_workbook.common.text import cell_text
 from roc_workbook.layout.blocks import Axis, Chart, Series
 from roc_workbook.layout.placement import Placement
 from roc_workbook.layout.template import Template
-from roc_workbook.text import cell_text
 from roc_workbook.xlsx import sizing
 
 # The file format has lengths in English Metric Units, type sizes in hundredths of a point, and opacity in

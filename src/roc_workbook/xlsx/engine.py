@@ -12,7 +12,7 @@ from typing import Any
 import formualizer
 import numpy as np
 
-from roc_workbook.arrays import Value, is_number
+from roc_workbook.common.arrays import Value, is_number
 from roc_workbook.limits import CHECKED_UNPACKED_BYTES
 
 # The engine's own limits on the size of a file stop short of 100,000 cases.

@@ -15,7 +15,7 @@ from openpyxl.formula import Tokenizer
 from openpyxl.utils import range_boundaries
 
 from roc_workbook import limits
-from roc_workbook.arrays import objects
+from roc_workbook.common.arrays import objects
 from roc_workbook.errors import CheckError
 from roc_workbook.layout.blocks import Column, Formula
 from roc_workbook.layout.placement import PlacedCell, PlacedSheet, Placement, Run, sheet_prefix

@@ -25,7 +25,7 @@ import numpy as np
 import orjson
 from openpyxl.utils import get_column_letter
 
-from roc_workbook.arrays import Array, Value
+from roc_workbook.common.arrays import Array, Value
 from roc_workbook.layout.blocks import Column, Formula
 from roc_workbook.layout.placement import PlacedCell, PlacedSheet, PlacedTable, Placement, RowFormula
 from roc_workbook.xlsx.strings import SharedStrings, cell_string, escape

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 
+from roc_workbook.common.progress import CHECKING, Progress, silently
 from roc_workbook.errors import CheckError
 from roc_workbook.layout.placement import Placement, Run
 from roc_workbook.layout.template import Template
-from roc_workbook.progress import CHECKING, Progress, silently
 from roc_workbook.xlsx.engine import Calculation, EngineError, differences
 from roc_workbook.xlsx.halves import Half, halves_of
 from roc_workbook.xlsx.package import Package

@@ -5,12 +5,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from roc_workbook.arrays import Floats
 from roc_workbook.cases.words import word_numbers
+from roc_workbook.common.arrays import Floats
+from roc_workbook.common.text import natural_key, text_key
 from roc_workbook.errors import Choice, InputError, listing, nearest_hint
+from roc_workbook.messages import Message
 from roc_workbook.reading.cells.numbers import looks_numeric
 from roc_workbook.reading.cells.raw import RawCell, RawColumn, as_text, is_missing, one_line
-from roc_workbook.text import natural_key, text_key
 
 # Scales whose order is not that of the alphabet, each from one end to the other.
 _KNOWN_SCALES = (
@@ -55,8 +56,10 @@ def grade_order(order: str | Sequence[str] | None, columns: Sequence[RawColumn])
     grades = tuple(one_line(str(word)) for word in order if str(word).strip())
     if len({text_key(grade) for grade in grades}) != len(grades) or len(grades) < 2:
         raise InputError(
-            "--score-order must list two or more grades, each once, from least to most positive, "
-            'such as "low,medium,high".'
+            Message(
+                "{score_order} must list two or more grades, each once, from least to most positive, "
+                'such as "low,medium,high".'
+            )
         )
     return grades
 
@@ -81,7 +84,8 @@ def read_grades(column: RawColumn, grades: Sequence[str]) -> Floats:
             hint = nearest_hint(as_text(cell), grades)
             raise column.error(
                 cell,
-                f"is not in --score-order ({listing(grades)}).{hint} Correct it, or add it there.",
+                Message("is not in {score_order} ({grades}).{hint}", grades=listing(grades), hint=hint)
+                + " Correct it, or add it there.",
                 # These list every grade that occurs, so none of them can fail in the same way.
                 order_choices(column),
             )

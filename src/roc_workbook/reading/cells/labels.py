@@ -11,13 +11,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from roc_workbook import limits
-from roc_workbook.arrays import Array, Flags, Ints, Value, is_number, objects
 from roc_workbook.cases.tally import Tally
-from roc_workbook.errors import Choice, InputError, listing, nearest_hint, quoted, unlikeness
+from roc_workbook.common.arrays import Array, Flags, Ints, Value, is_number, objects
+from roc_workbook.common.text import printable, shortened, text_key
+from roc_workbook.errors import Choice, InputError, listing, nearest_hint, unlikeness
+from roc_workbook.messages import Message, Remedy, Text, quoted
 from roc_workbook.options import ReadOptions
 from roc_workbook.reading.cells.numbers import NARROW
 from roc_workbook.reading.cells.raw import MAYBE_MISSING, MISSING, RawCell, RawColumn, RowError, as_text
-from roc_workbook.text import printable, shortened, text_key
 
 # The pairs of labels whose meaning is plain without --positive: the negative, then the positive.
 _KNOWN_PAIRS = (
@@ -185,8 +186,13 @@ class Labels:
             choices = self._positive_choices(counts)
             hint = nearest_hint(wanted, [choice.options["positive"] for choice in choices])
             raise self._error(
-                f"--positive {quoted(options.positive)} is not a label in {quoted(self.column.name)}.{hint} "
-                f"It holds {self.census(counts)}.",
+                Message(
+                    "{positive:{wanted}} is not a label in {column}.{hint} It holds {counts}.",
+                    wanted=str(options.positive),
+                    column=quoted(self.column.name),
+                    hint=hint,
+                    counts=self.census(counts),
+                ),
                 sorted(choices, key=lambda choice: unlikeness(wanted, choice.options["positive"])),
             )
         for known_negative, known_positive in _KNOWN_PAIRS:
@@ -221,8 +227,8 @@ class Labels:
         name = self.column.name
         choices = self._positive_choices(counts)
         if len(self.classes) == 2:
-            remedy = "Say which is the positive class with --positive."
-            return self._error(f"{quoted(name)} holds {self.census(counts)}. {remedy}", choices)
+            remedy = Remedy("Say which is the positive class with {positive}.")
+            return self._error(f"{quoted(name)} holds {self.census(counts)}." + remedy, choices)
 
         # A third class is often a typing slip or a word for "unknown", so the message says where it is.
         rows = np.bincount(self.codes)
@@ -233,9 +239,11 @@ class Labels:
                 label = f"Leave out the rows with {quoted(self.name_of(key))}, and compare the other two"
                 choices.append(Choice(label, options.and_where(name, "!=", str(self.classes[key]))))
         problem = (
-            f"{quoted(name)} holds {len(self.classes):,} classes: {self.census(counts)}; "
-            f"the rarest is first seen in {self.column.origin.unit} {line}. "
-            "Correct any slip, set one class against the rest with --positive, or use --one-vs-rest."
+            f"{quoted(name)} holds {len(self.classes):,} classes: {self.census(counts)}; the rarest "
+            f"is first seen in {self.column.origin.unit} {line}."
+            + Remedy(
+                "Correct any slip, set one class against the rest with {positive}, or use {one_vs_rest}."
+            )
         )
         return self._error(problem, choices, line)
 
@@ -254,9 +262,9 @@ class Labels:
             for place in by_size[:_CLASSES_OFFERED]
         ]
 
-    def _error(self, problem: str, choices: list[Choice], line: int = 0) -> InputError:
+    def _error(self, problem: Text, choices: list[Choice], line: int = 0) -> InputError:
         origin = self.column.origin
-        return PositiveClassError(f"{origin.name}: {problem}", choices, origin, line)
+        return PositiveClassError(f"{origin.name}: " + problem, choices, origin, line)
 
 
 def missing_labels(column: RawColumn, positive: object = None) -> Flags:

@@ -13,8 +13,9 @@ from decimal import Decimal
 import numpy as np
 
 from roc_workbook import limits
-from roc_workbook.arrays import Floats
-from roc_workbook.errors import Choice, InputError, quoted
+from roc_workbook.common.arrays import Floats
+from roc_workbook.errors import Choice, InputError
+from roc_workbook.messages import Option, Remedy, joined, quoted
 from roc_workbook.reading.cells.raw import Origin, RawCell, RawColumn, as_text, is_missing
 
 # From here on a float cannot hold every whole number.
@@ -111,16 +112,35 @@ def read_weights(column: RawColumn, decimal: str | None) -> Floats:
     return weights
 
 
-def read_option(value: float | str, option: str) -> float:
-    """A number typed for an option, where a lone comma or point is always the decimal mark."""
+def read_option(value: float | str, option: str, thousands: str = "") -> float:
+    """A number typed for an option, where a lone comma or point is the decimal mark.
+
+    But a threshold is read like its scores, so their mark between `thousands` is one here too.
+
+    >>> read_option("1,250", "threshold"), read_option("1,250", "threshold", thousands=",")
+    (1.25, 1250.0)
+    """
     text = str(value)
     decimal = "comma" if "," in text and "." not in text else "point"
+    if thousands and _NOTATIONS[as_scores := "point" if thousands == "," else "comma"].fullmatch(
+        text.strip()
+    ):
+        decimal = as_scores
     column = RawColumn(option, [text], np.zeros(1, dtype=np.int64), Origin(option, "position"))
     with suppress(InputError):
         number = float(read_numbers(column, decimal)[0])
         if not np.isnan(number):
             return number
-    raise InputError(f"{option} must be a number, not {quoted(value)}.")
+    raise InputError(joined("", [Option(option), f" must be a number, not {quoted(value)}."]))
+
+
+def thousands_mark(column: RawColumn, numbers: Floats) -> str:
+    """The point or comma that stands between a column's thousands, if one does. Its largest number tells."""
+    row = int(np.nan_to_num(np.abs(numbers)).argmax()) if len(numbers) else None
+    if row is None or not abs(numbers[row]) >= 1000:
+        return ""
+    start = re.fullmatch(r"\D*\d{1,3}([.,])\d{2,3}[^eE]*", as_text(column.cells[row]))
+    return start[1] if start else ""
 
 
 def decimals_typed(value: float | str) -> int:
@@ -143,13 +163,13 @@ def decimals_typed(value: float | str) -> int:
 def _plain_numbers(column: RawColumn) -> Floats | None:
     """The quick way, for a column that a program wrote. None if float() cannot be trusted with it."""
     texts = [cell for cell in column.cells if isinstance(cell, str)]
-    joined = "".join(texts)
+    together = "".join(texts)
     # float() would accept 1_000, and the digits of other scripts.
-    if "_" in joined or not joined.isascii():
+    if "_" in together or not together.isascii():
         return None
     # In a German column of 1.250 and 12.500, the points separate thousands.
     with_point = (text.strip() for text in texts if "." in text)
-    if "." in joined and all(map(EITHER_WAY.fullmatch, with_point)):
+    if "." in together and all(map(EITHER_WAY.fullmatch, with_point)):
         return None
     try:
         # The cells are passed twice, which makes each its own default: _USUAL_GAPS.get(cell, cell).
@@ -207,8 +227,8 @@ def _likelier_notation(column: RawColumn, digits: dict[str, str], whole: bool) -
     cell, text = next(iter(with_mark.items()))
     ambiguous = column.error(
         cell,
-        f"could mean {text.replace(',', '.')} or {re.sub('[.,]', '', text)}. "
-        "Name the decimal mark with --decimal point or --decimal comma.",
+        f"could mean {text.replace(',', '.')} or {re.sub('[.,]', '', text)}."
+        + Remedy("Name the decimal mark with {decimal:point} or {decimal:comma}."),
         [
             Choice(
                 f"{text} is {float(text.translate(to_plain)):g}: the decimal mark is a {name}",
@@ -248,12 +268,14 @@ def _unreadable(
         if is_infinite(word):
             return column.error(word, _TOO_LARGE)
         has_numbers = any(map(looks_numeric, column.cells))
-        remedy = "Correct it" if has_numbers else "If these are grades, list them with --score-order"
-        return column.error(word, f"is not a number. {remedy}, or choose another column.")
+        remedy = Remedy(
+            "Correct it." if has_numbers else "If these are grades, list them with {score_order}."
+        )
+        return column.error(word, "is not a number." + remedy + " Or choose another column.")
     if decimal:
         return column.error(
             first_misfit[decimal] or "",
-            f"is not a number with a decimal {decimal}. Check --decimal.",
+            f"is not a number with a decimal {decimal}." + Remedy("Check {decimal}."),
             [Choice("Let each column show its own decimal mark", {"decimal": None})],
         )
     with_comma = first_misfit["point"] or ""

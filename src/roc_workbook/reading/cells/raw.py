@@ -9,9 +9,10 @@ from typing import Literal, TypeAlias
 import numpy as np
 
 from roc_workbook import limits
-from roc_workbook.arrays import Flags, Ints
-from roc_workbook.errors import Choice, InputError, listing, quoted
-from roc_workbook.text import printable, shortened
+from roc_workbook.common.arrays import Flags, Ints
+from roc_workbook.common.text import printable, shortened
+from roc_workbook.errors import COUNT_THEM, Choice, InputError, listing
+from roc_workbook.messages import Text, quoted
 
 # A text file has only texts. Workbooks and data frames also have numbers and truth values.
 RawCell: TypeAlias = str | float | bool
@@ -52,28 +53,26 @@ class Origin:
         unit = f"{self.unit}s" if len(lines) > 1 else self.unit
         return f"{unit} {listing(lines, most)}"
 
-    def error(self, problem: str, line: int | None = None, choices: Iterable[Choice] = ()) -> InputError:
+    def error(self, problem: Text, line: int | None = None, choices: Iterable[Choice] = ()) -> InputError:
         if line is None:
-            return InputError(f"{self.name}: {problem}", choices)
-        return RowError(f"{self.name}, {self.unit} {line}: {problem}", choices, self, line)
+            return InputError(f"{self.name}: " + problem, choices)
+        return RowError(f"{self.name}, {self.unit} {line}: " + problem, choices, self, line)
 
     def too_many_rows(self) -> InputError:
-        return self.error(f"more than {limits.ROWS_READ:,} cases. {limits.COUNTS_REMEDY}")
+        return self.error(f"more than {limits.ROWS_READ:,} cases." + COUNT_THEM)
 
     def too_many_columns(self, line: int | None = None) -> InputError:
         return self.error(f"more than {limits.COLUMNS:,} columns. Export only the labels and scores.", line)
 
     def too_large(self) -> InputError:
-        return self.error(
-            f"larger than {limits.FILE_BYTES // 2**30} GB. Export only the labels and scores. Or: "
-            f"{limits.COUNTS_REMEDY}"
-        )
+        problem = f"larger than {limits.FILE_BYTES // 2**30} GB. Export only the labels and scores."
+        return self.error(problem + COUNT_THEM)
 
 
 class RowError(InputError):
     """A row cannot be read as a case. One cause is that the cases have ended above it."""
 
-    def __init__(self, message: str, choices: Iterable[Choice], origin: Origin, line: int) -> None:
+    def __init__(self, message: Text, choices: Iterable[Choice], origin: Origin, line: int) -> None:
         super().__init__(message, choices)
         self.origin = origin
         self.line = line
@@ -138,13 +137,13 @@ class RawColumn:
         """The first line that holds this cell."""
         return int(self.lines[self.cells.index(cell)])
 
-    def error(self, cell: RawCell, problem: str, choices: Iterable[Choice] = ()) -> InputError:
+    def error(self, cell: RawCell, problem: Text, choices: Iterable[Choice] = ()) -> InputError:
         """An error at the cell's first line. `problem` follows the cell and the column: "is not a number"."""
         return self.origin.error(
-            f"{quoted(as_text(cell))} in {quoted(self.name)} {problem}", self.line_of(cell), choices
+            f"{quoted(as_text(cell))} in {quoted(self.name)} " + problem, self.line_of(cell), choices
         )
 
-    def refuse_any(self, flawed: Flags, problem: str, choices: Iterable[Choice] = ()) -> None:
+    def refuse_any(self, flawed: Flags, problem: Text, choices: Iterable[Choice] = ()) -> None:
         """Raise the error for the first of the flawed rows, if there is one."""
         if flawed.any():
             raise self.error(self.cells[int(flawed.argmax())], problem, choices)

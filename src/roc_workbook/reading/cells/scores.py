@@ -7,13 +7,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from roc_workbook.arrays import Floats
 from roc_workbook.cases.scale import Scale
 from roc_workbook.cases.table import Note
-from roc_workbook.errors import Choice, listing, quoted
+from roc_workbook.common.arrays import Floats
+from roc_workbook.errors import Choice, listing
+from roc_workbook.messages import Remedy, quoted
 from roc_workbook.options import ReadOptions
 from roc_workbook.reading.cells.grades import both_ways, order_choices
-from roc_workbook.reading.cells.numbers import NARROW, looks_numeric, read_numbers
+from roc_workbook.reading.cells.numbers import NARROW, looks_numeric, read_numbers, thousands_mark
 from roc_workbook.reading.cells.raw import RawCell, RawColumn, RowError, a_few, as_text, is_missing, one_line
 
 _LIMIT = re.compile(r"(?P<sign><=?|>=?|≤|≥)\s*(?P<number>.+)")
@@ -39,7 +40,8 @@ class Scores(NamedTuple):
 def read_scores(column: RawColumn, options: ReadOptions) -> Scores:
     """The column's numbers, with NaN where one is missing, and a note if some of them were limits."""
     try:
-        return Scores(read_numbers(column, options.decimal), Scale())
+        numbers = read_numbers(column, options.decimal)
+        return Scores(numbers, Scale(thousands=thousands_mark(column, numbers)))
     except RowError:
         # Few columns hold limits or words, so the others are spared the search for them.
         texts = [cell for cell in column.distinct() if not looks_numeric(cell) and not is_missing(cell)]
@@ -54,8 +56,9 @@ def read_scores(column: RawColumn, options: ReadOptions) -> Scores:
         words = [cell for cell in texts if cell not in limits]
         error.choices += _word_choices(column, words, options)
         if any(as_text(word).casefold() in _UNDETECTED for word in words):
-            advice = "If it means too low to measure, write <LOD: those cases belong in the AUC."
-            error.args = (f"{error} {advice}",)
+            error.message += Remedy(
+                "If it means too low to measure, write <LOD: those cases belong in the AUC."
+            )
         raise
     if not options.as_is:
         _refuse_bands(column, numbers, limits)
@@ -93,8 +96,9 @@ def _refuse_bands(column: RawColumn, numbers: Floats, limits: dict[RawCell, re.M
     if are_mostly_limits and has_several_on_one_side:
         rising = sorted(known, key=lambda cell: (by_cell[cell], not is_below.get(cell)))
         raise column.origin.error(
-            f"{quoted(column.name)} ({a_few(known)}) may hold bands of scores. If so, list them with "
-            "--score-order. If they are a laboratory's limits, give --as-is.",
+            f"{quoted(column.name)} ({a_few(known)}) may hold bands of scores."
+            + Remedy("If so, list them with {score_order}.")
+            + Remedy("If they are a laboratory's limits, give {as_is}."),
             choices=[
                 *both_ways([one_line(as_text(cell)) for cell in rising]),
                 Choice("They are limits: all the scores beyond them on one side tie", {"as_is": True}),
@@ -143,7 +147,11 @@ def _beyond_limits(column: RawColumn, numbers: Floats, limits: dict[RawCell, re.
         f"Scores beyond a limit in {quoted(column.name)} tie, and stand just beyond it: "
         f"{'; '.join(readings)} ({is_limit.sum():,} of {len(scores):,} rows)."
     )
-    return Scores(scores, Scale(lower_limit=ends[0], upper_limit=ends[1]), [Note(text)])
+    return Scores(
+        scores,
+        Scale(lower_limit=ends[0], upper_limit=ends[1], thousands=thousands_mark(column, numbers)),
+        [Note(text)],
+    )
 
 
 def _last_decimal(numbers: Floats) -> int:

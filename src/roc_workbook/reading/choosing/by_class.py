@@ -5,10 +5,11 @@ from collections.abc import Mapping, Sequence
 
 from roc_workbook import limits
 from roc_workbook.cases.table import Note
-from roc_workbook.errors import listing, quoted
+from roc_workbook.common.text import text_key
+from roc_workbook.errors import listing
+from roc_workbook.messages import Message, Remedy, quoted
 from roc_workbook.reading.cells.labels import label_key
 from roc_workbook.reading.cells.raw import Origin
-from roc_workbook.text import text_key
 
 
 def columns_by_class(origin: Origin, names: Mapping[int, str], classes: Sequence[str]) -> dict[str, int]:
@@ -19,7 +20,11 @@ def columns_by_class(origin: Origin, names: Mapping[int, str], classes: Sequence
     """
     if len(classes) > limits.CLASSES:
         raise origin.error(
-            f"--one-vs-rest takes up to {limits.CLASSES} classes, and there are {len(classes):,}."
+            Message(
+                "{one_vs_rest} takes up to {most} classes, and there are {count:,}.",
+                most=limits.CLASSES,
+                count=len(classes),
+            )
         )
     fitting: dict[str, list[int]] = {key: [] for key in classes}
     for column, name in names.items():
@@ -37,9 +42,14 @@ def columns_by_class(origin: Origin, names: Mapping[int, str], classes: Sequence
             else:
                 problem = f"none of {listing([quoted(name) for name in names.values()])} fits"
             raise origin.error(
-                f"--one-vs-rest needs one score column for the class {quoted(key)}, "
-                f"named like {quoted(key)} or {quoted('prob_' + key)}, but {problem}. "
-                "Rename it, or give each class's column with --score-column."
+                Message(
+                    "{one_vs_rest} needs one score column for the class {key}, named like {key} or "
+                    "{other_key}, but {problem}.",
+                    key=quoted(key),
+                    other_key=quoted("prob_" + key),
+                    problem=problem,
+                )
+                + Remedy("Rename it, or give each class's column with {score_column}.")
             )
         chosen[key] = columns[0]
     return dict(sorted(chosen.items(), key=lambda key_and_column: key_and_column[1]))

@@ -9,7 +9,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from roc_workbook import limits
-from roc_workbook.errors import Choice, InputError, quoted
+from roc_workbook.errors import Choice, InputError
+from roc_workbook.messages import quoted
 from roc_workbook.options import ReadOptions
 from roc_workbook.reading.cells.grades import MOST_GRADES
 from roc_workbook.reading.cells.labels import KNOWN_LABELS, KNOWN_POSITIVES, label_key

@@ -9,7 +9,9 @@ from functools import partial
 
 from roc_workbook import limits
 from roc_workbook.cases.table import Note
-from roc_workbook.errors import Choice, InputError, option_name, quoted
+from roc_workbook.common.text import text_key
+from roc_workbook.errors import Choice, InputError
+from roc_workbook.messages import Message, Option, Remedy, joined, quoted
 from roc_workbook.options import ReadOptions
 from roc_workbook.reading.cells.labels import KNOWN_LABELS, label_key
 from roc_workbook.reading.cells.raw import as_text
@@ -39,7 +41,6 @@ from roc_workbook.reading.table.names import (
     name_key,
     names_prediction,
 )
-from roc_workbook.text import text_key
 
 # The option that names the column of each role. The scores are not here, since they may have several columns.
 _OPTION_OF_ROLE = {
@@ -60,7 +61,7 @@ _CLASS_CODES = frozenset(map(str, range(-1, 10)))
 _MOST_BANDS = 100
 # This leaves room for a row of totals under bands that each have a name.
 _MOST_CLASSES_PER_ROW = 0.8
-_ANOTHER_FILE = "If they are in another file, add it with --join."
+_ANOTHER_FILE = Remedy("If they are in another file, add it with {join}.")
 
 
 @dataclass(frozen=True)
@@ -98,8 +99,8 @@ def choose_columns(body: Body, options: ReadOptions, conditions: Sequence[Condit
     free = _free_columns(body, [*roles.values(), *scores], conditions)
     if len(body.names) < 2:
         raise body.origin.error(
-            "only one column was found, and each case needs a label and a score. "
-            "If there are two, name what separates them with --delimiter.",
+            "only one column was found, and each case needs a label and a score."
+            + Remedy("If there are two, name what separates them with {delimiter}."),
             choices=candidates.delimiter_choices(body),
         )
     lacks_label = options.has_labels and "label" not in roles
@@ -126,7 +127,7 @@ def choose_columns(body: Body, options: ReadOptions, conditions: Sequence[Condit
         free.remove(score)
         if passed_over:
             choice = f"The scores are those in {body.titles(scores)}, not {body.titles(passed_over)}."
-            notes.append(Note(f"{choice} Choose with --score-column.", advises_option=True))
+            notes.append(Note(choice + Remedy("Choose with {score_column}."), advises_option=True))
 
     # What is still lacking is known by its content.
     if lacks_label and not named_labels:
@@ -140,10 +141,10 @@ def choose_columns(body: Body, options: ReadOptions, conditions: Sequence[Condit
     # The captions and counts of a matrix beside the cases may pass for labels and scores.
     if lacks_label and roles["label"] in body.mostly_empty:
         choices = candidates.label_choices(body, free, [roles["label"]])
-        raise _mostly_empty(body, roles["label"], "--label-column", choices)
+        raise _mostly_empty(body, roles["label"], "label_column", choices)
     if lacks_scores and scores[0] in body.mostly_empty:
         choices = candidates.score_choices(body, sorted({*free, *scores}), options, roles.get("label"))
-        raise _mostly_empty(body, scores[0], "--score-column", choices)
+        raise _mostly_empty(body, scores[0], "score_column", choices)
 
     # Repeats matter most among patients, so such a column is preferred to one that names the rows.
     names = [SUBJECT_NAMES] if "id" in roles else [SUBJECT_NAMES, ID_NAMES]
@@ -171,14 +172,13 @@ def _in_place_of(names: list[str], wrong: str, right: str) -> list[str]:
 
 def _refuse_double_use(body: Body, roles: dict[str, int], scores: list[int]) -> None:
     """No column may have two roles, except that any may also serve as the identifier."""
-    uses = [(option_name(_OPTION_OF_ROLE[role]), column) for role, column in roles.items() if role != "id"]
-    uses += [("--score-column", column) for column in dict.fromkeys(scores)]
-    used_by: dict[int, str] = {}
+    uses = [(Option(_OPTION_OF_ROLE[role]), column) for role, column in roles.items() if role != "id"]
+    uses += [(Option("score_column"), column) for column in dict.fromkeys(scores)]
+    used_by: dict[int, Option] = {}
     for option, column in uses:
         if column in used_by:
-            raise InputError(
-                f"{used_by[column]} and {option} both name {quoted(body.title(column))}. Give each its own."
-            )
+            both = joined(" and ", [used_by[column], option])
+            raise InputError(both + f" both name {quoted(body.title(column))}. Give each its own.")
         used_by[column] = option
 
 
@@ -200,7 +200,7 @@ def _complete_both_classes(body: Body, roles: dict[str, int], free: list[int], o
     """A table without labels needs a column for the positives, and one for the negatives or for all cases."""
     if "given_positives" not in roles:
         raise body.origin.error(
-            "which column is about the positive cases? Name it with --positives-column.",
+            "which column is about the positive cases?" + Remedy("Name it with {positives_column}."),
             choices=candidates.positives_choices(body, free, options.layout),
         )
     if "given_negatives" in roles or "total" in roles:
@@ -210,10 +210,11 @@ def _complete_both_classes(body: Body, roles: dict[str, int], free: list[int], o
         roles["given_negatives"] = numeric[0]
         free.remove(numeric[0])
         return
-    needed = {"classes": "--negatives-column", "rates": "--total-column", "percentages": "--total-column"}
-    option = needed.get(options.layout or "", "--negatives-column or --total-column")
+    needed = {"classes": "negatives_column", "rates": "total_column", "percentages": "total_column"}
+    names = [needed[options.layout]] if options.layout in needed else ["negatives_column", "total_column"]
+    remedy = Remedy("Name it with {options}.", options=joined(" or ", map(Option, names)))
     raise body.origin.error(
-        f"which column goes with {body.titles([roles['given_positives']])}? Name it with {option}.",
+        f"which column goes with {body.titles([roles['given_positives']])}?" + remedy,
         choices=candidates.partner_choices(body, free, roles["given_positives"], options),
     )
 
@@ -235,8 +236,8 @@ def _label_by_content(
     # A model's output often has only the columns "predict,p0,p1", whose AUC would come out as a false 1.
     if names_prediction(body.names[likeliest[0]]):
         raise body.origin.error(
-            f"{body.titles(likeliest)} looks like a model's predictions, and an AUC "
-            f"needs the true classes. Name their column with --label-column. {_ANOTHER_FILE}",
+            f"{body.titles(likeliest)} looks like a model's predictions, and an AUC needs the true "
+            "classes." + Remedy("Name their column with {label_column}.") + _ANOTHER_FILE,
             choices=candidates.label_choices(body, free),
         )
     return likeliest[0]
@@ -258,13 +259,14 @@ def _has_named_counts(body: Body, free: Sequence[int]) -> bool:
 def _label_question(body: Body, free: Sequence[int], likeliest: Sequence[int]) -> InputError:
     likeliest = sorted(likeliest, key=lambda column: not is_named(body.names[column], LABEL_WORDS))
     return body.origin.error(
-        f"several columns could hold the labels: {body.titles(likeliest)}. Choose with --label-column.",
+        f"several columns could hold the labels: {body.titles(likeliest)}."
+        + Remedy("Choose with {label_column}."),
         choices=candidates.label_choices(body, free, likeliest),
     )
 
 
 def _no_label_question(body: Body, free: Sequence[int], scores: Sequence[int]) -> InputError:
-    remedy = "Name it with --label-column, or give --positives-column if each class has a column."
+    remedy = Remedy("Name it with {label_column}, or give {positives_column} if each class has a column.")
     choices = candidates.layout_choices(body, [*free, *scores])
     if _has_named_counts(body, free):
         choices += candidates.label_choices(body, free)
@@ -274,15 +276,15 @@ def _no_label_question(body: Body, free: Sequence[int], scores: Sequence[int]) -
 
 
 def _mostly_empty(body: Body, column: int, option: str, choices: list[Choice]) -> InputError:
-    problem = f"{body.titles([column])} is mostly empty. Name it, or another column, with {option}."
-    return body.origin.error(problem, choices=choices)
+    remedy = Remedy("Name it, or another column, with {option}.", option=Option(option))
+    return body.origin.error(f"{body.titles([column])} is mostly empty." + remedy, choices=choices)
 
 
-def _lacking(body: Body, what: str, remedy: str, choices: list[Choice]) -> InputError:
+def _lacking(body: Body, what: str, remedy: Message, choices: list[Choice]) -> InputError:
     if body.origin.is_sheet:
         remedy += " Cells with formulas that were never calculated read as empty."
     problem = f"no column looks like {what} among {body.titles(range(len(body.names)))}."
-    return body.origin.error(f"{problem} {remedy} {_ANOTHER_FILE}", choices=choices)
+    return body.origin.error(problem + remedy + _ANOTHER_FILE, choices=choices)
 
 
 def _label_candidates(
@@ -331,7 +333,7 @@ def _score_by_content(body: Body, free: Sequence[int], options: ReadOptions, lab
         others = [column for column in free if column not in likeliest]
         raise body.origin.error(
             f"{body.shown(likeliest[0])} looks like a running number, and an AUC needs "
-            f"probabilities or scores. {_ANOTHER_FILE}",
+            f"probabilities or scores." + _ANOTHER_FILE,
             choices=[
                 *candidates.score_choices(body, others, options, label),
                 candidates.running_number_choice(body, likeliest[0]),
@@ -342,15 +344,13 @@ def _score_by_content(body: Body, free: Sequence[int], options: ReadOptions, lab
 
     choices = candidates.score_choices(body, free, options, label)
     if likeliest:
-        problem = (
-            f"several columns could hold the scores: {body.titles(likeliest)}. Choose with --score-column."
-        )
-        raise body.origin.error(problem, choices=choices)
+        problem = f"several columns could hold the scores: {body.titles(likeliest)}."
+        raise body.origin.error(problem + Remedy("Choose with {score_column}."), choices=choices)
     if options.negatives_column is not None and options.layout is None:
         choices.append(
             Choice("The two columns hold the scores themselves, one for each class", {"layout": "classes"})
         )
-    remedy = "Name it with --score-column. For grades that are words, give --score-order."
+    remedy = Remedy("Name it with {score_column}.") + Remedy("For grades that are words, give {score_order}.")
     raise _lacking(body, "scores", remedy, choices)
 
 

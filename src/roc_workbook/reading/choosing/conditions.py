@@ -7,15 +7,16 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from roc_workbook.arrays import Flags
 from roc_workbook.cases.table import Note
-from roc_workbook.errors import Choice, InputError, listing, quoted, unlikeness
+from roc_workbook.common.arrays import Flags
+from roc_workbook.common.text import text_key
+from roc_workbook.errors import Choice, InputError, listing, unlikeness
+from roc_workbook.messages import Message, quoted
 from roc_workbook.options import ReadOptions
 from roc_workbook.reading.cells.labels import code_cells, label_keys, typed_key
 from roc_workbook.reading.cells.numbers import EITHER_WAY, looks_numeric, numbers_if_any, read_numbers
 from roc_workbook.reading.cells.raw import Origin, RawColumn, as_text, is_missing
 from roc_workbook.reading.table.body import Body
-from roc_workbook.text import text_key
 
 _SIGN = re.compile("!=|<=|>=|[=<>]")
 _COMPARISONS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
@@ -46,8 +47,11 @@ class Condition:
         # A value that starts with a sign comes from "==", "=>" or "<>".
         if sign is None or not name.strip() or value.startswith(("=", ">", "<")):
             raise InputError(
-                f"--where {quoted(text)} must be a column, one of = != < <= > >=, and a value, as in "
-                '"year=2025". Put it in quotes, or a shell takes < and > for itself.'
+                Message(
+                    '{where:{text}} must be a column, one of = != < <= > >=, and a value, as in "year=2025".',
+                    text=text,
+                )
+                + " In a shell, put it in quotes."
             )
         without_quotes = re.sub(r"""^(["'])(.*)\1$""", r"\2", value.strip())
         rest = text[sign.start() :]
@@ -88,7 +92,9 @@ class Condition:
                 continue
             date = as_text(cell)
             if not _DATE.match(date):
-                raise column.error(cell, "is not a date like 2025-12-31, so --where cannot compare it.")
+                raise column.error(
+                    cell, Message("is not a date like 2025-12-31, so {where} cannot compare it.")
+                )
             if _COMPARISONS[self.sign](date.replace("T", " ")[: len(limit)], limit):
                 met.add(cell)
         return column.rows_holding(met)
@@ -96,16 +102,24 @@ class Condition:
     def _compare_numbers(self, column: RawColumn, decimal: str | None) -> Flags:
         if not looks_numeric(self.value):
             raise InputError(
-                f"--where {quoted(self.text)}: {self.sign} compares numbers, or dates like 2025-12-31."
+                Message(
+                    "{where:{text}}: {sign} compares numbers, or dates like 2025-12-31.",
+                    text=self.text,
+                    sign=self.sign,
+                )
             )
         for cell in column.distinct():
             if not looks_numeric(cell) and not is_missing(cell):
-                raise column.error(cell, f"is not a number, which --where {quoted(self.text)} needs.")
+                raise column.error(
+                    cell, Message("is not a number, which {where:{text}} needs.", text=self.text)
+                )
         return np.asarray(_COMPARISONS[self.sign](read_numbers(column, decimal), self._number(decimal)))
 
     def _number(self, decimal: str | None) -> float:
         """The value as a number. It need not have the file's notation, which settles only one like 1,250."""
-        typed = RawColumn(self.text, [self.value], np.ones(1, dtype=np.int64), Origin("--where", "position"))
+        typed = RawColumn(
+            self.text, [self.value], np.ones(1, dtype=np.int64), Origin("the condition", "position")
+        )
         return float(read_numbers(typed, decimal if EITHER_WAY.fullmatch(self.value) else None)[0])
 
 
@@ -132,10 +146,16 @@ def rows_meeting(
         if not met.any():
             among = " that the earlier conditions keep" if notes else ""
             raise column.origin.error(
-                f"no row{among} meets --where {quoted(condition.text)}. {_describe_values(column)}",
+                Message("no row{among} meets {where:{text}}.", text=condition.text, among=among)
+                + f" {_describe_values(column)}",
                 choices=_value_choices(condition, column, options),
             )
-        text = f"--where {quoted(condition.text)} leaves out {np.sum(~met):,} of {len(met):,} rows."
+        text = Message(
+            "{where:{text}} leaves out {met:,} of {count:,} rows.",
+            text=condition.text,
+            met=np.sum(~met),
+            count=len(met),
+        )
         # A value that was to be left out and never occurs is probably mistyped.
         if condition.sign == "!=" and met.all():
             text += f" {_describe_values(column)}"

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from roc_workbook.arrays import Floats
+from roc_workbook.common.arrays import Floats
 from roc_workbook.reading.cells.labels import label_key
 from roc_workbook.reading.cells.numbers import looks_numeric, numbers_if_any
 from roc_workbook.reading.cells.raw import RawCell, RawColumn, as_text, filled, is_missing

@@ -4,7 +4,8 @@ import re
 
 import numpy as np
 
-from roc_workbook.arrays import Floats
+from roc_workbook.common.arrays import Floats
+from roc_workbook.messages import Remedy
 from roc_workbook.options import ReadOptions
 from roc_workbook.reading.cells.numbers import numbers_if_any
 from roc_workbook.reading.choosing.contents import could_be_counts, without_row_numbers
@@ -40,8 +41,8 @@ def refuse_points(body: Body, options: ReadOptions) -> None:
     if area is not None:
         problem += f" From (0, 0) through them to (1, 1), the area is {area:.4f}."
     raise body.origin.error(
-        f"{problem} A workbook needs each case's label and score, or the counts TP, FN, FP and TN at each "
-        "cutoff. If the table does hold cases, name its labels with --label-column."
+        f"{problem} A workbook needs each case's label and score, or the counts TP, FN, FP and TN "
+        "at each cutoff." + Remedy("If the table does hold cases, name its labels with {label_column}.")
     )
 
 

@@ -1,7 +1,8 @@
 """Two columns that are both named like labels."""
 
 from roc_workbook import limits
-from roc_workbook.errors import Choice, quoted
+from roc_workbook.errors import Choice
+from roc_workbook.messages import Remedy, quoted
 from roc_workbook.reading.cells.labels import Labels, missing_labels
 from roc_workbook.reading.cells.numbers import looks_numeric
 from roc_workbook.reading.cells.raw import RawColumn, a_few
@@ -35,7 +36,7 @@ def refuse_rival_labels(label: RawColumn, rival: RawColumn) -> None:
     if differ:
         raise label.origin.error(
             f"several columns could hold the labels, and they differ: {quoted(label.name)}, "
-            f"{quoted(rival.name)}. Choose the true classes with --label-column.",
+            f"{quoted(rival.name)}." + Remedy("Choose the true classes with {label_column}."),
             choices=[
                 Choice(
                     f"The true classes are in {quoted(each.name)} ({a_few(each.cells, 6)})",

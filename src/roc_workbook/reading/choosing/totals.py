@@ -20,10 +20,11 @@ from typing import Any
 
 import numpy as np
 
-from roc_workbook.arrays import Flags, Floats, Ints
 from roc_workbook.cases.table import Note
 from roc_workbook.cases.tally import COUNT_ROLES
+from roc_workbook.common.arrays import Flags, Floats, Ints
 from roc_workbook.errors import Choice, InputError
+from roc_workbook.messages import Remedy
 from roc_workbook.options import ReadOptions
 from roc_workbook.reading.cells.grades import grade_order
 from roc_workbook.reading.cells.labels import label_key
@@ -204,8 +205,8 @@ class _Table:
             others = others.without(line)
         shown = a_few(column.cells[rows[0]] for column in self.columns)
         return self.origin.error(
-            f"this could be a case, or a summary of the table: {reason}. "
-            "Leave it out with --lines if it is a summary, or give --as-is if it is a case.",
+            f"this could be a case, or a summary of the table: {reason}."
+            + Remedy("Leave it out with {lines} if it is a summary, or give {as_is} if it is a case."),
             lines[0],
             [
                 Choice(

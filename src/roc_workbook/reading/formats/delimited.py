@@ -13,10 +13,11 @@ from typing import TYPE_CHECKING
 from charset_normalizer import from_bytes
 
 from roc_workbook import limits
-from roc_workbook.errors import Choice, InputError, quoted
+from roc_workbook.common.text import shortened
+from roc_workbook.errors import Choice, InputError
+from roc_workbook.messages import Message, Remedy, quoted
 from roc_workbook.reading.cells.numbers import looks_numeric
 from roc_workbook.reading.cells.raw import Grid, NumberedRow, Origin
-from roc_workbook.text import shortened
 
 if TYPE_CHECKING:
     from _csv import Reader
@@ -80,7 +81,8 @@ def encoding_of(data: bytes, origin: Origin) -> str:
     match = min(matches, key=lambda match: match.encoding != "utf_8", default=None)
     if match is None:
         raise origin.error(
-            "this is not text in UTF-8, UTF-16 or Windows-1252. Name its encoding with --encoding.",
+            "this is not text in UTF-8, UTF-16 or Windows-1252."
+            + Remedy("Name its encoding with {encoding}."),
             choices=_encoding_choices(data),
         )
     return match.encoding
@@ -101,9 +103,13 @@ def _opened(data: bytes, encoding: str, origin: Origin) -> Iterator[io.TextIOWra
     try:
         yield io.TextIOWrapper(io.BytesIO(data), encoding, newline="")
     except LookupError:
-        raise InputError(f"--encoding: there is no text encoding called {quoted(encoding)}.") from None
+        raise InputError(
+            Message("{encoding}: there is no text encoding called {given}.", given=quoted(encoding))
+        ) from None
     except UnicodeError:
-        raise origin.error(f"this is not text in {encoding}. Name its encoding with --encoding.") from None
+        raise origin.error(
+            f"this is not text in {encoding}." + Remedy("Name its encoding with {encoding}.")
+        ) from None
 
 
 def _lines(data: bytes, encoding: str, origin: Origin) -> Iterator[str]:
@@ -210,7 +216,12 @@ def _typed_delimiter(typed: str) -> str:
     """The character that --delimiter stands for."""
     delimiter = _DELIMITERS.get(typed.lower(), typed.replace("\\t", "\t"))
     if len(delimiter) != 1 or delimiter in '"\r\n':
-        raise InputError(f"--delimiter must be one character, or one of {', '.join(_DELIMITERS)}.")
+        raise InputError(
+            Message(
+                "{delimiter} must be one character, or one of {delimiters}.",
+                delimiters=", ".join(_DELIMITERS),
+            )
+        )
     return delimiter
 
 

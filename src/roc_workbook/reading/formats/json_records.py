@@ -8,7 +8,8 @@ from itertools import chain, islice
 from typing import Any
 
 from roc_workbook import limits
-from roc_workbook.errors import listing, quoted
+from roc_workbook.errors import listing
+from roc_workbook.messages import quoted
 from roc_workbook.reading.cells.raw import NamedColumns, Origin
 from roc_workbook.reading.formats.frames import as_named_columns
 

@@ -9,19 +9,17 @@ from pathlib import Path
 from typing import IO
 
 from roc_workbook import limits
+from roc_workbook.common.text import printable
 from roc_workbook.errors import InputError
-from roc_workbook.options import ReadOptions, given, refuse_beside
+from roc_workbook.options import FILE_OPTIONS, ReadOptions, given, refuse_beside
 from roc_workbook.reading.cells.raw import Grid, NamedColumns, Origin
 from roc_workbook.reading.formats.delimited import decoded, text_grid
 from roc_workbook.reading.formats.foreign import refuse_foreign
 from roc_workbook.reading.formats.frames import PARQUET, saved_frame_columns, saved_frame_format
 from roc_workbook.reading.formats.json_records import is_json, json_columns
 from roc_workbook.reading.formats.workbooks import is_workbook, workbook_grid
-from roc_workbook.text import printable
 
 STANDARD_INPUT = "-"
-# The options that say how to read a file. Each format takes only some of them.
-FILE_OPTIONS = ("sheet", "encoding", "delimiter", "header_line")
 _GZIP_START = b"\x1f\x8b"
 _CHUNK_BYTES = 2**20
 # This leaves room for titles, a header and empty lines. The cases themselves are counted later.
@@ -35,14 +33,28 @@ class Upload:
     name: str
     path: Path
 
-    def __str__(self) -> str:
+    def __fspath__(self) -> str:
         return str(self.path)
 
+    def read(self) -> bytes:
+        if not self.path.exists():
+            raise InputError(f"{printable(self.name)} is no longer there. Upload it again.")
+        return file_bytes(self.path)
 
-def named_bytes(path: str | Path | Upload) -> tuple[str, bytes]:
+
+@dataclass(frozen=True)
+class Pasted:
+    """A table that was pasted as text, and so has no file."""
+
+    text: str
+
+
+def named_bytes(path: str | Path | Upload | Pasted) -> tuple[str, bytes]:
     """What messages call the file or standard input, and its content."""
+    if isinstance(path, Pasted):
+        return "pasted table", path.text.encode(errors="replace")
     if isinstance(path, Upload):
-        return printable(path.name), file_bytes(path.path)
+        return printable(path.name), path.read()
     if str(path) != STANDARD_INPUT:
         return printable(Path(path).name), file_bytes(path)
     if sys.stdin is None:

@@ -15,7 +15,8 @@ from typing import Any
 from python_calamine import CalamineSheet, CalamineWorkbook, CellError, SheetTypeEnum, SheetVisibleEnum
 
 from roc_workbook import limits
-from roc_workbook.errors import Choice, InputError, listing, nearest_hint, quoted, unlikeness
+from roc_workbook.errors import Choice, InputError, listing, nearest_hint, unlikeness
+from roc_workbook.messages import Remedy, quoted
 from roc_workbook.reading.cells.numbers import looks_numeric
 from roc_workbook.reading.cells.raw import Grid, NumberedRow, Origin, RawCell, a_few, as_text, filled
 
@@ -49,13 +50,13 @@ def workbook_grid(name: str, data: bytes, wanted_sheet: str | None) -> Grid:
     if not candidates:
         hidden = [sheet.name for sheet in sheets if sheet.name not in visible]
         raise InputError(
-            f"{name}: no visible sheet holds any data. Name a hidden one with --sheet.",
+            f"{name}: no visible sheet holds any data." + Remedy("Name a hidden one with {sheet}."),
             [Choice(f"The hidden sheet {quoted(sheet)}", {"sheet": sheet}) for sheet in hidden],
         )
     if len(candidates) > 1:
         names = listing([quoted(sheet) for sheet in candidates])
         raise InputError(
-            f"{name}: several sheets hold data: {names}. Choose with --sheet.",
+            f"{name}: several sheets hold data: {names}." + Remedy("Choose with {sheet}."),
             [_sheet_choice(sheet, grids[sheet]) for sheet in candidates],
         )
     return grids[candidates[0]]

@@ -11,9 +11,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from roc_workbook.arrays import Floats, Ints
 from roc_workbook.cases.table import Note
-from roc_workbook.errors import Choice, InputError, quoted
+from roc_workbook.common.arrays import Floats, Ints
+from roc_workbook.errors import Choice, InputError
+from roc_workbook.messages import Remedy, quoted
 from roc_workbook.options import ReadOptions
 from roc_workbook.reading.cells.labels import Labels
 from roc_workbook.reading.cells.numbers import numbers_if_any, read_numbers
@@ -159,8 +160,10 @@ def _unflagged_cases(
         raise score.origin.error(f"the running totals stop short of all the cases ({row}). {remedy}")
     sizes = f"there are {totals[0, last]:,.0f} positive and {totals[1, last]:,.0f} negative cases in all"
     raise score.origin.error(
-        f"the running totals may stop short of all the cases. Does {score.origin.at([score.lines[last]])} "
-        f"({row}) flag every case? If so, give --as-is. If not, the classes' sizes are unknown. {remedy}",
+        "the running totals may stop short of all the cases. Does "
+        f"{score.origin.at([score.lines[last]])} ({row}) flag every case?"
+        + Remedy("If so, give {as_is}.")
+        + f" If not, the classes' sizes are unknown. {remedy}",
         choices=[Choice(f"It flags every case: {sizes}", {"as_is": True})],
     )
 

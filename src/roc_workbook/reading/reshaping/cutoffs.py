@@ -8,9 +8,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from roc_workbook.arrays import Flags, Floats, Ints
 from roc_workbook.cases.scale import Scale
-from roc_workbook.errors import quoted
+from roc_workbook.common.arrays import Flags, Floats, Ints
+from roc_workbook.messages import quoted
 from roc_workbook.options import ReadOptions
 from roc_workbook.reading.cells.numbers import is_infinite, numbers_if_any
 from roc_workbook.reading.cells.raw import RawCell, RawColumn, as_text, one_line

@@ -4,9 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from roc_workbook.arrays import Flags
 from roc_workbook.cases.table import Note
-from roc_workbook.errors import Choice, quoted
+from roc_workbook.common.arrays import Flags
+from roc_workbook.errors import Choice
+from roc_workbook.messages import Remedy, quoted
 from roc_workbook.options import ReadOptions
 from roc_workbook.reading.cells.labels import label_key
 from roc_workbook.reading.cells.numbers import decimals_typed, numbers_if_any, read_numbers
@@ -39,8 +40,8 @@ def _refuse_other_layouts(parts: Parts, options: ReadOptions, unused: UnusedColu
     as_counts = Choice("Each row counts only its own cases", {"layout": "counts"})
     if looks_cumulative(parts, options, unused):
         raise positives.origin.error(
-            f"{shown} looks like a running total. Give --layout cumulative if it is, "
-            "or else --layout counts.",
+            f"{shown} looks like a running total."
+            + Remedy("Give {layout:cumulative} if it is, or else {layout:counts}."),
             choices=[
                 Choice(
                     "Each row also counts the cases of the rows before it, as in a table of cutoffs",
@@ -56,7 +57,7 @@ def _refuse_other_layouts(parts: Parts, options: ReadOptions, unused: UnusedColu
         and np.nanmax(numbers_if_any(positives, options.decimal), initial=0) <= 100
     ):
         raise positives.origin.error(
-            f"{shown} looks like a rate. Give --layout rates if it is, or else --layout counts.",
+            f"{shown} looks like a rate." + Remedy("Give {layout:rates} if it is, or else {layout:counts}."),
             choices=[Choice("It is the share of positive cases in each row", {"layout": "rates"}), as_counts],
         )
 
@@ -82,8 +83,8 @@ def _from_rates(parts: Parts, options: ReadOptions) -> Parts:
         if fits[~np.isnan(as_percentages)].all():
             highest = np.nanmax(rates, initial=0)
             raise column.origin.error(
-                f"{highest:g} in {quoted(column.name)} could mean {highest:g}% or {100 * highest:g}%. "
-                "Give --layout percentages, or --as-is if they are shares of 1.",
+                f"{highest:g} in {quoted(column.name)} could mean {highest:g}% or {100 * highest:g}%."
+                + Remedy("Give {layout:percentages}, or {as_is} if they are shares of 1."),
                 choices=[
                     Choice(f"{highest:g} means {highest:g}%", {"layout": "percentages"}),
                     Choice(f"{highest:g} means {100 * highest:g}%", {"as_is": True}),

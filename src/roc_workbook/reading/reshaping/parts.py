@@ -4,9 +4,9 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from roc_workbook.arrays import Flags, Floats
 from roc_workbook.cases.scale import Scale
 from roc_workbook.cases.table import Note
+from roc_workbook.common.arrays import Flags, Floats
 from roc_workbook.reading.cells.raw import RawColumn
 
 

@@ -17,9 +17,11 @@ from typing import NamedTuple
 import numpy as np
 
 from roc_workbook import limits
-from roc_workbook.arrays import Flags, Ints
 from roc_workbook.cases.table import Note
-from roc_workbook.errors import Choice, listing, nearest_hint, option_name, quoted, unlikeness
+from roc_workbook.common.arrays import Flags, Ints
+from roc_workbook.common.text import text_key
+from roc_workbook.errors import Choice, listing, nearest_hint, unlikeness
+from roc_workbook.messages import Message, Option, Remedy, Text, quoted
 from roc_workbook.reading.cells.raw import (
     EmptyTableError,
     Grid,
@@ -35,7 +37,6 @@ from roc_workbook.reading.cells.raw import (
 from roc_workbook.reading.table.header import TableStart, find_start
 from roc_workbook.reading.table.lines import Lines
 from roc_workbook.reading.table.names import SummaryWord, name_key, summary_word
-from roc_workbook.text import text_key
 
 # Rows are turned into columns this many at a time, which is quicker than cell by cell.
 _CHUNK_ROWS = 500
@@ -168,7 +169,7 @@ class Body(ABC):
         `value_for` gives the option's entire value if it named another column, for the choices.
         """
         wanted = one_line(wanted)
-        option = option_name(keyword)
+        option = Option(keyword)
 
         def choices(columns: Iterable[int]) -> list[Choice]:
             return [Choice(self.shown(each), {keyword: value_for(self.reference(each))}) for each in columns]
@@ -181,8 +182,10 @@ class Body(ABC):
                 return matches[0]
             if matches:
                 numbers = " or ".join(str(column + self.first_column) for column in matches)
-                problem = f"several columns are called {quoted(wanted)}. Give {option} as {numbers}."
-                raise self.origin.error(problem, choices=choices(matches))
+                remedy = Remedy("Give {option} as {numbers}.", option=option, numbers=numbers)
+                raise self.origin.error(
+                    f"several columns are called {quoted(wanted)}." + remedy, choices=choices(matches)
+                )
         if number := re.fullmatch(r"(?:column )?([0-9]{1,5})", wanted):
             column = int(number[1]) - self.first_column
             if 0 <= column < len(self.names):
@@ -191,13 +194,14 @@ class Body(ABC):
         nearest_first = sorted(filled_columns, key=lambda column: unlikeness(wanted, self.names[column]))
         raise self.origin.error(self._no_such_column(wanted, option), choices=choices(nearest_first))
 
-    def _no_such_column(self, wanted: str, option: str) -> str:
+    def _no_such_column(self, wanted: str, option: Option) -> Message:
         span = f"from {self.first_column} to {self.first_column + len(self.names) - 1}"
         if self.has_header:
-            known = f"The columns, numbered {span}, are {self.titles(range(len(self.names)))}."
+            known: Text = f" The columns, numbered {span}, are {self.titles(range(len(self.names)))}."
         else:
-            known = f"No header was found: give a number {span}, or --header-line."
-        return f"there is no column {quoted(wanted)} for {option}.{nearest_hint(wanted, self.names)} {known}"
+            known = Remedy("No header was found: give a number {span}, or {header_line}.", span=span)
+        problem = Message("there is no column {wanted} for {option}.", wanted=quoted(wanted), option=option)
+        return problem + nearest_hint(wanted, self.names) + known
 
     def _raw_column(self, column: int, cells: list[RawCell], lines: Ints) -> RawColumn:
         return RawColumn(self.title(column), cells, lines[: len(cells)], self.origin)
@@ -370,9 +374,9 @@ class _RowBody(Body):
             return list(known) + [""] * (width - len(known))
         if any(map(as_text, cells[width:])):
             raise self.origin.error(
-                f"{len(cells)} cells where the table has {width}. "
-                "Put quotes around cells that hold the delimiter, "
-                "such as numbers with a decimal comma, or name another with --delimiter.",
+                f"{len(cells)} cells where the table has {width}."
+                + " Put quotes around cells that hold the delimiter, such as numbers with a decimal comma."
+                + Remedy("Or name another with {delimiter}."),
                 line,
             )
         return cells[:width]

@@ -15,6 +15,7 @@ from itertools import islice, takewhile, zip_longest
 
 from roc_workbook import limits
 from roc_workbook.errors import Choice
+from roc_workbook.messages import Remedy
 from roc_workbook.reading.cells.labels import label_key
 from roc_workbook.reading.cells.numbers import looks_numeric
 from roc_workbook.reading.cells.raw import (
@@ -91,9 +92,11 @@ def find_start(
         first_case = shape.first_case_without_header() if header is None else header + 1
         if header is None and _may_number_the_columns(rows[first_case], rows[first_case + 1 :]):
             raise grid.origin.error(
-                "this could be a case, or a header that numbers the columns. "
-                f"Give --header-line {lines[first_case]} if it is a header, "
-                "or --header-line 0 if it is a case.",
+                "this could be a case, or a header that numbers the columns."
+                + Remedy(
+                    "Give {header_line:{first_case}} if it is a header, or {header_line:0} if it is a case.",
+                    first_case=lines[first_case],
+                ),
                 lines[first_case],
                 [
                     Choice(f"It is a header ({a_few(rows[first_case])})", {"header_line": lines[first_case]}),
@@ -108,7 +111,9 @@ def find_start(
         first_case = header + 1
     else:
         choices = [Choice("Look for the header", {"header_line": None})]
-        raise grid.origin.error("there is nothing here. Check --header-line.", header_line, choices)
+        raise grid.origin.error(
+            "there is nothing here." + Remedy("Check {header_line}."), header_line, choices
+        )
 
     cases = rows[first_case:]
     if not cases:
@@ -128,7 +133,9 @@ def _header_above(grid: Grid, chosen: Lines) -> int | None:
     """The line of the nearest header above the chosen lines, so that a second table gets its own."""
     cases = list(islice((row for row in grid.rows() if row[0] in chosen), _SAMPLE_ROWS))
     if not cases:
-        raise grid.origin.error(f"there is nothing in the {grid.origin.unit}s {chosen}. Check --lines.")
+        raise grid.origin.error(
+            f"there is nothing in the {grid.origin.unit}s {chosen}." + Remedy("Check {lines}.")
+        )
     beside = _mostly_empty([cells for _, cells in cases])
     shape = _Shape([_without(beside, cells) for _, cells in cases])
     # The user may have counted the header among the lines.

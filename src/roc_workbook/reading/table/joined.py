@@ -8,13 +8,14 @@ from functools import cached_property
 
 import numpy as np
 
-from roc_workbook.arrays import Flags
 from roc_workbook.cases.table import Note
-from roc_workbook.errors import Choice, InputError, quoted, without_choices
+from roc_workbook.common.arrays import Flags
+from roc_workbook.common.text import text_key
+from roc_workbook.errors import Choice, InputError, without_choices
+from roc_workbook.messages import Message, Remedy, quoted
 from roc_workbook.reading.cells.raw import MISSING, NumberedRow, RawColumn, a_few, as_text
 from roc_workbook.reading.table.body import Body, Extract, Survey
 from roc_workbook.reading.table.names import IDENTIFIER_WORDS, TOTAL_WORDS, is_named, name_key
-from roc_workbook.text import text_key
 
 _NO_PARTNER = -1
 _NARROW_COLUMNS = 5
@@ -32,7 +33,7 @@ class JoinedBody(Body):
         self._first = first
         self._second = second
         self.id_place = first.find(id_column, "id_column")
-        with without_choices("Give the identifiers the same heading in both files."):
+        with without_choices(Remedy("Give the identifiers the same heading in both files.")):
             second_id_place = second.find(first.names[self.id_place] or id_column, "id_column")
         self._added = [place for place in range(len(second.names)) if place != second_id_place]
 
@@ -80,8 +81,8 @@ class JoinedBody(Body):
             raise InputError(f"No identifier is in both files: {shown}. Write them the same way in both.")
         if not drop_missing:
             raise InputError(
-                f"Some identifiers are in only one file: {shown}. Correct them, or leave those rows out "
-                "with --drop-missing.",
+                f"Some identifiers are in only one file: {shown}."
+                + Remedy("Correct them, or leave those rows out with {drop_missing}."),
                 [Choice("Leave out those rows, and any that lack a value", {"drop_missing": True})],
             )
         return [Note(f"Left out, as the other file lacks their identifier: {census}.")]
@@ -130,8 +131,8 @@ def _which_identifier(first: Body, second: Body) -> InputError:
         key=lambda place: (not is_named(first.names[place], IDENTIFIER_WORDS), -len(first.samples[place]))
     )
     return InputError(
-        "--join matches the rows by an identifier that has the same heading in both files. "
-        "Name it with --id-column.",
+        Message("{join} matches the rows by an identifier that has the same heading in both files.")
+        + Remedy("Name it with {id_column}."),
         [Choice(f"Match on {first.shown(place)}", {"id_column": first.reference(place)}) for place in shared],
     )
 
@@ -166,9 +167,15 @@ def _refuse_repeats(column: RawColumn, keys: list[str]) -> None:
     if repeated:
         rows = [row for row, key in enumerate(keys) if key == repeated[0]]
         raise column.origin.error(
-            f"--join needs each identifier once, and {len(repeated):,} of those in {quoted(column.name)} "
-            f"are repeated, such as {quoted(as_text(column.cells[rows[0]]))} in "
-            f"{column.origin.at(column.lines[rows].tolist())}. Keep one row for each."
+            Message(
+                "{join} needs each identifier once, and {count:,} of those in {column} are repeated, "
+                "such as {example} in {place}.",
+                count=len(repeated),
+                column=quoted(column.name),
+                example=quoted(as_text(column.cells[rows[0]])),
+                place=column.origin.at(column.lines[rows].tolist()),
+            )
+            + " Keep one row for each."
         )
 
 

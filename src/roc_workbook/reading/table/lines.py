@@ -4,7 +4,8 @@ import re
 import sys
 from dataclasses import dataclass
 
-from roc_workbook.errors import InputError, quoted
+from roc_workbook.errors import InputError
+from roc_workbook.messages import Message
 
 _END = sys.maxsize
 _SPAN = re.compile(r"(?P<first>[0-9]{1,9})(?P<dash>[-–:](?P<last>[0-9]{1,9})?)?")
@@ -30,8 +31,11 @@ class Lines:
             last = int(span["last"] or _END) if span and span["dash"] else first
             if not 1 <= first <= last:
                 raise InputError(
-                    f"--lines {quoted(text)} must be the first and the last line of the cases, as in 2-40. "
-                    "Write 2- for all from line 2, and 2-10,15-40 for two stretches."
+                    Message(
+                        "{lines:{text}} must be the first and the last line of the cases, as in 2-40.",
+                        text=text,
+                    )
+                    + " Write 2- for all from line 2, and 2-10,15-40 for two stretches."
                 )
             spans.append((first, last))
         return cls(tuple(sorted(spans)))

@@ -6,11 +6,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from roc_workbook import limits
-from roc_workbook.arrays import Array, Flags, Floats, Ints, Value, objects
 from roc_workbook.cases.scale import Scale
 from roc_workbook.cases.table import Cases, Note, ScoreTable, Source
 from roc_workbook.cases.tally import COUNT_ROLES, Tally
-from roc_workbook.errors import Choice, InputError, quoted
+from roc_workbook.common.arrays import Array, Flags, Floats, Ints, Value, objects
+from roc_workbook.common.text import printable, shortened
+from roc_workbook.errors import Choice, InputError
+from roc_workbook.messages import Message, Remedy, quoted
 from roc_workbook.options import ReadOptions, as_typed
 from roc_workbook.reading.cells.grades import grades_by_column, read_grades
 from roc_workbook.reading.cells.labels import Labels, label_keys, missing_labels
@@ -22,7 +24,6 @@ from roc_workbook.reading.validating.doubts import class_score_doubts, settle
 from roc_workbook.reading.validating.gaps import Losses, complete_rows
 from roc_workbook.reading.validating.groups import read_groups
 from roc_workbook.reading.validating.notes import score_notes
-from roc_workbook.text import printable, shortened
 
 
 @dataclass(frozen=True)
@@ -75,7 +76,8 @@ def assemble(
     lines = (partner or score_columns[0]).lines
     if len(score_columns) > limits.COMPARED_PREDICTORS and not class_keys:
         raise InputError(
-            f"Up to {limits.COMPARED_PREDICTORS} models can be compared. Give --score-column fewer times."
+            f"Up to {limits.COMPARED_PREDICTORS} models can be compared."
+            + Remedy("Give {score_column} fewer times.")
         )
 
     # Read the numbers, and keep the rows that lack nothing.
@@ -202,21 +204,21 @@ def _read_counts(column: RawColumn, role: str, options: ReadOptions) -> Floats:
     column.refuse_any(counts < 0, f"{problem} Correct it.")
     shown = f"{quoted(column.name)} ({a_few(column.cells)})"
     if role == "count":
-        remedy = "If it says how much a case matters, give it as --weight-column."
+        remedy = Remedy("If it says how much a case matters, give it as {weight_column}.")
         as_weights = {"count_column": None, "weight_column": column.name}
         choices = [Choice(f"{shown} says how much each case matters", as_weights)]
     elif options.total_column is not None:
-        remedy = "If it is the share of positives, give --layout rates."
+        remedy = Remedy("If it is the share of positives, give {layout:rates}.")
         choices = [Choice(f"{shown} is the share of positive cases in each row", {"layout": "rates"})]
     else:
-        remedy = "If the two columns hold each class's scores, give --layout classes."
+        remedy = Remedy("If the two columns hold each class's scores, give {layout:classes}.")
         choices = [
             Choice("The two columns hold each class's scores", {"layout": "classes", "score_column": None})
         ]
     if role == "total" or options.layout is not None:
-        remedy = "Correct it."
+        remedy = Remedy("Correct it.")
         choices = []
-    column.refuse_any(counts % 1 > 0, f"{problem} {remedy}", choices)
+    column.refuse_any(counts % 1 > 0, problem + remedy, choices)
     return counts
 
 
@@ -268,8 +270,8 @@ def _split_by_counts(
         row = np.argmax(negatives < 0)
         raise total.origin.error(
             f"{positives[row]} in {quoted(positive_name)} is more than the {counts['total'][row]} in "
-            f"{quoted(total.name)}. "
-            "Correct it, or use --negatives-column if that column counts only negatives.",
+            f"{quoted(total.name)}."
+            + Remedy("Correct it, or use {negatives_column} if that column counts only negatives."),
             int(total.lines[row]),
             [
                 Choice(
@@ -292,8 +294,12 @@ def _from_confidence(
     """
     if len(labels.classes) != 2:
         raise column.origin.error(
-            f"--predicted-column needs two classes, and there are {len(labels.classes):,}: "
-            f"{labels.listed()}. Export each class's own probability."
+            Message(
+                "{predicted_column} needs two classes, and there are {count:,}: {listed}.",
+                count=len(labels.classes),
+                listed=labels.listed(),
+            )
+            + " Export each class's own probability."
         )
     keys = label_keys(predicted)
     for cell, key in keys.items():
@@ -303,7 +309,8 @@ def _from_confidence(
             )
     certain = 1 if confidence.max() <= 1 else 100
     column.refuse_any(
-        (confidence < 0) | (confidence > certain), "is not a probability, which --predicted-column needs."
+        (confidence < 0) | (confidence > certain),
+        Message("is not a probability, which {predicted_column} needs."),
     )
     # 1 − 0.544 must tie with a 0.456 that was written out, so it is rounded to a spreadsheet's 15 digits.
     # A confidence that was written with more digits than that keeps them.
@@ -347,7 +354,10 @@ def _refuse_empty_side(side: str, name: str, cases: Ints, weights: Floats | None
 
 def _too_many_pairs(origin: Origin) -> InputError:
     return origin.error(
-        f"the counts make more than {limits.PAIRS:.1e} pairs, which a spreadsheet cannot count exactly. "
-        "Use the counts of a sample, or of a shorter period. If they say how much a case matters, and not "
-        "how many cases there are, give --weight-column in place of --count-column."
+        f"the counts make more than {limits.PAIRS:.1e} pairs, which a spreadsheet cannot count "
+        "exactly. Use the counts of a sample, or of a shorter period."
+        + Remedy(
+            "If they say how much a case matters, and not how many cases there are, give "
+            "{weight_column} in place of {count_column}."
+        )
     )

@@ -3,13 +3,14 @@
 from collections.abc import Iterator, Mapping
 
 from roc_workbook import limits
-from roc_workbook.arrays import Array, objects
 from roc_workbook.cases.table import Note
-from roc_workbook.errors import Choice, listing, option_name, quoted
+from roc_workbook.common.arrays import Array, objects
+from roc_workbook.common.text import printable, told_apart
+from roc_workbook.errors import Choice, listing
+from roc_workbook.messages import Message, Remedy, quoted
 from roc_workbook.options import UNFIT_FOR_CLUSTERS, ReadOptions, given
 from roc_workbook.reading.cells.raw import RawColumn, as_text, is_missing
 from roc_workbook.reading.validating.doubts import Doubt
-from roc_workbook.text import printable, told_apart
 
 _REPEATS_LISTED = 3
 # A column "subject" with no more words than this holds maths and history, and one "patient" yes and no.
@@ -21,8 +22,12 @@ def read_clusters(column: RawColumn, options: ReadOptions) -> tuple[Array, list[
     """Each row's cluster, by a name that a spreadsheet tells from all the others."""
     if len(column.cells) > limits.CLUSTERED_ROWS:
         raise column.origin.error(
-            f"--cluster-column takes up to {limits.CLUSTERED_ROWS:,} rows, and there are "
-            f"{len(column.cells):,}. Keep fewer, such as one row for each {quoted(column.name)}."
+            Message(
+                "{cluster_column} takes up to {most:,} rows, and there are {count:,}.",
+                most=limits.CLUSTERED_ROWS,
+                count=len(column.cells),
+            )
+            + f" Keep fewer, such as one row for each {quoted(column.name)}."
         )
     texts = [" ".join(printable(as_text(cell)).split()) for cell in column.cells]
     first_spellings: dict[str, str] = {}
@@ -30,8 +35,10 @@ def read_clusters(column: RawColumn, options: ReadOptions) -> tuple[Array, list[
         first = first_spellings.setdefault(text.lower(), text)
         if first != text and options.cluster_case is None:
             raise column.origin.error(
-                f"{quoted(first)} and {quoted(text)} in {quoted(column.name)} differ only in letter case. "
-                "Give --cluster-case ignore if such names are one cluster, or else --cluster-case keep.",
+                f"{quoted(first)} and {quoted(text)} in {quoted(column.name)} differ only in letter case."
+                + Remedy(
+                    "Give {cluster_case:ignore} if such names are one cluster, or else {cluster_case:keep}."
+                ),
                 choices=[
                     Choice("Such names are the same cluster", {"cluster_case": "ignore"}),
                     Choice("Such names are different clusters", {"cluster_case": "keep"}),
@@ -83,9 +90,10 @@ def cluster_doubts(column: RawColumn, options: ReadOptions) -> Iterator[Doubt]:
         return
     finding = f"identifiers are repeated in {repeats}, so that the intervals may be too narrow."
     if len(column.cells) > limits.CLUSTERED_ROWS:
-        remedy = (
-            f"Keep one row for each {quoted(column.name)}: "
-            f"--cluster-column takes up to {limits.CLUSTERED_ROWS:,} rows."
+        remedy = Remedy(
+            "Keep one row for each {column}: {cluster_column} takes up to {most:,} rows.",
+            column=quoted(column.name),
+            most=limits.CLUSTERED_ROWS,
         )
         yield Doubt(finding, remedy, [], _INDEPENDENT, is_for_readers=True)
         return
@@ -94,11 +102,13 @@ def cluster_doubts(column: RawColumn, options: ReadOptions) -> Iterator[Doubt]:
         f"The rows of one {quoted(column.name)} belong together: allow for that in the intervals and tests"
     )
     if unfit:
-        label += f", and do without {listing([option_name(name) for name in unfit])}"
+        label += f", and do without {listing([f'the {name}'.replace('_', ' ') for name in unfit])}"
     choice = Choice(label, {"cluster_column": column.name, **unfit})
     yield Doubt(
         finding,
-        f"If the rows of one {quoted(column.name)} belong together, give --cluster-column.",
+        Remedy(
+            "If the rows of one {column} belong together, give {cluster_column}.", column=quoted(column.name)
+        ),
         [choice],
         _INDEPENDENT,
         is_for_readers=True,

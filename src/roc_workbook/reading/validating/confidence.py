@@ -10,9 +10,10 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from roc_workbook import limits
-from roc_workbook.arrays import Array, Flags, Floats
 from roc_workbook.cases.table import ScoreTable
-from roc_workbook.errors import Choice, quoted
+from roc_workbook.common.arrays import Array, Flags, Floats
+from roc_workbook.errors import Choice
+from roc_workbook.messages import Remedy, quoted
 from roc_workbook.reading.cells.labels import Labels, label_key
 from roc_workbook.reading.cells.raw import RawColumn, is_missing
 from roc_workbook.reading.table.body import UnusedColumns
@@ -103,7 +104,10 @@ def _doubt(score_name: str, predicted_name: str, labels: Labels) -> Doubt:
     denial = f"{quoted(score_name)} is the score of the positive class"
     if len(labels.classes) > 2:
         return Doubt(
-            finding, "Give each class's own probability, with --one-vs-rest or --positive.", [], denial
+            finding,
+            Remedy("Give each class's own probability, with {one_vs_rest} or {positive}."),
+            [],
+            denial,
         )
     label_name = labels.column.name
     choices = [
@@ -113,4 +117,9 @@ def _doubt(score_name: str, predicted_name: str, labels: Labels) -> Doubt:
         )
         for true, predicted in ((label_name, predicted_name), (predicted_name, label_name))
     ]
-    return Doubt(finding, f"Convert it with --predicted-column {quoted(predicted_name)}.", choices, denial)
+    return Doubt(
+        finding,
+        Remedy("Convert it with {predicted_column:{predicted_name}}.", predicted_name=predicted_name),
+        choices,
+        denial,
+    )

@@ -11,9 +11,10 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from roc_workbook.arrays import Array, Ints
 from roc_workbook.cases.table import ScoreTable
-from roc_workbook.errors import Choice, quoted
+from roc_workbook.common.arrays import Array, Ints
+from roc_workbook.errors import Choice
+from roc_workbook.messages import quoted
 from roc_workbook.options import ReadOptions
 from roc_workbook.reading.cells.labels import Labels
 from roc_workbook.reading.cells.numbers import numbers_if_any

@@ -9,9 +9,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from roc_workbook.arrays import Flags, Floats, Ints, is_number
 from roc_workbook.cases.table import Note, ScoreTable
-from roc_workbook.errors import Choice, quoted
+from roc_workbook.common.arrays import Flags, Floats, Ints, is_number
+from roc_workbook.errors import Choice
+from roc_workbook.messages import Remedy, joined, quoted
 from roc_workbook.reading.cells.labels import KNOWN_LABELS, Labels
 from roc_workbook.reading.cells.numbers import looks_numeric
 from roc_workbook.reading.cells.raw import Origin, RawColumn, a_few
@@ -27,7 +28,7 @@ _LEAST_SUMMED_ROWS = 3
 class Doubt:
     # What was seen, and what to do if it is so. Both are sentences.
     finding: str
-    remedy: str
+    remedy: Remedy
     choices: Sequence[Choice]
     # What the user says by giving --as-is, such as "each row is one case".
     denial: str
@@ -43,17 +44,17 @@ def settle(doubts: Iterable[Doubt], origin: Origin, as_is: bool) -> list[Note]:
             Note(
                 f"Read as it stands, although {doubt.finding}",
                 advises_option=not doubt.is_for_readers,
-                for_checks=f"There was a doubt, which --as-is answered: {doubt.denial}.",
+                for_checks=f"There was a doubt, which the user answered: {doubt.denial}.",
             )
             for doubt in doubts
         ]
     if not doubts:
         return []
-    problems = " Also, ".join(f"{doubt.finding} {doubt.remedy}" for doubt in doubts)
+    problems = joined(" Also, ", (doubt.finding + doubt.remedy for doubt in doubts))
     denials = " and ".join(doubt.denial for doubt in doubts)
     choices = [choice for doubt in doubts for choice in doubt.choices]
     choices.append(Choice(f"Read it as it stands: {denials}", {"as_is": True}))
-    raise origin.error(f"{problems} If {denials}, give --as-is.", choices=choices)
+    raise origin.error(problems + Remedy("If {denials}, give {as_is}.", denials=denials), choices=choices)
 
 
 def class_score_doubts(name: str, scores: Floats, labels: Labels) -> Iterator[Doubt]:
@@ -63,7 +64,7 @@ def class_score_doubts(name: str, scores: Floats, labels: Labels) -> Iterator[Do
         yield Doubt(
             f"{quoted(name)} looks like predicted classes, and not scores: it holds only the classes of "
             f"{quoted(labels.column.name)} ({a_few(map(str, sorted(classes)))}).",
-            "An AUC needs the model's probability or score for the positive class, so export that.",
+            Remedy("An AUC needs the model's probability or score for the positive class, so export that."),
             [],
             f"{quoted(name)} is a rating, whose order has a meaning",
         )
@@ -104,7 +105,7 @@ def working_doubts(body: Body, label: RawColumn, used: Flags) -> Iterator[Doubt]
             unit = body.origin.unit
             yield Doubt(
                 f"what stands from {unit} {line} on looks like working, yet would be read as cases.",
-                "Say where the cases end with --lines.",
+                Remedy("Say where the cases end with {lines}."),
                 cases_before(body, label.lines.tolist(), line, a_few(label.cells[start:])),
                 f"the cases go on below {unit} {label.lines[start - 1]}",
             )
@@ -139,7 +140,7 @@ def subtotal_doubts(body: Body, table: ScoreTable, lines: Ints) -> Iterator[Doub
     at = body.origin.at(totals)
     yield Doubt(
         f"the counts in {at} are the sums of the rows just above.",
-        "Leave totals out with --lines.",
+        Remedy("Leave totals out with {lines}."),
         [
             *cases_before(body, lines.tolist(), totals[0]),
             Choice(f"Leave out only {at}", {"lines": str(others)}),

@@ -6,10 +6,11 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from roc_workbook import limits
-from roc_workbook.arrays import Array, Flags, Floats, Ints
 from roc_workbook.cases.table import Note
 from roc_workbook.cases.tally import Tally
-from roc_workbook.errors import Choice, listing, quoted
+from roc_workbook.common.arrays import Array, Flags, Floats, Ints
+from roc_workbook.errors import Choice, listing
+from roc_workbook.messages import Remedy, Text, quoted
 from roc_workbook.reading.cells.labels import Labels
 from roc_workbook.reading.cells.raw import Origin, RawColumn, RowError
 
@@ -31,8 +32,9 @@ def complete_rows(
         keep &= ~rows
     if lacking and not (drop_missing and keep.any()):
         problems = [f"no {role} in {origin.at(at, _LINES_LISTED)}" for role, at in lacking.items()]
-        remedy = "Fill in what is missing"
-        remedy += ", or leave those rows out with --drop-missing." if keep.any() else "."
+        remedy: Text = " Fill in what is missing."
+        if keep.any():
+            remedy += Remedy("Or leave those rows out with {drop_missing}.")
         if origin.is_sheet:
             remedy += (
                 " If those cells hold formulas, they were never calculated: open the workbook and save it."
@@ -40,7 +42,7 @@ def complete_rows(
         label = f"Leave out the rows that lack a value ({np.sum(~keep):,} of {len(keep):,})"
         choices = [Choice(label, {"drop_missing": True})] if keep.any() else []
         raise RowError(
-            f"{origin.name}: {'; '.join(problems)}. {remedy}", choices, origin, int(lines[~keep][0])
+            f"{origin.name}: {'; '.join(problems)}." + remedy, choices, origin, int(lines[~keep][0])
         )
     if not keep.any():
         raise origin.error("there are no cases. It needs a label and a score for each case.")

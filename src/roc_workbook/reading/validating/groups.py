@@ -5,11 +5,11 @@ import re
 import numpy as np
 
 from roc_workbook import limits
-from roc_workbook.arrays import Array, Value, is_number
-from roc_workbook.errors import quoted
+from roc_workbook.common.arrays import Array, Value, is_number
+from roc_workbook.common.text import natural_key
+from roc_workbook.messages import Message, Remedy, quoted
 from roc_workbook.reading.cells.labels import Labels
 from roc_workbook.reading.cells.raw import RawColumn
-from roc_workbook.text import natural_key
 
 _YEAR = re.compile(r"(?<![0-9])(?:19|20)[0-9]{2}(?![0-9])")
 _NUMBER = re.compile("[0-9]{1,18}")
@@ -23,8 +23,13 @@ def read_groups(column: RawColumn) -> tuple[tuple[Value, ...], Array]:
     groups = Labels.of(column)
     if len(groups.classes) > limits.GROUPS:
         raise column.origin.error(
-            f"--group-column takes up to {limits.GROUPS} groups, and {quoted(column.name)} holds "
-            f"{len(groups.classes):,}. Merge some, or choose among them with --where."
+            Message(
+                "{group_column} takes up to {most} groups, and {column} holds {count:,}.",
+                most=limits.GROUPS,
+                column=quoted(column.name),
+                count=len(groups.classes),
+            )
+            + Remedy("Merge some, or choose among them with {where}.")
         )
     numbers = {key: value for key, value in groups.classes.items() if is_number(value)}
     words = [key for key in groups.classes if key not in numbers]

@@ -4,9 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from roc_workbook.arrays import Floats
 from roc_workbook.cases.table import Note, ScoreTable
-from roc_workbook.errors import quoted
+from roc_workbook.common.arrays import Floats
+from roc_workbook.common.text import cell_text, trimmed
+from roc_workbook.messages import Remedy, quoted
 from roc_workbook.options import ReadOptions
 from roc_workbook.reading.cells.raw import RawColumn
 from roc_workbook.reading.table.body import Body, UnusedColumns
@@ -19,7 +20,6 @@ from roc_workbook.reading.table.names import (
     name_key,
 )
 from roc_workbook.reading.validating.clusters import repeats_in
-from roc_workbook.text import cell_text, trimmed
 
 # Databases and surveys write "unknown" as -1 or -9, or as ±97, ±98, ±99, ±997 and so on, up to nine digits.
 _NINES = [10**digits - less for digits in range(2, 10) for less in (1, 2, 3)]
@@ -28,10 +28,11 @@ _SAMPLE_ROWS = 1_000
 _TRAINING = ("train", "training")
 
 
-def count_or_weight_advice(name: str) -> str:
-    return (
-        f"Give {quoted(name)} as --count-column if it says how many cases a row stands for, which narrows "
-        "the intervals, or as --weight-column if it says how much a case matters, which does not."
+def count_or_weight_advice(name: str) -> Remedy:
+    return Remedy(
+        "Give {name} as {count_column} if it says how many cases a row stands for, which narrows "
+        "the intervals, or as {weight_column} if it says how much a case matters, which does not.",
+        name=quoted(name),
     )
 
 
@@ -51,7 +52,7 @@ def unused_amount_notes(body: Body, unused: Sequence[int], options: ReadOptions)
             finding = f"All cases weigh the same; the column {quoted(name)} is not used."
         else:
             continue
-        return [Note(f"{finding} {count_or_weight_advice(name)}", advises_option=True)]
+        return [Note(finding + count_or_weight_advice(name), advises_option=True)]
     return []
 
 
@@ -104,9 +105,11 @@ def score_notes(table: ScoreTable) -> list[Note]:
         condition = f"{table.name}!={code:.0f}"
         rows = np.sum(scores == code)
         finding = f"The score {code:.0f} in {name}, in {rows:,} of the rows, lies far from all others."
-        advice = "If it is a code for a missing value, leave those out: in a file, with --where"
-        text = f"{finding} {advice} {quoted(condition)}."
-        notes.append(Note(text, advises_option=True, for_checks=finding))
+        advice = Remedy(
+            "If it is a code for a missing value, leave those out: in a file, with {where:{condition}}.",
+            condition=condition,
+        )
+        notes.append(Note(finding + advice, advises_option=True, for_checks=finding))
     flagged = scores >= 0.5
     are_probabilities = scores.min() >= 0 and scores.max() <= 1
     if are_probabilities and not table.positives[~flagged].any() and not table.negatives[flagged].any():

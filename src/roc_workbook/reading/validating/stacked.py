@@ -14,8 +14,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from roc_workbook.arrays import Array, Ints
-from roc_workbook.errors import Choice, quoted
+from roc_workbook.common.arrays import Array, Ints
+from roc_workbook.errors import Choice
+from roc_workbook.messages import Remedy, quoted
 from roc_workbook.options import ReadOptions
 from roc_workbook.reading.cells.labels import Labels
 from roc_workbook.reading.cells.raw import RawColumn
@@ -130,7 +131,7 @@ def repeated_table_doubts(body: Body, label: RawColumn, header_lines: Sequence[i
     at = body.origin.at(header_lines)
     yield Doubt(
         f"the header comes again in {at}, and so do the labels, as if for another model.",
-        "Choose one table with --lines.",
+        Remedy("Choose one table with {lines}."),
         choices,
         "all the rows are different cases",
     )
@@ -177,7 +178,7 @@ def _doubt(divider: Labels, options: ReadOptions) -> Doubt:
     return Doubt(
         f"each case seems to stand once for each {quoted(name)} ({divider.listed()}), and one AUC of all "
         "the rows would belong to none of them.",
-        "Choose one with --where.",
+        Remedy("Choose one with {where}."),
         [
             Choice(
                 f"Only the {size:,} rows where {quoted(name)} is {quoted(divider.name_of(key))}",

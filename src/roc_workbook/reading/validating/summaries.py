@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from roc_workbook.messages import Remedy
 from roc_workbook.options import ReadOptions
 from roc_workbook.reading.cells.numbers import decimals_typed, numbers_if_any
 from roc_workbook.reading.cells.raw import RawColumn, a_few, as_text
@@ -40,7 +41,7 @@ def summary_doubts(
     shown = a_few(column.cells[all_lines.index(lines[0])] for column in columns)
     yield Doubt(
         f"the numbers in {body.origin.at(lines)} look like statistics of the scores above them.",
-        "Remove them, or say where the cases end with --lines.",
+        Remedy("Remove them, or say where the cases end with {lines}."),
         # If the two stand in different lines, ending at the first would lose cases of the other class.
         cases_before(body, all_lines, lines[0], shown) if len(lines) == 1 else [],
         "those numbers are cases",

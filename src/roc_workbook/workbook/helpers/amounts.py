@@ -10,7 +10,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from roc_workbook.arrays import Array, padded
+from roc_workbook.common.arrays import Array, padded
 from roc_workbook.layout.blocks import Column, Count, Formula, Term
 from roc_workbook.layout.terms import as_decimal, as_percent, as_whole_number
 from roc_workbook.stats.curve import sums_after

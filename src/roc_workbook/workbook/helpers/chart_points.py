@@ -6,7 +6,7 @@ from typing import Literal
 
 import numpy as np
 
-from roc_workbook.arrays import Floats, Ints
+from roc_workbook.common.arrays import Floats, Ints
 from roc_workbook.layout.blocks import Axis, Chart, Column, Count, Formula, Series
 from roc_workbook.layout.terms import as_decimal, either, numeric
 from roc_workbook.workbook.page import Helpers, Page

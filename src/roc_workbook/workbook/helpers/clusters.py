@@ -9,7 +9,7 @@ from functools import cached_property
 
 import numpy as np
 
-from roc_workbook.arrays import Array, Ints, padded
+from roc_workbook.common.arrays import Array, Ints, padded
 from roc_workbook.layout.blocks import Column, Count, Formula
 from roc_workbook.layout.terms import ZERO, either
 from roc_workbook.stats.clusters import Clusters, parts

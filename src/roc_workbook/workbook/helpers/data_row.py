@@ -8,11 +8,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from roc_workbook.arrays import Array
 from roc_workbook.cases.tally import COUNT_ROLES
+from roc_workbook.common.arrays import Array
+from roc_workbook.common.text import told_apart
 from roc_workbook.layout.blocks import Count, Formula
 from roc_workbook.record.envelope import column_name
-from roc_workbook.text import told_apart
 from roc_workbook.workbook.predictor import SIDES, Predictor
 
 # The columns of Data

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from roc_workbook.arrays import Array, Floats, Value, sum_of_products
+from roc_workbook.common.arrays import Array, Floats, Value, sum_of_products
 from roc_workbook.layout.blocks import Cell, Column, Formula
 from roc_workbook.layout.terms import Test, all_of, as_test
 from roc_workbook.workbook.helpers.amounts import amounts_of

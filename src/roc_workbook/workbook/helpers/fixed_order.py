@@ -12,7 +12,7 @@ from typing import ClassVar
 import numpy as np
 
 from roc_workbook import limits
-from roc_workbook.arrays import Array
+from roc_workbook.common.arrays import Array
 from roc_workbook.layout.blocks import Column, Count, Formula
 from roc_workbook.workbook.helpers.amounts import ENDS_TIE, amounts_of, first_row
 from roc_workbook.workbook.helpers.data_row import DataRow, Requirement, is_word, visible_entries

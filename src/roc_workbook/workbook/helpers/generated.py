@@ -1,6 +1,6 @@
 """Whether an input still has the value that it was generated with."""
 
-from roc_workbook.arrays import Value, is_number
+from roc_workbook.common.arrays import Value, is_number
 from roc_workbook.layout.terms import Test
 from roc_workbook.stats.ranking import RELATIVE_GAP
 from roc_workbook.workbook.page import Page

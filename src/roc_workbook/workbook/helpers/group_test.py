@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from roc_workbook.arrays import Array, padded
+from roc_workbook.common.arrays import Array, padded
 from roc_workbook.layout.blocks import Column, Formula
 from roc_workbook.stats.groups import LEAST_DEGREES, LEAST_VARIANCE, EqualityTest
 from roc_workbook.workbook.helpers.chart_points import OFF_CHART

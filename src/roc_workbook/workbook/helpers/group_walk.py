@@ -10,12 +10,12 @@ from functools import cached_property
 
 import numpy as np
 
-from roc_workbook.arrays import Array, objects, padded
+from roc_workbook.common.arrays import Array, objects, padded
+from roc_workbook.common.text import cell_text
 from roc_workbook.layout.blocks import Column, Count, Formula
 from roc_workbook.stats.curve import ratios
 from roc_workbook.stats.groups import EqualityTest
 from roc_workbook.stats.ranking import Ranking
-from roc_workbook.text import cell_text
 from roc_workbook.workbook.helpers.amounts import amounts_of, sums_within
 from roc_workbook.workbook.helpers.live_order import KEY_BASE
 from roc_workbook.workbook.helpers.new_groups import group_name

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from roc_workbook.arrays import Array, Floats, Ints, Value, objects, padded
+from roc_workbook.common.arrays import Array, Floats, Ints, Value, objects, padded
 from roc_workbook.layout.blocks import Column, Count, Exact, Formula, Term
 from roc_workbook.layout.terms import as_test, either
 from roc_workbook.workbook.helpers.amounts import amounts_of

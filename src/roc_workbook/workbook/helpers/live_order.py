@@ -10,7 +10,7 @@ from typing import ClassVar, NamedTuple
 import numpy as np
 
 from roc_workbook import limits
-from roc_workbook.arrays import Array, Floats, objects, padded
+from roc_workbook.common.arrays import Array, Floats, objects, padded
 from roc_workbook.layout.blocks import Column, Count, Exact, Formula
 from roc_workbook.stats.clusters import Clusters
 from roc_workbook.workbook.helpers.amounts import amounts_of

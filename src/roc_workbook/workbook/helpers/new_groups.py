@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from roc_workbook.arrays import objects, padded
 from roc_workbook.cases.words import FIRST_DAY, LAST_DAY, are_dates
+from roc_workbook.common.arrays import objects, padded
 from roc_workbook.layout.blocks import Column, Count, Formula
 from roc_workbook.workbook.helpers.amounts import first_row
 from roc_workbook.workbook.helpers.data_row import DataRow, visible_entries, word_number

@@ -18,9 +18,9 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from roc_workbook.arrays import Array, Ints, Value, objects
+from roc_workbook.common.arrays import Array, Ints, Value, objects
+from roc_workbook.common.text import cell_text
 from roc_workbook.layout.blocks import Column
-from roc_workbook.text import cell_text
 from roc_workbook.workbook.helpers.amounts import amounts_of
 from roc_workbook.workbook.helpers.fixed_order import FixedOrder
 from roc_workbook.workbook.helpers.live_order import LiveOrder

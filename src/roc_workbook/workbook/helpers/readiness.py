@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+from roc_workbook.common.text import cell_text
 from roc_workbook.layout.blocks import Count, Formula, Term
 from roc_workbook.layout.terms import (
     NOTHING,
@@ -16,7 +17,6 @@ from roc_workbook.layout.terms import (
     first_of,
     place_of,
 )
-from roc_workbook.text import cell_text
 from roc_workbook.workbook.helpers.amounts import amounts_of
 from roc_workbook.workbook.helpers.data_row import (
     data_name,

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from roc_workbook.arrays import Array, Floats, Ints, objects
+from roc_workbook.common.arrays import Array, Floats, Ints, objects
 from roc_workbook.layout.blocks import Axis, Chart, Column, Count, Exact, Formula, Highlight, Series, Sheet
 from roc_workbook.layout.terms import Test, either
 from roc_workbook.stats import bands

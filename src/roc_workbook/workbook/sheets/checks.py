@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from roc_workbook.arrays import is_number
+from roc_workbook.common.arrays import is_number
 from roc_workbook.layout.blocks import USUAL_TOLERANCE, Block, Cell, Formula, Highlight, PrintEnd, Sheet, Term
 from roc_workbook.layout.terms import NOTHING, Test, all_of, either
 from roc_workbook.stats.confusion import COUNTS

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from roc_workbook.arrays import objects
+from roc_workbook.common.arrays import objects
 from roc_workbook.layout.blocks import Cell, Chart, Count, Sheet
 from roc_workbook.layout.terms import NOTHING, Test, either, first_of, literal, numeric
 from roc_workbook.workbook.helpers.amounts import amounts_of
@@ -107,6 +107,13 @@ def _averages(page: Page, predictors: Sequence[Predictor]) -> None:
     page.result_when_ready("weighted_auc", f"({products})/SUM({','.join(sizes)})", "rate key")
 
 
+def clearly_higher(rivals: Rivals) -> str | None:
+    """The name of the predictor whose AUC is higher by more than chance, if one is."""
+    if not rivals.value("paired_p_value") < SIGNIFICANT:
+        return None
+    return rivals.one.name if rivals.value("paired_z") > 0 else rivals.other.name
+
+
 def _paired_tests(page: Page, predictors: Sequence[Predictor]) -> None:
     """Adds a row for the test between each two predictors, and what it means in words."""
     page.section("all_pairs")
@@ -120,7 +127,7 @@ def _paired_tests(page: Page, predictors: Sequence[Predictor]) -> None:
         page.header("reading", 2),
     )
     for rivals in Rivals.among(predictors):
-        is_unclear = Test(f"[paired_p_value]>={SIGNIFICANT}", rivals.value("paired_p_value") >= SIGNIFICANT)
+        is_unclear = Test(f"[paired_p_value]>={SIGNIFICANT}", clearly_higher(rivals) is None)
         reading = first_of(
             (is_unclear, page.say("unclear")),
             (Test("[paired_z]>0", rivals.value("paired_z") > 0), literal(rivals.one.name)),

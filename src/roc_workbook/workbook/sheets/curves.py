@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from roc_workbook.arrays import Array, Ints
+from roc_workbook.common.arrays import Array, Ints
 from roc_workbook.layout.blocks import Axis, Chart, Column, Count, Exact, Formula, Series, Sheet
 from roc_workbook.stats.curve import ratio, ratios
 from roc_workbook.workbook.helpers.best import declare_average_precision

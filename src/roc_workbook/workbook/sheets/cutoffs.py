@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from roc_workbook.arrays import Array, Floats, Ints, objects
+from roc_workbook.common.arrays import Array, Floats, Ints, objects
 from roc_workbook.layout.blocks import Column, Count, Exact, Formula, Highlight, Sheet, Term
 from roc_workbook.layout.terms import NOTHING, either, numeric
 from roc_workbook.stats import cutoffs

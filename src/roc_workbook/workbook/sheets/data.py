@@ -5,8 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from roc_workbook.arrays import Array, objects, padded
 from roc_workbook.cases.tally import COUNT_ROLES, WEIGHT_ROLES
+from roc_workbook.common.arrays import Array, objects, padded
 from roc_workbook.errors import listing
 from roc_workbook.layout.blocks import Cell, Column, Sheet, Validation
 from roc_workbook.limits import PAIRS

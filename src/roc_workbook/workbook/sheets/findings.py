@@ -4,7 +4,8 @@ import re
 
 import numpy as np
 
-from roc_workbook.arrays import padded
+from roc_workbook.common.arrays import padded
+from roc_workbook.common.text import printable
 from roc_workbook.layout.blocks import Count, Formula, Highlight, Term
 from roc_workbook.layout.terms import (
     NOTHING,
@@ -23,7 +24,6 @@ from roc_workbook.layout.terms import (
     numeric,
 )
 from roc_workbook.stats.groups import EqualityTest
-from roc_workbook.text import printable
 from roc_workbook.workbook.helpers.amounts import last_row
 from roc_workbook.workbook.helpers.group_test import rows_without_line
 from roc_workbook.workbook.helpers.group_walk import line_names

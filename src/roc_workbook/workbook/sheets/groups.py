@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from roc_workbook.arrays import Array, objects, padded
+from roc_workbook.common.arrays import Array, objects, padded
 from roc_workbook.layout.blocks import Axis, Chart, Column, Count, Formula, Series, Sheet
 from roc_workbook.layout.terms import Test, as_whole_number, either
 from roc_workbook.workbook.helpers.amounts import amounts_of

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from roc_workbook.arrays import Array, padded
+from roc_workbook.common.arrays import Array, padded
 from roc_workbook.layout.blocks import (
     Axis,
     Cell,

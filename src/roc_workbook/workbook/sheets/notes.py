@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
+from roc_workbook.common.text import printable
 from roc_workbook.layout.blocks import Sheet
-from roc_workbook.text import printable
 from roc_workbook.workbook.page import Helpers, Page, Spans
 from roc_workbook.workbook.predictor import Predictor
 

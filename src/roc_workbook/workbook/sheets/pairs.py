@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from roc_workbook.arrays import Array, padded
+from roc_workbook.common.arrays import Array, padded
 from roc_workbook.layout.blocks import Cell, Column, Count, Exact, Formula, Highlight, Sheet
 from roc_workbook.layout.terms import NOTHING, Test, either, first_of
 from roc_workbook.workbook.helpers.amounts import ENDS_TIE, amounts_of

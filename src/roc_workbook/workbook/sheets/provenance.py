@@ -6,7 +6,8 @@ from typing import NamedTuple
 import numpy as np
 from openpyxl.utils import get_column_letter
 
-from roc_workbook.arrays import objects
+from roc_workbook.common.arrays import objects
+from roc_workbook.common.text import printable
 from roc_workbook.layout.blocks import Cell, Column, Sheet, Term
 from roc_workbook.layout.placement import PlacedTable, place
 from roc_workbook.layout.terms import (
@@ -21,7 +22,6 @@ from roc_workbook.layout.terms import (
     numeric,
 )
 from roc_workbook.options import as_typed
-from roc_workbook.text import printable
 from roc_workbook.version import VERSION
 from roc_workbook.workbook.helpers.amounts import amounts_of
 from roc_workbook.workbook.helpers.order import level_column

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from roc_workbook.arrays import Array, Floats, Ints, objects
+from roc_workbook.common.arrays import Array, Floats, Ints, objects
 from roc_workbook.layout.blocks import Cell, Column, Count, Formula, Highlight, Sheet
 from roc_workbook.layout.terms import NOTHING, Test, either, numeric, or_else, place_of
 from roc_workbook.stats import conventions

@@ -8,7 +8,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from roc_workbook.arrays import Array, objects
+from roc_workbook.common.arrays import Array, objects
 from roc_workbook.layout.blocks import Cell, Column, Count, Exact, Formula, Highlight, PrintEnd, Sheet
 from roc_workbook.layout.terms import NOTHING
 from roc_workbook.workbook.helpers.amounts import amounts_of

@@ -221,7 +221,7 @@ def _notes(page: Page) -> list[str]:
     plan = predictor.plan
     source = plan.source
     rows = predictor.in_digits(predictor.step_count)
-    notes = [note.text for note in source.notes if not note.advises_option]
+    notes = [note.in_workbook for note in source.notes if not note.advises_option]
     if plan.notes_apart:
         notes = [page.predictor.word("notes.see", sheet=predictor.sheet_name("notes"))]
     # All other rows that were left out have a note, or a finding, that says so.

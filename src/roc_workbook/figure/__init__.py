@@ -1,0 +1,1 @@
+"""The ROC figure. `contents` says what it shows, and `plot` draws that with matplotlib."""

@@ -1,0 +1,253 @@
+"""Draws small data sets of equal difficulty from a pool of cases."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+
+from roc_workbook.cases.table import ScoreTable, labelled
+from roc_workbook.common.arrays import Floats, Ints
+from roc_workbook.errors import InputError
+from roc_workbook.messages import Remedy
+from roc_workbook.stats.cutoffs import best_points
+from roc_workbook.stats.ranked_table import RankedTable
+
+# How far a variant's AUC may lie from the one that all aim at.
+_AUC_MARGIN = 0.025
+_SWAPS_PER_SEARCH = 4_000
+_SEARCHES_PER_VARIANT = 30
+# How often a column of the given table should change from one row to the next.
+_LEAST_TURNS = 4
+_MADE_UP_CASES = 4_000
+# Classes this many standard deviations apart have an AUC of 0.8.
+_SEPARATION = 1.19
+
+# The numbers of the drawn cases on each side. Side 0 is the positives, and side 1 the negatives.
+_Draw: TypeAlias = list[Ints]
+
+
+class Variant(NamedTuple):
+    """The cases and the threshold of one exercise in a set."""
+
+    table: ScoreTable
+    threshold: float
+
+
+@dataclass(frozen=True)
+class _Difficulty:
+    """What the variants of a set have in common."""
+
+    distinct_scores: int
+    # None if any number will do.
+    tied_pairs: int | None
+    auc: float
+
+
+def made_up_pool(cases: int, rng: np.random.Generator, lower_is_positive: bool) -> ScoreTable:
+    """Scores between 0 and 1, with enough decimals that this many cases can be drawn with only one tie."""
+    labels = np.arange(_MADE_UP_CASES) % 2
+    separation = -_SEPARATION if lower_is_positive else _SEPARATION
+    log_odds = rng.normal((labels - 0.5) * separation)
+    scores = np.round(1 / (1 + np.exp(-log_odds)), 2 if cases <= 40 else 3)
+    return labelled(labels, scores)
+
+
+def draw_variants(
+    source: ScoreTable,
+    cases: int,
+    threshold: float | None,
+    rng: np.random.Generator,
+    own_rngs: Iterable[np.random.Generator],
+) -> Iterator[Variant]:
+    """Variants with the same class sizes, the same number of distinct scores, and nearly the same AUC.
+
+    Each has one tie between the classes and a score on its threshold, as far as the pool allows. Each is
+    drawn by one of `own_rngs`, so it depends on those before it only if one of them has its answers already.
+    """
+    pool = _Pool(source, cases, threshold)
+    wanted = pool.attainable_difficulty(rng)
+    for made, own_rng in enumerate(own_rngs):
+        ranked = pool.new_data_set(wanted, own_rng)
+        if ranked is None:
+            raise InputError(
+                f"Only {made} different tables of answers, of equal difficulty, were found in these cases."
+                + Remedy("Ask for no more variants than that, change {cases}, or use a larger file.")
+            )
+        yield Variant(ranked.table, _telling_threshold(ranked) if threshold is None else threshold)
+
+
+def _telling_threshold(ranked: RankedTable) -> float:
+    """A score near the middle at which a student's mistakes would show, and cost the same in any variant."""
+    curve = ranked.curve
+    flags_everyone = np.arange(len(curve.cutoffs)) == curve.distinct_scores
+    gives_away_best_cutoff = best_points(curve)
+    hides_mistakes = (curve.fp == curve.fn) | (curve.fp == 0) | (curve.negatives > 0)
+    off_middle = np.abs(curve.share_flagged - 0.5)
+    # Each of these drawbacks outweighs all those after it.
+    drawbacks = 4 * flags_everyone + 2 * gives_away_best_cutoff + hides_mistakes + off_middle
+    return float(curve.cutoffs[1 + np.argmin(drawbacks[1:])])
+
+
+def _shows_mistakes(ranked: RankedTable, threshold: float | None) -> bool:
+    """If not, a student who swaps FP and FN, or counts wrongly throughout, may be right by luck."""
+    matrix = ranked.confusion(_telling_threshold(ranked) if threshold is None else threshold)
+    positives, negatives = ranked.curve.positives[1:], ranked.curve.negatives[1:]
+    turns = min(np.count_nonzero(np.diff(column)) for column in (positives, negatives))
+    has_usual_ends = positives[0] > 0 and negatives[-1] > 0
+    return bool(matrix.fp not in (0, matrix.fn, matrix.tp) and has_usual_ends and turns >= _LEAST_TURNS)
+
+
+class _Pool:
+    """The cases to draw from. They are numbered within their side, so a row of counts needs no unfolding."""
+
+    def __init__(self, table: ScoreTable, cases: int, threshold: float | None) -> None:
+        self._table = table
+        self._threshold = threshold
+        self._running_totals = np.cumsum(table.positives), np.cumsum(table.negatives)
+        self._totals = [int(running[-1]) for running in self._running_totals]
+        if cases > sum(self._totals):
+            raise InputError(
+                f"There are only {sum(self._totals):,} cases to draw {cases} from." + Remedy("Lower {cases}.")
+            )
+        # Half of the drawn cases are positive, unless one side has too few.
+        all_positives, all_negatives = self._totals
+        positives = min(all_positives, max(cases // 2, cases - all_negatives))
+        negatives = cases - positives
+        self._sizes = positives, negatives
+        # With few cases, a single pair moves the AUC by more than the usual margin.
+        self._auc_margin = max(_AUC_MARGIN, 1 / (positives * negatives))
+        self._shared_scores = np.intersect1d(
+            table.scores[table.positives > 0], table.scores[table.negatives > 0]
+        )
+        # The counts of each data set so far, row by row. Two sets with the same counts have the same answers.
+        self._used: set[bytes] = set()
+
+    def attainable_difficulty(self, rng: np.random.Generator) -> _Difficulty:
+        """One tie and about the pool's own AUC, or else the nearest to that which a search finds."""
+        ties = 1 if len(self._shared_scores) else 0
+        # A curve that is nearly perfect leaves little to work out.
+        auc = float(np.clip(round(RankedTable(self._table).curve.auc, 1), 0.1, 0.9))
+        ideal = _Difficulty(sum(self._sizes) - ties, ties, auc)
+        nearest, distance = self._search(ideal, rng)
+        if not distance:
+            return ideal
+        found = self._difficulty(nearest)
+        return _Difficulty(
+            found.distinct_scores,
+            found.tied_pairs if found.distinct_scores == ideal.distinct_scores else None,
+            ideal.auc if abs(found.auc - ideal.auc) <= self._auc_margin else found.auc,
+        )
+
+    def new_data_set(self, wanted: _Difficulty, rng: np.random.Generator) -> RankedTable | None:
+        """Cases of that difficulty whose answers differ from those of every earlier set, if any are found."""
+        ranked = None
+        chosen_content = b""
+        for _ in range(_SEARCHES_PER_VARIANT):
+            drawn, distance = self._search(wanted, rng)
+            if distance:
+                continue
+            found = RankedTable(self._shuffled_table(drawn, rng))
+            content = found.curve.positives.tobytes() + found.curve.negatives.tobytes()
+            if content in self._used:
+                continue
+            ranked = found
+            chosen_content = content
+            if _shows_mistakes(ranked, self._threshold):
+                break
+        if ranked is not None:
+            self._used.add(chosen_content)
+        return ranked
+
+    def _search(self, wanted: _Difficulty, rng: np.random.Generator) -> tuple[_Draw, float]:
+        """A draw and its distance from what is wanted. It keeps each random swap that does no harm."""
+        drawn, pinned = self._first_draw(rng)
+        distance = self._distance(drawn, wanted)
+        for _ in range(_SWAPS_PER_SEARCH):
+            if not distance:
+                break
+            side = int(rng.integers(2))
+            place = rng.integers(self._sizes[side])
+            newcomer = rng.integers(self._totals[side])
+            if place < pinned[side] or newcomer in drawn[side]:
+                continue
+            replaced = drawn[side][place]
+            drawn[side][place] = newcomer
+            new_distance = self._distance(drawn, wanted)
+            if new_distance <= distance:
+                distance = new_distance
+            else:
+                drawn[side][place] = replaced
+        return drawn, distance
+
+    def _first_draw(self, rng: np.random.Generator) -> tuple[_Draw, list[int]]:
+        """A random draw, and how many cases at the front of each side are pinned, and must not be swapped.
+
+        The pinned cases make the tie, and put a score on the threshold.
+        """
+        drawn = [
+            rng.choice(total, size, replace=False)
+            for total, size in zip(self._totals, self._sizes, strict=True)
+        ]
+        pinned = [0, 0]
+
+        def pin(side: int, score: float | None) -> bool:
+            """Pins a case with this score, if the side has one and there is room."""
+            counts = (self._table.positives, self._table.negatives)[side]
+            rows = np.flatnonzero((self._table.scores == score) & (counts > 0))
+            cases = drawn[side]
+            place = pinned[side]
+            if not len(rows) or place == len(cases):
+                return False
+            case = self._running_totals[side][rng.choice(rows)] - 1
+            # If the case was drawn already, the two change places.
+            cases[cases == case] = cases[place]
+            cases[place] = case
+            pinned[side] += 1
+            return True
+
+        tied_score = rng.choice(self._shared_scores) if len(self._shared_scores) else None
+        pin(0, tied_score)
+        pin(1, tied_score)
+        if self._threshold != tied_score and not pin(0, self._threshold):
+            pin(1, self._threshold)
+        return drawn, pinned
+
+    def _distance(self, drawn: _Draw, wanted: _Difficulty) -> float:
+        """How far a draw is from the wanted difficulty. At 0 it will do."""
+        found = self._difficulty(drawn)
+        ties_off = 0 if wanted.tied_pairs is None else abs((found.tied_pairs or 0) - wanted.tied_pairs)
+        # An AUC exactly on the margin must not fail by an error of floating point.
+        auc_off = max(0.0, abs(found.auc - wanted.auc) - self._auc_margin - 1e-9)
+        return abs(found.distinct_scores - wanted.distinct_scores) + ties_off + auc_off
+
+    def _difficulty(self, drawn: _Draw) -> _Difficulty:
+        positives, negatives = self._scores(drawn)
+        # For each pair, 1 if the positive wins, 0 for a tie, and -1 if it loses.
+        outcomes = np.sign(positives[:, None] - negatives) * self._table.scale.sign
+        return _Difficulty(
+            distinct_scores=len({*positives.tolist(), *negatives.tolist()}),
+            tied_pairs=int(np.sum(outcomes == 0)),
+            auc=float(outcomes.mean() + 1) / 2,
+        )
+
+    def _rows(self, drawn: _Draw) -> list[Ints]:
+        """The rows of the pool's table that hold the drawn cases."""
+        return [
+            np.searchsorted(running, cases, side="right")
+            for running, cases in zip(self._running_totals, drawn, strict=True)
+        ]
+
+    def _scores(self, drawn: _Draw) -> list[Floats]:
+        return [self._table.scores[rows] for rows in self._rows(drawn)]
+
+    def _shuffled_table(self, drawn: _Draw, rng: np.random.Generator) -> ScoreTable:
+        """The drawn cases in random order, one to a row."""
+        order = rng.permutation(sum(self._sizes))
+        table = self._table.take(np.concatenate(self._rows(drawn))[order])
+        if table.tally.one_case_per_row:
+            # Ids without a name are line numbers, which would lead a student to the source.
+            ids = table.ids if table.id_name else None
+            return replace(table, entries={"label": table.entries["label"]}, groups=(), ids=ids)
+        labels = np.repeat([1, 0], self._sizes)[order]
+        return replace(labelled(labels, table.scores), name=table.name, scale=table.scale)
