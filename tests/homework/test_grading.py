@@ -165,6 +165,20 @@ def test_working_earns_all_if_it_follows_and_an_answer_half(exercises):
         assert marked(exercise, entries | {"roc_auc": 0.5}).earned("roc_auc") == 0
 
 
+def test_empty_cells_cost_their_share_and_an_empty_zero_nothing(exercises):
+    for exercise in exercises:
+        right = work(*exercise)
+        assert graded(exercise, rewritten(right, lambda value: value or "", COLUMNS)) == (FULL, [])
+        half = len(right["tp"]) // 2
+        begun = {item: [*right[item][:-half], *[""] * half] if item in COLUMNS else "" for item in ITEMS}
+        assert 6 <= graded(exercise, begun)[0] <= 8
+        # The formulas after an emptied cell take it for 0.
+        tp = [*right["tp"][:4], *(count - right["tp"][4] for count in right["tp"][4:])]
+        entries = work(*exercise, counts=(tp, right["fp"]))
+        entries["tp"][4] = ""
+        assert graded(exercise, entries)[0] >= FULL - 5
+
+
 def test_two_slips_of_notation_cost_one_point(exercises):
     for exercise in exercises:
         entries = work(*exercise, "percentage") | {"recall": round(1000 * work(*exercise)["recall"])}

@@ -236,6 +236,42 @@ def test_a_folder_that_all_files_share_names_nobody(course):
     assert uploaded(course, files | {"list.pdf": b"%PDF"})[1] == {"s002": "27", "s003": "27"}
 
 
+def test_nor_does_a_course_number_that_most_files_have():
+    Path("class.csv").write_text("Name,Student ID\n" + "".join(f"Student {n},200{n}\n" for n in range(1, 6)))
+    make("homework", "--roster", "class.csv")
+    paths = {
+        2: "STAT 2001/A/2002.xlsx",
+        3: "STAT 2001/B/mine.xlsx",
+        4: "STAT 2001 HW.xlsx",
+        5: "late/2005.xlsx",
+    }
+    files = {path: Path(f"homework/students/200{number}.xlsx") for number, path in paths.items()}
+    printed = mark_homework(zipped(files), "homework/keys", "marks")
+    assert {row["file"]: row["id"] for row in printed["submissions"]} == {paths[n]: f"200{n}" for n in paths}
+
+
+def test_nobody_gets_points_for_a_file_that_someone_else_seems_to_have_sent():
+    Path("class.csv").write_text("Name,Student ID\nAlpha One,2001\nBeta Two,2002\nGamma Three,2003\n")
+    make("homework", "--roster", "class.csv")
+    one, two, three = (Path(shutil.copy(f"homework/students/200{number}.xlsx", ".")) for number in (1, 2, 3))
+    files = {
+        "2001.xlsx": filled(one, "all_cases").read_bytes(),
+        "copy.xlsx": filled(one).read_bytes(),
+        "homework_gamma.xlsx": filled(two).read_bytes(),
+        "stranger_555_5507_mine.xlsx": filled(three).read_bytes(),
+    }
+    printed = mark_homework(zipped(files), "homework/keys", "marks")
+    assert [row["counts"] for row in printed["submissions"]] == [True, False, False, False]
+
+
+def test_a_scan_beside_an_untouched_workbook_is_reported(course):
+    printed, _ = uploaded(
+        course,
+        {"Student A/blank.xlsx": own(course, 1), "Student A/work.pdf": b"%PDF", "s002.xlsx": own(course, 2)},
+    )
+    assert "unreadable" in printed["submissions"][1]["flags"]
+
+
 def test_a_zip_within_the_zip_a_macs_names_and_a_lone_text(course):
     inner = Path(zipped({"mine.xlsx": filled(own(course, 1))})).read_bytes()
     files = {

@@ -235,6 +235,7 @@ def test_moodle_gets_no_old_marks_or_comments_back(lab_key):
     printed = marks_with(old.format(10, ""), lab_key, points_column="Grade")
     assert Path("marks/upload.csv").read_text("utf-8") == MOODLE.format(100, 96.3)
     assert "2 of 3 students, in the column 'Grade', which held marks for 2" in printed["notes"][0]
+    assert "Student Ä (10 by 100)" in printed["notes"][2]
     on_a_scale = MOODLE.replace('"Maximum Grade"', "Scale").replace("100.00", "Fail   Pass")
     with pytest.raises(InputError, match="graded on a scale"):
         marks_with(on_a_scale.format("", ""), lab_key, points_column="Grade")

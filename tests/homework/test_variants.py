@@ -146,6 +146,10 @@ def test_homework_gets_a_fresh_seed_that_only_the_keys_hold():
 def test_adding_a_student_changes_nobody_elses_file():
     _, before = copies_for("BDF", "one", "--seed", "5")
     assert before.items() < copies_for("ABCDEF", "other", "--seed", "5")[1].items()
+    assert (
+        "3 students have changed"
+        in copies_for("BDF", "one", "--seed", "5", "--cases", "14", "--force")[0]["notes"][0]
+    )
     # Eight cases allow few tables, so newcomers would draw some that were handed out.
     _, before = copies_for("DEF", "few", "--seed", "5", "--cases", "8")
     assert before.items() < copies_for("ABCDEF", "few", "--seed", "5", "--cases", "8", "--force")[1].items()

@@ -76,7 +76,7 @@ def test_tables_are_read_like_files(table):
 def test_without_the_extra_the_message_gives_the_command(file, monkeypatch, ending):
     monkeypatch.setitem(sys.modules, "pyarrow.parquet", None)
     monkeypatch.setitem(sys.modules, "pyreadstat", None)
-    assert 'pip install "roc-workbook[formats]"' in refusal(file(b"\0\1", f"data.{ending}"))
+    assert 'pip install ".[formats]"' in refusal(file(b"\0\1", f"data.{ending}"))
 
 
 def test_a_packed_file_is_bounded_when_unpacked_and_names_its_workbook(file, monkeypatch):

@@ -19,7 +19,7 @@ _NUMBER_AS_TEXT = re.compile(
     (?P<number>[-+]?{_DECIMAL})
     (?: (?:[/÷:]|outof|of|von|de) \(? (?P<divisor>{_DECIMAL}) (?:\+(?P<more>{_DECIMAL}))? \)? )?  # 7/(7+4)
     (?P<percent>%|percent|prozent|porciento)?
-    (?: \(? [^\W\d] \D* )?                      # A unit or a remark may follow, but no second number.
+    (?: [^\W\d] \D*? )? (?: \( [^\W\d] .* \) )?     # A unit or a remark may follow, but no second answer.
     """,
     re.VERBOSE | re.IGNORECASE,
 )

@@ -103,6 +103,7 @@ def write_variants(
     files[output.index] = csv_bytes(_answer_rows(exercises, students, homework, template), template)
     if roster and handout:
         files[handout] = _handout(roster, names, exercises)
+    changed = [path for path in paths[::2] if path.is_file() and path.read_bytes() != files[path]]
     output.replace(files)
 
     aucs = [exercise.values["roc_auc"] for exercise in exercises.values()]
@@ -111,6 +112,11 @@ def write_variants(
         notes.append(
             "This replaced other homework."
             + Remedy("To get its keys back, give {seed:{earlier}}.", earlier=int(earlier_seed))
+        )
+    elif roster and changed:
+        notes.append(
+            f"The files of {len(changed)} students have changed, and so may their keys. If you have handed "
+            "them out, run again with the data and the options that you gave then."
         )
     if roster and roster.participants:
         notes.append(_FOR_MOODLE if handout else _FOR_GROUPS)
@@ -137,7 +143,7 @@ def _seed(homework: Homework, output: FileSet, earlier_seed: str) -> int:
         raise InputError(
             f"Homework already exists in {output.folder}."
             + Remedy(
-                "To keep each student's variant, add {seed:{earlier}} {force}.",
+                "To keep each student's variant, give the same options again, and {seed:{earlier}} {force}.",
                 earlier=int(earlier_seed),
             )
             + Remedy("For new homework, choose a free name with {output}."),

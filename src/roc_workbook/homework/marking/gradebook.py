@@ -1,5 +1,6 @@
 """The marks as a workbook and as a table."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import compress
@@ -148,6 +149,9 @@ class Gradebook:
             "adjustment",
             "counted",
         ]
+        flags: dict[object, list[str]] = defaultdict(list)
+        for row in self._rows:
+            flags[row.person] += row.flags
         for row in self._first_rows:
             yield [
                 printable(row.student.name),
@@ -155,7 +159,7 @@ class Gradebook:
                 row.points(),
                 row.out_of(),
                 *(row.points(items) for items in TASKS.values()),
-                " ".join(row.flags),
+                " ".join(dict.fromkeys([*row.flags, *flags[row.person]])),
                 printable(row.file),
                 self.feedback_names.get(row),
                 float(row.marks.adjustment) if row.marks else None,

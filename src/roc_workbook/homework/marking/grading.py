@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from math import ceil
 
 import numpy as np
 
@@ -49,7 +50,9 @@ class Marks:
     def earned(self, item: str) -> float:
         verdicts = self.verdicts[item]
         if item in COLUMNS:
-            return max(0, worth([item]) - sum(verdict not in (RIGHT, FOLLOWS) for verdict in verdicts))
+            # Empty cells cost their share of the column, rounded up to a half.
+            for_empty = ceil(2 * worth([item]) * verdicts.count(EMPTY) / len(verdicts)) / 2
+            return max(0, worth([item]) - verdicts.count(WRONG) - verdicts.count(IMPOSSIBLE) - for_empty)
         return worth([item]) * {RIGHT: 1, FOLLOWS: 0.5}.get(verdicts[0], 0)
 
     @property
@@ -109,21 +112,24 @@ class _Work:
         blanks = np.array([is_blank(cell) for cell in cells])
         if _is_filler(self._problem, item, numbers):
             numbers = np.where(self._is_right(item, numbers), numbers, np.nan)
-        self.written[item] = self._meant[item] = self.exact[item] = numbers
+        # A student's formulas take a gap for 0. A column that was hardly begun has no gaps.
+        gaps = blanks & (blanks.mean() < 0.5)
+        self.written[item] = self._meant[item] = self.exact[item] = np.where(gaps, 0, numbers)
         exact = self._read(item, numbers)
-        if item in OF_TRAPEZOID and not blanks.all():
-            # A trapezoid of zero width may be left out.
-            skipped = blanks & (self._problem.negatives == 0)
-            exact = np.where(skipped, self._problem.answers[item], exact)
-            for form in (self.written, self._meant):
-                form[item] = np.where(skipped, 0, form[item])
-        self.exact[item] = np.where(np.isnan(exact), numbers, exact)
+        answers = self._problem.answers[item]
+        if item in COLUMNS and not blanks.all():
+            # A zero may be left out, and so may a trapezoid of zero width.
+            is_flat = (self._problem.negatives == 0) & (item in OF_TRAPEZOID)
+            exact = np.where(blanks & (is_flat | (answers == 0)), answers, exact)
+        for form in (self.written, self._meant):
+            form[item] = np.where(blanks & ~np.isnan(exact), 0, form[item])
+        self.exact[item] = np.where(np.isnan(exact), self.written[item], exact)
 
         # Each line overrules those above it.
         verdicts = np.where(blanks, EMPTY, WRONG).astype(object)
         verdicts[~np.isnan(exact)] = FOLLOWS
         verdicts[_is_impossible(item, exact)] = IMPOSSIBLE
-        verdicts[np.abs(exact - self._problem.answers[item]) <= _TOLERANCE] = RIGHT
+        verdicts[np.abs(exact - answers) <= _TOLERANCE] = RIGHT
         return verdicts
 
     def _is_right(self, item: str, numbers: Floats) -> Flags:

@@ -16,7 +16,7 @@ from roc_workbook.homework.platforms.roster import ANONYMOUS, Roster, Student
 # "Student A_4801_assignsubmission_file/mine.xlsx"
 _MOODLE = re.compile(r"(?P<name>[^/]+?)_(?P<id>\d+)_assignsubmission_")
 # "astudent_LATE_881_12345_mine.xlsx"
-_CANVAS = re.compile(r"(?:^|/)(?P<name>[^/_]*)_(?:LATE_|late_)?(?P<id>\d+)_\d+_[^/]*$")
+_CANVAS = re.compile(r"(?:^|/)(?P<name>[^/_]*)_(?:LATE_|late_)?(?P<id>\d+)_(?P<number>\d+)_[^/]*$")
 # "Homework_astudent_attempt_2026-10-12-14-03-55_mine.xlsx", with "attempt" in the site's language
 _BLACKBOARD = re.compile(r"(?P<start>[^/]+?)_[^\W\d_]+_\d{4}(?:-\d\d){5}")
 # Moodle drops these from a folder's name.
@@ -76,6 +76,10 @@ class Member:
         other = set(words)
         return self.has_name_in(other) or (len(other) > 1 and other.issubset(self.name))
 
+    def is_hinted_at(self, path: str) -> bool:
+        """Whether a path has a part of their name. That is too little to give them points for."""
+        return any(len(word) > 2 and word in self.name for word in _words(path))
+
     def has_name_in(self, words: set[str]) -> bool:
         return bool(self.name) and (
             words.issuperset(self.name) or not words.isdisjoint(self.names_run_together)
@@ -125,9 +129,11 @@ def sender_of(path: str, members: Sequence[Member]) -> Sender | None:
         return Sender(pieces[-1], ["_".join(pieces[start:]) for start in range(len(pieces))])
     if canvas := _CANVAS.search(path):
         sender = Sender(canvas["name"], [canvas["id"]])
-        # Anyone might give a file such a name, so it must fit a student.
+        # Anyone might give a file such a name, so it must fit a student, or have numbers as long as Canvas's.
         words = set(_words(sender.name))
-        if any(canvas["id"] in member.identifiers or member.has_name_in(words) for member in members):
+        if len(canvas["number"]) > 3 or any(
+            canvas["id"] in member.identifiers or member.has_name_in(words) for member in members
+        ):
             return sender
     return None
 

@@ -12,9 +12,9 @@ from roc_workbook.homework.platforms.returned import is_spreadsheet
 def with_owners(files: Iterable[Submission], members: Sequence[Member], has_list: bool) -> list[Submission]:
     """A group's file gives a submission for each of its members, and any other file gives one."""
     rows = [row for file in files for row in _owned(file, members)]
-    # A scan, a receipt or the like is left out beside a workbook. Alone, it is reported.
+    # A scan, a receipt or the like is left out beside a workbook with points. Otherwise it may be the work.
     workbooks = {row for row in rows if row.marks or is_spreadsheet(row.file)}
-    with_workbook = {row.person for row in workbooks}
+    with_workbook = {row.person for row in workbooks if row.points()}
     rows = [row for row in rows if row in workbooks or row.person not in with_workbook]
     for alike in _grouped(rows, lambda row: row.member):
         _part_namesakes(alike)
@@ -26,7 +26,10 @@ def with_owners(files: Iterable[Submission], members: Sequence[Member], has_list
         _flag_shared_variant(alike)
     for alike in _grouped(rows, lambda row: row.person):
         # A file that is in no doubt holds the student's own variant. It goes first, even with no points.
-        first = max(alike, key=lambda row: (row.marks is not None, not row.doubts, row.points() or 0))
+        # One whose path names nobody may be another student's copy of it.
+        first = max(
+            alike, key=lambda row: (bool(row.marks), not row.doubts, bool(row.named), row.points() or 0)
+        )
         for row in alike:
             row.flags.append("several_files")
             row.is_first = row is first
@@ -51,8 +54,16 @@ def _owned(file: Submission, members: Sequence[Member]) -> list[Submission]:
         return [
             replace(file, stranger=made_for or file.stranger, named=owners, flags=[*file.flags, "namesake"])
         ]
-    if owners and file.key and not holders and (file.key.student or any(owner.keys for owner in owners)):
+    is_anothers = not holders and file.key and (file.key.student or any(owner.keys for owner in owners))
+    hinted_at = [
+        member
+        for member in members
+        if not file.sender and names_nobody and member.is_hinted_at(file.telling_path)
+    ]
+    if owners and is_anothers:
         file.flags.append("other_variant")
+    elif holders and hinted_at and holders[0] not in hinted_at:
+        file.flags.append("unknown_owner")
     return [replace(file, member=owner, flags=[*file.flags]) for owner in owners] or [file]
 
 

@@ -18,7 +18,7 @@ from roc_workbook.homework.marking.owners import missing_from, with_owners
 from roc_workbook.homework.marking.submission import Marker, Submission
 from roc_workbook.homework.platforms.file_names import feedback_zip
 from roc_workbook.homework.platforms.lists import csv_bytes, listed
-from roc_workbook.homework.platforms.returned import returned_files, shared_folder
+from roc_workbook.homework.platforms.returned import returned_files, telling_paths
 from roc_workbook.homework.platforms.upload import PointsColumn
 from roc_workbook.layout.template import Template, load_template
 from roc_workbook.messages import Remedy
@@ -61,8 +61,8 @@ def write_marks(
     marker = Marker(keys, members)
     teachers_own = [*paths.values(), keys_place, *roster_path, *(key.path for key in keys)]
     with returned_files(returned, teachers_own) as found:
-        shared = shared_folder([file.name for file in found])
-        marked = (marker.mark(file.name, file.read, shared) for file in found)
+        paths_and_files = zip(telling_paths([file.name for file in found]), found, strict=True)
+        marked = (marker.mark(file.name, path, file.read) for path, file in paths_and_files)
         submissions = with_owners(counting("Marking", len(found), marked), members, has_list=bool(roster))
     missing = missing_from(submissions, (member for member in members if member.line or not roster))
     gradebook = Gradebook([*submissions, *missing], template)
@@ -77,7 +77,12 @@ def write_marks(
             grade = grades[row.member.line] = column.grade(row.marks.total, worth(row.marks.verdicts))
         files[paths["feedback"] / name] = texts[row.file] = feedback_text(row, grade, template).encode()
     files[paths["feedback_zip"]] = feedback_zip(texts)
-    notes = [*template.notes, *(_to_decide(row, bool(column)) for row in submissions if row.is_undecided)]
+    notes = [
+        *template.notes,
+        *(_to_decide(row, bool(column)) for row in submissions if row.marks and row.doubts),
+    ]
+    if all("no_key" in row.flags for row in submissions):
+        notes.append("No file has the data of any of these keys. Are they those of this homework?")
     if column:
         files[paths["upload"]], upload_notes = column.filled(grades)
         notes += upload_notes
@@ -102,6 +107,7 @@ def _file_set(folder: Path, inputs: Sequence[str | Path | None], force: bool) ->
 
 def _to_decide(row: Submission, has_upload: bool) -> str:
     start = "Not in upload.csv, for you to decide" if has_upload else "For you to decide"
+    start = start if row.is_first else "Passed over for another file of theirs"
     points = f"{row.points()} of {row.out_of()} points for {row.file!r}"
     return printable(f"{start}: {row.student.name}, with {points}. {row.in_words(row.doubts, Template())}")
 

@@ -39,7 +39,8 @@ class Submission:
     # Whom the platform or the path names, for want of a member of the class.
     stranger: Student
     member: Member | None = None
-    # Those whom the path names.
+    # The path without what it shares with the others, and those whom that names.
+    telling_path: str = ""
     named: Sequence[Member] = ()
     sender: Sender | None = None
     # The key of the exercise that the file holds, by which it was marked.
@@ -118,17 +119,24 @@ class Marker:
         # Keys from different templates or releases have different headings.
         self._all_headings = list(dict.fromkeys(key.headings for key in keys))
 
-    def mark(self, path: str, read: Callable[[], bytes], shared_folder: str) -> Submission:
+    def mark(self, path: str, telling_path: str, read: Callable[[], bytes]) -> Submission:
         """The file with its marks, and with those whom its path names."""
         sender = sender_of(path, self._members)
         group = group_of(sender, self._members)
-        named = group or named_by(path.removeprefix(shared_folder), sender, self._members)
+        named = group or named_by(telling_path, sender, self._members)
         stranger = (
             Student(sender.name, sender.ids[0])
             if sender
             else Student(path.removesuffix(PurePosixPath(path).suffix))
         )
-        file = Submission(path, stranger, named=named, sender=sender, group=group[0].group if group else "")
+        file = Submission(
+            path,
+            stranger,
+            named=named,
+            telling_path=telling_path,
+            sender=sender,
+            group=group[0].group if group else "",
+        )
         self._add_marks(file, read, [key for member in named for key in member.keys])
         return file
 

@@ -1,6 +1,7 @@
 """The returned files in a folder or zip. Nothing is changed, or unpacked to disk."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
@@ -17,8 +18,9 @@ from roc_workbook.reading.formats.workbooks import readable
 
 # What systems, office programs and platforms leave in folders: .DS_Store, ~$mine.xlsx and the like.
 _LITTER = re.compile(r"(^|/)(\.[^./]|~\$|__MACOSX/|Thumbs\.db$|desktop\.ini$|index\.html?$)")
-# A student's zip may lie in the platform's, and that in the teacher's.
-_MOST_NESTED_ZIPS = 2
+# A student's zip may lie in the platform's, that in the teacher's, and that among other files.
+_MOST_NESTED_ZIPS = 3
+_NUMBER = re.compile(r"(?<![^\W_])\d+(?![^\W_])")
 _NO_ZIP = (BadZipFile, ValueError, NotImplementedError)
 
 
@@ -26,15 +28,18 @@ def is_spreadsheet(name: str) -> bool:
     return name.lower().endswith((".xlsx", ".xlsm", ".xls", ".ods", ".numbers"))
 
 
-def shared_folder(names: Sequence[str]) -> str:
-    """The folder that all the workbooks lie in, which therefore names no student.
+def telling_paths(names: Sequence[str]) -> list[str]:
+    """The paths without what names no student: the folder that all workbooks share, and a course's number.
 
-    >>> shared_folder(["STAT 1001/a/mine.xlsx", "STAT 1001/ab/mine.xlsx", "list.pdf"])
-    'STAT 1001/'
+    >>> telling_paths(["HW/STAT 1001/a.xlsx", "HW/STAT 1001/b.xlsx", "HW/1001 1002.xlsx", "HW/late/c.xlsx"])
+    ['STAT /a.xlsx', 'STAT /b.xlsx', ' 1002.xlsx', 'late/c.xlsx']
     """
     workbooks = [name for name in names if is_spreadsheet(name)] or names
-    shared = commonpath([dirname(name).lstrip("/") for name in workbooks])
-    return shared and f"{shared}/"
+    folder = commonpath([dirname(name).lstrip("/") for name in workbooks])
+    uses = Counter(number for name in workbooks for number in set(_NUMBER.findall(name)))
+    shared = {number for number, count in uses.items() if count > max(2, len(workbooks) / 2)}
+    paths = (name.removeprefix(f"{folder}/") for name in names)
+    return [_NUMBER.sub(lambda number: "" if number[0] in shared else number[0], path) for path in paths]
 
 
 class _File(NamedTuple):

@@ -42,7 +42,18 @@ _STATUS = ("status", "estado", "statut")
 _GROUP = ("group", "gruppe", "grupo", "groupe", "groups", "gruppen", "grupos", "groupes")
 _NO_ID = "none"
 # Canvas and Google Classroom have rows of these names among the students.
-_NOT_STUDENTS = ("points possible", "student, test", "date", "points", "datum", "punkte", "fecha", "puntos")
+_NOT_STUDENTS: tuple[str, ...] = (
+    "points possible",
+    "student, test",
+    "date",
+    "points",
+    "datum",
+    "punkte",
+    "fecha",
+    "puntos",
+)
+# A teacher's own list may end in one of these.
+_NOT_STUDENTS += ("average", "mean", "mittelwert", "durchschnitt", "media", "promedio", "moyenne")
 # Canvas's test student has such a log-in, and Blackboard's such a username.
 _TEST_ACCOUNT = re.compile(r"[0-9a-f]{40}|.+_previewuser")
 # The first column of Moodle's grading worksheet, such as "Participant 4801" or "Teilnehmer/in4801".

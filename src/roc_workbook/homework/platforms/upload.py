@@ -8,7 +8,8 @@ from functools import cached_property
 from typing import NamedTuple
 
 from roc_workbook.common.text import text_key
-from roc_workbook.errors import Choice, InputError
+from roc_workbook.errors import Choice, InputError, listing, nearest_hint
+from roc_workbook.homework.notation import written_number
 from roc_workbook.homework.platforms.roster import ID_HEADINGS, STATED_MAXIMUM, Roster, column_named
 from roc_workbook.messages import Remedy, quoted
 from roc_workbook.reading.table.names import name_key
@@ -90,15 +91,24 @@ class PointsColumn:
         roster = self.roster
         table = roster.table
         cells = {line: grade.points for line, grade in grades.items()}
-        held = 0 if self.is_new else sum(bool(cell.strip("-")) for cell in roster.cells(self.place))
-        before = "is new" if self.is_new else f"held marks for {held} in the list"
+        earlier = {} if self.is_new else dict(zip(roster.students, roster.cells(self.place), strict=True))
+        held = {line: cell for line, cell in earlier.items() if cell.strip("-")}
+        before = f"held marks for {len(held)} in the list."
+        before = f"is new.{nearest_hint(self.heading, table.headings)}" if self.is_new else before
         notes = [
             f"upload.csv has points for {len(grades)} of {len(roster.students)} students, "
-            f"in the column {quoted(self.heading)}, which {before}."
+            f"in the column {quoted(self.heading)}, which {before}"
         ]
         for maximum, out_of in sorted({(grade.maximum, grade.out_of) for grade in grades.values()}):
             if maximum != str(out_of):
                 notes.append(f"The points there are scaled from {out_of} to the list's maximum of {maximum}.")
+        replaced = [
+            f"{roster.students[line].name} ({held[line]} by {cell})"
+            for line, cell in cells.items()
+            if line in held and written_number(held[line]) != written_number(cell)
+        ]
+        if replaced:
+            notes.append(f"Uploading it replaces these marks: {listing(replaced, len(replaced))}.")
         if self.is_new and table.header_line:
             cells[table.header_line] = self.heading
 

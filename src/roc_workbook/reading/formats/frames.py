@@ -219,7 +219,7 @@ def _refusing_failures(origin: Origin, saved_as: SavedFormat) -> Iterator[None]:
     except ImportError:
         raise origin.error(
             f"{saved_as.name} files need more libraries. "
-            'Install them with: pip install "roc-workbook[formats]"'
+            'They come with roc-workbook[formats]. In your copy of the project, run: pip install ".[formats]"'
         ) from None
     except (InputError, MemoryError):
         raise
