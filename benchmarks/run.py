@@ -1,4 +1,4 @@
-"""Times make-workbook beside the baseline, and prints the first tables of docs/performance.md.
+"""Times make-workbook beside the baseline, and prints the first tables of README.md in this folder.
 
 Usage: python benchmarks/run.py [CASES ...]     Needs Linux, GNU time and LibreOffice.
 """

@@ -15,7 +15,7 @@ from support import BASIC, LOANS, RATINGS, ROOT, SAMPLES, WINE, Book, command, m
 from roc_workbook.cli import run
 from roc_workbook.cli.command import app
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md")), ROOT / "benchmarks" / "README.md"]
 
 
 def listed(heading):
