@@ -67,7 +67,8 @@ def _with_options(function: Callable[_Arguments, _Outcome]) -> Callable[_Argumen
     @wraps(function)
     def checked(*arguments: _Arguments.args, **keywords: _Arguments.kwargs) -> _Outcome:
         for name in keywords.keys() - known.keys():
-            hint = nearest_hint(name, known)
+            # scikit-learn has that name for it.
+            hint = nearest_hint("positive" if name == "pos_label" else name, known)
             if _IN_PLACE_OF.get(name) in known:
                 hint = f" Pass the values as `{_IN_PLACE_OF[name]}`, or use read_cases."
             raise InputError(f"There is no option {quoted(name)} here.{hint}")

@@ -39,7 +39,7 @@ def test_two_columns_at_once_go_into_either_list(out, option, table):
 
 
 def test_a_table_beside_another_list_is_refused():
-    assert "Leave the other list empty" in refusal("--labels", "1\t4\n0\t3", "--scores", "1 2 3 4")
+    assert "leave the other list empty" in refusal("--labels", "1\t4\n0\t3", "--scores", "1 2 3 4")
 
 
 @pytest.mark.parametrize("labels", ["yes no yes no", "1 0 1 0"])
@@ -60,3 +60,14 @@ def test_swapped_lists_are_named_and_can_be_swapped(labels):
 )
 def test_a_threshold_is_read_like_the_scores(out, scores, typed, meant):
     assert make(out, "--labels", "1 0 1 0", "--scores", scores, "--threshold", typed)["threshold"] == meant
+
+
+def test_a_threshold_that_may_be_a_thousand_is_not_guessed():
+    refused = refusal("--labels", "1 0 1 0", "--scores", "2400 1.5 1250 12", "--threshold", "1,250")
+    assert "Write 1250 or 1.2500" in refused
+
+
+def test_a_heading_may_have_a_line_break_but_not_stand_on_one_list_alone(out):
+    scores = '"CRP\n(mg/l)"\n9\n4\n3\n1\n'
+    assert "with their headings" in refusal("--labels", "1\n0\n1\n0\n", "--scores", scores)
+    assert make(out, "--labels", "ill\n1\n0\n1\n0\n", "--scores", scores)["roc_auc"] == 0.75

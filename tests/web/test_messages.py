@@ -36,7 +36,9 @@ def test_a_remedy_is_a_control_or_gives_way_to_buttons():
     def shown(**lists):
         return str(parts.refusal(work.look(lists, jobs.Reporter()).outcome))
 
-    assert "with “Positive class”" in shown(labels="a b", scores="1 2")
+    assert "Positive class" not in shown(labels="a b", scores="1 2")
+    assert "a slip or a total" in shown(labels="1 0 1 2", scores="1 2 3 6")
+    assert "“Scores”" in shown(labels="1 0", scores="")
     assert "option" not in shown(labels="1;0;1", scores="1;;2")
     assert "the command's option “score order”" in shown(
         labels="1 0 " * 20, scores=" ".join(f"g{number}x" for number in range(40))

@@ -336,7 +336,9 @@ def test_homework_from_the_class_list_to_the_marks(page):
         students.extractall()
     filled(Path("xa01.xlsx"), "rectangles").replace("xa01.xlsx")
 
-    page.get_by_label("Returned zip").set_input_files(["xa01.xlsx", "xb02.xlsx"])
+    # A late file joins those that are there.
+    upload(page, "Returned zip or workbooks", "xa01.xlsx")
+    upload(page, "Returned zip or workbooks", "xb02.xlsx")
     page.get_by_role("button", name="Remove xb02.xlsx").click()
     upload(page, "Keys", keys)
     page.get_by_label("The platform's list").set_input_files(class_list)
@@ -486,6 +488,39 @@ def test_a_table_or_swapped_lists_can_be_pasted(page):
     page.get_by_label("Threshold", exact=True).fill("2,100")
     page.keyboard.press("Enter")
     expect(page.locator("#matrix b")).to_have_text(["1", "0", "1", "2"])
+
+
+def test_a_long_paste_is_read_and_too_long_a_one_is_refused(page):
+    page.context.grant_permissions(["clipboard-read", "clipboard-write"])
+
+    def paste_by_keys(text):
+        page.evaluate("text => navigator.clipboard.writeText(text)", text)
+        page.get_by_label("Labels", exact=True).press("Control+a")
+        page.keyboard.press("Control+v")
+
+    paste_by_keys("1\t0.9\n0\t0.4\n0\t0.9\n" * 2000)
+    expect(page.locator("#auc")).to_have_text("0.750")
+    paste_by_keys("1\n" * limits.PASTED_CHARACTERS)
+    expect(page.locator("#lists-state")).to_contain_text("too long")
+    expect(page.locator("#auc")).to_have_count(0)
+
+
+def test_a_threshold_stays_with_its_scores_and_two_models_can_change_places(page):
+    rows = [f"{n % 2},{n * 7 % 23 + 9 * (n % 2)}.5,{n % 7 + n % 2}.5,{'xyz'[n % 3]}" for n in range(40)]
+    upload(page, "Or drop a file here", text_file("a.csv", "\n".join(["label,score,crp,site", *rows])))
+    page.get_by_label("Score column").select_option("score")
+    settle(page)
+    page.get_by_text("More", exact=True).click()
+    for label, text in (("Threshold", "17"), ("Another tool's AUC", "0.7"), ("Only rows where", "site!=z")):
+        page.get_by_label(label, exact=True).fill(text)
+        page.keyboard.press("Enter")
+        settle(page)
+    page.get_by_label("crp", exact=True).check()
+    settle(page)
+    expect(page.locator("#command")).to_contain_text("--score-column crp --threshold 17")
+    page.get_by_label("Score column").select_option("crp")
+    expect(page.locator("#command")).to_contain_text("--score-column crp --score-column score")
+    assert "--threshold" not in command_of(page)
 
 
 def test_the_verdicts_of_the_tests_with_chosen_rows_and_clusters_in_german(page):

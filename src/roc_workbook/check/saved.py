@@ -222,7 +222,7 @@ class SavedWorkbook:
                 f"{self.name} was made by make-workbook, but has lost its defined names, which its "
                 "formulas and the check need. Some programs drop them on saving. Check another copy."
             )
-        raise self._not_ours("it lacks our record")
+        raise self._not_ours("it lacks our record, which is also lost if the sheet Helpers is deleted")
 
     def damaged_record(self) -> InputError:
         return InputError(f"{self.name} cannot be checked: our record in it is damaged.")
@@ -230,7 +230,7 @@ class SavedWorkbook:
     def _not_ours(self, reason: str) -> InputError:
         return InputError(
             f"{self.name} is not a workbook of make-workbook: {reason}."
-            + Remedy("{check} takes the .xlsx file that this command wrote, or a saved copy of it.")
+            + Remedy("{check} takes an .xlsx file that make-workbook wrote, or a saved copy of it.")
         )
 
 

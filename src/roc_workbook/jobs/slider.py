@@ -58,11 +58,6 @@ class Slider:
         points = thin(self.curve.fpr, self.curve.tpr)
         return self.curve.fpr[points], self.curve.tpr[points]
 
-    @property
-    def shortest_start(self) -> float:
-        is_best = self.start == self.curve.cutoffs[self.best_point]
-        return self.threshold_of(self.best_point) if is_best else self.start
-
     def level_of(self, typed: str) -> float | Refusal:
         """A threshold is read, or refused, as it would be for the workbook."""
         try:

@@ -54,7 +54,10 @@ def table_in(request: Request) -> InputFile | None:
     for text, other in ((labels, scores), (scores, labels)):
         if is_table(text, other):
             if other.strip():
-                raise InputError("One list is a table with several columns. Leave the other list empty.")
+                raise InputError(
+                    "One list is a table with several columns. Paste the labels with it, as one of its "
+                    "columns, and leave the other list empty."
+                )
             return InputFile(Pasted(text))
     return request.get("file")
 

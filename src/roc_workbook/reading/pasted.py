@@ -38,12 +38,17 @@ def read_pasted(labels: str, scores: str, options: ReadOptions) -> Cases:
     refuse_beside("Lists of labels and scores", given(options), ["one_vs_rest"])
     if bool(labels.strip()) != bool(scores.strip()):
         have, lack = ("labels", "scores") if labels.strip() else ("scores", "labels")
-        both = Remedy("Give both {labels} and {scores}, or paste two columns into one.")
+        both = Remedy("Give both {labels} and {scores}, or paste a spreadsheet's two columns into one.")
         raise InputError(f"There are {have} but no {lack}." + both)
     # The likeliest readings that give a score for each label are taken. If none do, the lengths are refused.
     readings = product(_readings(labels, are_numbers=False), _readings(scores, options.score_order is None))
     pairs = [_without_empty_end(*pair) for pair in readings]
     label_items, score_items = next((pair for pair in pairs if len(pair[0]) == len(pair[1])), pairs[0])
+    if abs(len(label_items) - len(score_items)) == 1 and "\n" in labels.strip():
+        raise InputError(
+            f"pasted lists: there are {len(label_items):,} labels but {len(score_items):,} scores. "
+            "Each case needs one of each. Copy both columns with their headings, or both without."
+        )
 
     # As in a file, semicolons between the numbers suggest that a comma within them is decimal.
     origin = Origin("pasted lists", "position", ";" if ";" in scores and "," in scores else "")
@@ -100,6 +105,8 @@ def _readings(text: str, are_numbers: bool) -> list[list[str]]:
     (['CRP, mg/l', '0,9', '', '0,4'], ['0,9', '', '0,4'])
     """
     text = re.sub(r"\r\n?", "\n", text)
+    # A spreadsheet puts a heading in quotes if it has a line break.
+    text = re.sub(r'\A"[^"]*"(?=\n)', lambda heading: heading[0].replace("\n", " "), text)
     if are_numbers:
         text = re.sub(r" +%", "%", text)  # "90 %" is one number.
     lines = _split_at("\n", text)

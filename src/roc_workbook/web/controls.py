@@ -12,9 +12,9 @@ from roc_workbook.options import WITHOUT_LABELS, ReadOptions
 from roc_workbook.web import parts
 from roc_workbook.web.form import Form
 
-_FURTHER_COLUMNS = ("group_column", "weight_column", "cluster_column")
+FURTHER_COLUMNS = ("group_column", "weight_column", "cluster_column")
 # Each of these sets its option to its value. No option that names a file is among them.
-_PLAIN = ("label_column", "positive", "claimed_auc", *_FURTHER_COLUMNS)
+_PLAIN = ("label_column", "positive", "claimed_auc", *FURTHER_COLUMNS)
 NAMES = (*_PLAIN, "score_column", "model", "direction", "where")
 
 
@@ -35,7 +35,8 @@ class Controls:
             )
         text = str(value).strip()
         if name == "score_column":
-            return self.form.with_control(name, [text, *(other for other in others if other != text)])
+            # A further model that becomes the first changes places with it.
+            return self.form.with_control(name, [text, *(first if each == text else each for each in others)])
         if name == "direction":
             # The control is the first model's, and the others keep their own.
             return self.form.with_control(name, [text, *self._directions[1:]])
@@ -105,7 +106,7 @@ class Controls:
         if not names:
             yield tags.p("Rows, groups, weights, clusters and more models need a table.", class_="hint")
             return
-        menus = [self._column_select(name, request.get(name, ""), "None") for name in _FURTHER_COLUMNS]
+        menus = [self._column_select(name, request.get(name, ""), "None") for name in FURTHER_COLUMNS]
         yield tags.div(menus, class_="pairs")
         first, *others = self._score_columns or [""]
         in_use = (first, *(self.look.columns.values() if self.look else ()))

@@ -39,6 +39,11 @@ class Form:
             if step.label and any(request.get(name) == value for name, value in step.options.items())
         }
 
+    @property
+    def has_new_scores(self) -> bool:
+        """Whether the last change was one of the data, or of its score column."""
+        return not self.steps or "score_column" in self.steps[-1].options
+
     def with_source(self, source: Request) -> "Form":
         return Form(source, (), self.settings)
 

@@ -19,6 +19,8 @@ from roc_workbook.web.stage import Stage
 from roc_workbook.web.visitor import Visitor
 
 _SWITCHES = ("bands", "lesson", "exercise")
+# After these controls, the first model has the same scores as before.
+_KEEP_THRESHOLD = ("settings", "claimed_auc", "where", "model", *controls.FURTHER_COLUMNS)
 _NO_DATA = "There is no data. Drop a file, paste labels and scores, or pick a lesson."
 
 
@@ -58,12 +60,14 @@ class MakeTab:
             self._offer_downloads()
         # A second click on a button must not answer the next question.
         elif name not in ("answer", "undo") or not self._looking.is_running:
+            # This goes first, since any other message would pass the old results off as the new ones.
+            self._visitor.show(busy=True)
             self._form = self._changed(name, value)
-            self._threshold = self._threshold if name == "settings" else ""
+            if name not in _KEEP_THRESHOLD and (name != "answer" or self._form.has_new_scores):
+                self._threshold = ""
             self._downloads.stop()
             if self._form.source:
                 self._looking.start(partial(work.look, self._form.request))
-                self._visitor.show(busy=True)
             else:
                 self._looking.clear()
                 self._show_all()
@@ -96,6 +100,9 @@ class MakeTab:
             return {"example": value}
         if name == "lists":
             self._lists = {box: str(value[box]) for box in _OPENING}
+            # A stray space does not make the example the visitor's own.
+            if all(text.split() == _OPENING[box].split() for box, text in self._lists.items()):
+                self._lists = _OPENING
             # A table in one box needs no other list, so the example's is taken away.
             for box, other in (("labels", "scores"), ("scores", "labels")):
                 if self._lists[other] == _OPENING[other] and jobs.is_table(self._lists[box], _OPENING[other]):
@@ -188,9 +195,10 @@ class MakeTab:
             "roc": stage.roc(level),
         }
         shown |= {"threshold-state": problem, "command": jobs.command_line(self._request)}
-        in_box = stage.typed(level if self._threshold else slider.shortest_start)
         self._visitor.show(
-            shown, boxes={"threshold": in_box}, slider=[slider.stop_at(level), len(slider.stops) - 1]
+            shown,
+            boxes={"threshold": stage.typed(level)},
+            slider=[slider.stop_at(level), len(slider.stops) - 1],
         )
 
     def _offer_downloads(self) -> None:

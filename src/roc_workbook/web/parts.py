@@ -10,7 +10,7 @@ from htmltools import Tag, TagAttrs, TagChild, tags
 
 from roc_workbook import limits
 from roc_workbook.jobs import Refusal
-from roc_workbook.messages import Option, Remedy, Text, worded
+from roc_workbook.messages import Option, Text, worded
 from roc_workbook.web.visitor import TOO_LARGE
 
 # What a menu shows until something is chosen. It cannot be chosen itself.
@@ -45,21 +45,15 @@ LABELS = {
 
 
 def in_words(text: Text, has_buttons: bool = False) -> str:
-    """A message that names controls. Buttons take the place of a remedy that has no control."""
-
-    def as_control(option: Option) -> Option:
-        return Option("direction", "lower") if option.name == "lower_is_positive" else option
+    """A message that names controls. Buttons take the place of any remedy that names an option."""
 
     def spell(option: Option) -> str:
-        option = as_control(option)
+        option = Option("direction", "lower") if option.name == "lower_is_positive" else option
         name = LABELS.get(option.name, option.name.replace("_", " "))
         words = f"“{name}”" if option.value is None else f"“{name}: {option.value}”"
         return words if option.name in LABELS else f"the command's option {words}"
 
-    def is_shown(remedy: Remedy) -> bool:
-        return not has_buttons or all(as_control(option).name in LABELS for option in remedy.options)
-
-    return worded(text, spell, is_shown)
+    return worded(text, spell, lambda remedy: not (has_buttons and remedy.options))
 
 
 def _labelled(label: str, control: Tag) -> Tag:

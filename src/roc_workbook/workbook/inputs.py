@@ -14,7 +14,7 @@ from roc_workbook.common.text import cell_text
 from roc_workbook.errors import Choice, InputError, listing
 from roc_workbook.messages import Message, Option, Remedy, joined, quoted
 from roc_workbook.options import Options, given, refuse_beside
-from roc_workbook.reading.cells.numbers import decimals_typed, read_option
+from roc_workbook.reading.cells.numbers import EITHER_WAY, decimals_typed, read_option
 from roc_workbook.stats import cutoffs
 from roc_workbook.stats.ranked_table import RankedTable
 from roc_workbook.stats.study import INPUTS
@@ -211,6 +211,11 @@ def given_threshold(scale: Scale, scores: Floats, typed: float | str) -> Startin
     """The threshold that the user typed, as a number or as a grade."""
     if not scale.grades:
         level = read_option(typed, "threshold", scale.thousands if isinstance(typed, str) else "")
+        if _may_be_thousands(scale, scores, typed):
+            raise InputError(
+                Message("{threshold} {typed} can be read in two ways. ", typed=typed)
+                + f"Write {1000 * level:g} or {level:.4f}."
+            )
         if scale.is_unknown(level, scores):
             raise InputError(
                 Message("{threshold} {typed} ", typed=typed) + _why_unknown(scale, scores, level)
@@ -226,6 +231,14 @@ def given_threshold(scale: Scale, scores: Floats, typed: float | str) -> Startin
             )
         )
     return StartingThreshold(level, "given")
+
+
+def _may_be_thousands(scale: Scale, scores: Floats, typed: float | str) -> bool:
+    """Whether a threshold such as 1,250 may be a thousand, among scores that show no mark for thousands."""
+    has_comma = isinstance(typed, str) and "," in typed and EITHER_WAY.fullmatch(typed.strip())
+    return bool(
+        has_comma and not scale.thousands and np.abs(scores[np.isfinite(scores)]).max(initial=0) >= 1000
+    )
 
 
 def _threshold_among_scores(ranked: RankedTable, for_exercise: bool) -> StartingThreshold:

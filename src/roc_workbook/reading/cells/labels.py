@@ -240,10 +240,8 @@ class Labels:
                 choices.append(Choice(label, options.and_where(name, "!=", str(self.classes[key]))))
         problem = (
             f"{quoted(name)} holds {len(self.classes):,} classes: {self.census(counts)}; the rarest "
-            f"is first seen in {self.column.origin.unit} {line}."
-            + Remedy(
-                "Correct any slip, set one class against the rest with {positive}, or use {one_vs_rest}."
-            )
+            f"is first seen in {self.column.origin.unit} {line}. If that is a slip or a total, correct it."
+            + Remedy("Otherwise set one class against the rest with {positive}, or use {one_vs_rest}.")
         )
         return self._error(problem, choices, line)
 

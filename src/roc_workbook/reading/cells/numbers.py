@@ -267,11 +267,13 @@ def _unreadable(
     if word is not None:
         if is_infinite(word):
             return column.error(word, _TOO_LARGE)
-        has_numbers = any(map(looks_numeric, column.cells))
-        remedy = Remedy(
-            "Correct it." if has_numbers else "If these are grades, list them with {score_order}."
-        )
-        return column.error(word, "is not a number." + remedy + " Or choose another column.")
+        if not any(map(looks_numeric, column.cells)):
+            remedy = Remedy("If these are grades, list them with {score_order}.")
+        elif column.origin.unit == "position":
+            remedy = Remedy("Correct it.")
+        else:
+            remedy = Remedy("Correct it, or choose another column.")
+        return column.error(word, "is not a number." + remedy)
     if decimal:
         return column.error(
             first_misfit[decimal] or "",

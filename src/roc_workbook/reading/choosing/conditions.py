@@ -51,7 +51,7 @@ class Condition:
                     '{where:{text}} must be a column, one of = != < <= > >=, and a value, as in "year=2025".',
                     text=text,
                 )
-                + " In a shell, put it in quotes."
+                + ("" if sign else " In a shell, put it in quotes.")
             )
         without_quotes = re.sub(r"""^(["'])(.*)\1$""", r"\2", value.strip())
         rest = text[sign.start() :]

@@ -94,7 +94,7 @@ def readable(name: str) -> Iterator[None]:
     except BaseException as error:  # A panic in the library's Rust code is not an Exception.
         raise InputError(
             f"{name}: cannot be read as a workbook ({error}). It may be damaged or have a password; "
-            "open it and save it again as .xlsx or .csv."
+            "open it and save it again as .xlsx."
         ) from None
 
 

@@ -4,6 +4,8 @@
 const byId = (id) => document.getElementById(id);
 const all = (selector) => [...document.querySelectorAll(selector)];
 const PAUSE_IN_TYPING = 400;
+const LONG_PASTE = 20_000;
+const TOO_LONG = "That is too long to paste. Save it as a file.";
 
 // Sending. Events are numbered, so that an answer to an earlier one is not taken for the last word.
 
@@ -29,7 +31,7 @@ function listsEvent() {
   typing = null;
   const lists = { labels: byId("labels").value, scores: byId("scores").value };
   const isTooLong = Math.max(lists.labels.length, lists.scores.length) > Number(byId("labels").dataset.most);
-  byId("lists-state").textContent = isTooLong ? "That is too long to paste. Save it as a file." : "";
+  byId("lists-state").textContent = isTooLong ? TOO_LONG : "";
   // No file at all stands for no data.
   return isTooLong ? { tab: "make", name: "file", value: [] } : { tab: "make", name: "lists", value: lists };
 }
@@ -68,6 +70,20 @@ document.addEventListener("input", ({ target }) => {
   showWhetherBusy();
 });
 
+// A browser can take minutes to paste many lines into these boxes, and no time to set them as the value.
+document.addEventListener("paste", (event) => {
+  const box = event.target;
+  const pasted = event.clipboardData.getData("text");
+  if (box.tagName !== "TEXTAREA" || pasted.length < LONG_PASTE) return;
+  event.preventDefault();
+  const text = box.value.slice(0, box.selectionStart) + pasted + box.value.slice(box.selectionEnd);
+  const isTooLong = text.length > Number(box.dataset.most);
+  box.value = isTooLong ? "" : text;
+  box.dispatchEvent(new Event("input", { bubbles: true }));
+  send();
+  if (isTooLong) byId("lists-state").textContent = TOO_LONG;
+});
+
 // Only the source that is in use looks so. The lists keep their text, since it was typed.
 function useSource(source) {
   if (source !== "example") byId("example").value = "";
@@ -85,7 +101,8 @@ Promise.all([address, isShown]).then(() => {
   if (byId("example").value) sendControl(byId("example"));
 });
 
-// Files. A box is emptied before anything is uploaded, so that no earlier file can pass for a later one.
+// Files. A box for one is emptied before anything is uploaded, so that no earlier file can pass for a later one.
+// A box for several gains them. After a problem, either kind is empty.
 
 async function upload(box) {
   const files = [...box.files];
@@ -93,11 +110,11 @@ async function upload(box) {
   if (!files.length) return;
   // The same file can then be chosen again, once it has been mended.
   box.value = "";
-  const attempt = (box.attempt = showFiles(box, [], "Uploading…"));
+  const uploaded = box.multiple ? [...(box.inUse ?? [])] : [];
+  const attempt = (box.attempt = showFiles(box, [...uploaded], "Uploading…"));
   if (place === "file") useSource("file");
   await address;
-  send(box, place, []);
-  const uploaded = [];
+  send(box, place, uploaded.map((file) => file.token));
   let problem = files.reduce((bytes, file) => bytes + file.size, 0) > Number(most) ? tooLarge : "";
   for (const file of files) {
     if (problem || box.attempt !== attempt) break;
@@ -129,6 +146,7 @@ function showFiles(box, files, text = "", isProblem = false) {
     return line;
   }));
   box.attempt = null;
+  box.inUse = files;
   return state.firstChild;
 }
 
