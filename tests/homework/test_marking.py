@@ -195,6 +195,16 @@ def test_feedback_starts_with_the_diagnosis_and_fits_on_a_page(course):
     )
 
 
+def test_a_formula_that_fails_after_an_error_is_told_as_its_consequence(out):
+    printed = make(out, "--example", "lab", "--exercise", "--language", "en")
+    entries = {f"your_{item}": entry for item, entry in work(*given(out)).items()}
+    entries["your_tpr"][2] = entries["your_roc_auc"] = "#DIV/0!"
+    lines = feedback_on(edited(out, **entries), printed["key_path"])
+    followed = lines.index("What followed from them:")
+    assert [line[:5] for line in lines[:followed] if "#DIV/0!" in line] == ["  TPR"]
+    assert lines[followed + 1].startswith("  AUC: You wrote #DIV/0!")
+
+
 def uploaded(course, files):
     """What was printed, and by id the points in upload.csv."""
     roster = course / "class.csv"

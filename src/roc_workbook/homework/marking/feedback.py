@@ -6,7 +6,7 @@ from itertools import compress
 
 from roc_workbook.common.arrays import is_number
 from roc_workbook.common.text import cell_text, printable, shortened
-from roc_workbook.homework.marking.grading import EMPTY, ERRORS, FOLLOWS, IMPOSSIBLE, Marks
+from roc_workbook.homework.marking.grading import EMPTY, ERRORS, FOLLOWS, IMPOSSIBLE, WRONG, Marks
 from roc_workbook.homework.marking.submission import Submission
 from roc_workbook.homework.platforms.upload import Grade
 from roc_workbook.homework.problem import COLUMNS, MEASURES, TASKS, Problem
@@ -74,7 +74,7 @@ class _Diagnosis:
         word = self.template.word
         verdicts = self.marks.verdicts[item]
         rows = [row for row, verdict in enumerate(verdicts) if verdict in ERRORS]
-        if not rows:
+        if not rows or self._inherits_failure(item):
             return
         if item in COLUMNS and set(verdicts) == {EMPTY}:
             row = rows[-1]
@@ -92,10 +92,20 @@ class _Diagnosis:
         """An entry that follows from an error is told only if it has cost points."""
         word = self.template.word
         verdicts = self.marks.verdicts[item]
-        if IMPOSSIBLE in verdicts:
+        if self._inherits_failure(item):
+            yield self._line(item, verdicts.index(WRONG))
+        elif IMPOSSIBLE in verdicts:
             yield f"{self._line(item, verdicts.index(IMPOSSIBLE))} {word('feedback.impossible')}"
         elif item not in COLUMNS and FOLLOWS in verdicts:
             yield f"{self._line(item, 0)} {word('feedback.half')}"
+
+    def _inherits_failure(self, item: str) -> bool:
+        """Whether its only errors are values such as #DIV/0!, after an error in an earlier item."""
+        marks = self.marks
+        first = next((each for each in marks.verdicts if set(ERRORS) & set(marks.verdicts[each])), item)
+        cells = zip(marks.entries[item], marks.verdicts[item], strict=True)
+        errors = [str(cell) for cell, verdict in cells if verdict in ERRORS]
+        return item != first and bool(errors) and all(error.startswith("#") for error in errors)
 
     def _line(self, item: str, row: int) -> str:
         word = self.template.word
