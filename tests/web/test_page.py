@@ -1,5 +1,6 @@
 """make-workbook-web, in a real browser."""
 
+import filecmp
 import os
 import random
 import re
@@ -160,10 +161,9 @@ def test_pasted_lists_and_bad_input(page):
     page.keyboard.press("ArrowDown")
     expect(page.locator("#auc")).to_have_text("0.750")
     expect(page.get_by_label("Positive class")).to_be_focused()
-    assert (
-        downloaded(page, "Download the workbook").read_bytes()
-        == Path(make("own.xlsx", *command_of(page))["path"]).read_bytes()
-    )
+    # The command is the one installed with the page, since openpyxl writes other bytes where it finds lxml.
+    subprocess.run([Path(WEB).with_name("make-workbook"), *command_of(page), "-o", "own.xlsx"], check=True)
+    assert filecmp.cmp(downloaded(page, "Download the workbook"), "own.xlsx", shallow=False)
 
 
 def test_from_a_file_by_its_questions_to_the_same_bytes_as_the_command(page):
