@@ -67,7 +67,7 @@ def _with_options(function: Callable[_Arguments, _Outcome]) -> Callable[_Argumen
     @wraps(function)
     def checked(*arguments: _Arguments.args, **keywords: _Arguments.kwargs) -> _Outcome:
         for name in keywords.keys() - known.keys():
-            # scikit-learn has that name for it.
+            # Users of scikit-learn write pos_label, which is spelled more like `labels` than `positive`.
             hint = nearest_hint("positive" if name == "pos_label" else name, known)
             if _IN_PLACE_OF.get(name) in known:
                 hint = f" Pass the values as `{_IN_PLACE_OF[name]}`, or use read_cases."

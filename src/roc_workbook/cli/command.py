@@ -104,9 +104,7 @@ def _click_option(declared: Field[Any]) -> click.Option:
         multiple=declared.name not in _SWITCHES,
         # The dataclasses have the defaults, so that here an option that was not typed can be told apart.
         default=None,
-        help=f"{Message(about.help)} Default: {declared.default}."
-        if declared.default
-        else str(Message(about.help)),
+        help=str(Message(about.help)) + (f" Default: {declared.default}." if declared.default else ""),
         metavar=about.placeholder or None,
     )
 

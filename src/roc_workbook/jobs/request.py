@@ -14,7 +14,7 @@ from roc_workbook.errors import Choice, InputError
 from roc_workbook.messages import Option, joined, option_name
 from roc_workbook.options import FILE_OPTIONS, Options, ReadOptions, names_of, refuse_beside
 from roc_workbook.reading.lists import OPTIONS_FOR_LISTS
-from roc_workbook.reading.pasted import is_table
+from roc_workbook.reading.pasted import table_among
 
 # The options that were given, and no others, by their names in Python. A switch that is off is left out.
 # Three keys are no options: `file` is an InputFile, `sequences` are Sequences, and `data` are Cases.
@@ -63,7 +63,7 @@ def open_choices(choices: Iterable[Choice], request: Request, lacking: Collectio
 def _unfit_for_source(request: Request) -> set[str]:
     """Lists take few of the options of reading, and cases that were read already take none."""
     labels, scores = request.get("labels", ""), request.get("scores", "")
-    if "file" in request or is_table(labels, scores) or is_table(scores, labels):
+    if "file" in request or table_among(labels, scores):
         return set()
     fitting = (
         OPTIONS_FOR_LISTS if labels or "sequences" in request else FILE_OPTIONS if "roster" in request else ()

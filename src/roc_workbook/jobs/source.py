@@ -14,7 +14,7 @@ from roc_workbook.options import ReadOptions, names_of, refuse_beside
 from roc_workbook.reading.examples import example_name, read_example
 from roc_workbook.reading.formats.load import STANDARD_INPUT, Pasted, Upload
 from roc_workbook.reading.lists import read_sequences
-from roc_workbook.reading.pasted import is_table, read_pasted
+from roc_workbook.reading.pasted import read_pasted, table_among
 from roc_workbook.reading.reader import Reader
 
 
@@ -50,16 +50,16 @@ class InputFile:
 
 def table_in(request: Request) -> InputFile | None:
     """The file that the request names, or the table that was pasted in place of its two lists."""
-    labels, scores = request.get("labels", ""), request.get("scores", "")
-    for text, other in ((labels, scores), (scores, labels)):
-        if is_table(text, other):
-            if other.strip():
-                raise InputError(
-                    "One list is a table with several columns. Paste the labels with it, as one of its "
-                    "columns, and leave the other list empty."
-                )
-            return InputFile(Pasted(text))
-    return request.get("file")
+    pasted = table_among(request.get("labels", ""), request.get("scores", ""))
+    if pasted is None:
+        return request.get("file")
+    table, other = pasted
+    if other.strip():
+        raise InputError(
+            "One list is a table with several columns. Paste the labels with it, as one of its "
+            "columns, and leave the other list empty."
+        )
+    return InputFile(Pasted(table))
 
 
 def cases_of(request: Request) -> Cases:

@@ -122,9 +122,7 @@ def raw_columns(
     lengths += [("score", len(cells)) for _, cells in named_scores]
     for role, length in lengths:
         if length != count:
-            raise origin.error(
-                f"there are {count:,} labels but {length:,} {role}s. Each case needs one of each."
-            )
+            raise origin.error(unequal_lengths(count, length, role))
     if count > limits.ROWS_READ:
         raise origin.too_many_rows()
     lines = np.arange(1, count + 1)
@@ -132,6 +130,10 @@ def raw_columns(
         {role: RawColumn(role, cells, lines, origin) for role, cells in by_role.items()},
         [RawColumn(name, cells, lines, origin) for name, cells in named_scores],
     )
+
+
+def unequal_lengths(labels: int, others: int, role: str) -> str:
+    return f"there are {labels:,} labels but {others:,} {role}s. Each case needs one of each."
 
 
 def _name_scores(scores: Any, origin: Origin) -> list[tuple[str, Any]]:

@@ -12,7 +12,7 @@ from roc_workbook.options import ReadOptions, given, refuse_beside
 from roc_workbook.reading.cells.labels import KNOWN_LABELS
 from roc_workbook.reading.cells.numbers import looks_numeric
 from roc_workbook.reading.cells.raw import Origin, RawColumn, a_few, is_missing
-from roc_workbook.reading.lists import raw_columns
+from roc_workbook.reading.lists import raw_columns, unequal_lengths
 from roc_workbook.reading.validating.assemble import assemble
 
 # A list that was copied from code: [1, 0] or (1, 0) in Python, c(1, 0) in R. The group holds its content.
@@ -33,6 +33,11 @@ def is_table(text: str, other: str) -> bool:
     return any(re.search("[\t;,]", line) and not looks_numeric(line) for line in lines[1:])
 
 
+def table_among(labels: str, scores: str) -> tuple[str, str] | None:
+    """If either text is a table, that text and then the other."""
+    return next((pair for pair in ((labels, scores), (scores, labels)) if is_table(*pair)), None)
+
+
 def read_pasted(labels: str, scores: str, options: ReadOptions) -> Cases:
     """The cases in two texts such as "1 0 1" and "0,9; 0,4; 0,7"."""
     refuse_beside("Lists of labels and scores", given(options), ["one_vs_rest"])
@@ -44,14 +49,14 @@ def read_pasted(labels: str, scores: str, options: ReadOptions) -> Cases:
     readings = product(_readings(labels, are_numbers=False), _readings(scores, options.score_order is None))
     pairs = [_without_empty_end(*pair) for pair in readings]
     label_items, score_items = next((pair for pair in pairs if len(pair[0]) == len(pair[1])), pairs[0])
-    if abs(len(label_items) - len(score_items)) == 1 and "\n" in labels.strip():
-        raise InputError(
-            f"pasted lists: there are {len(label_items):,} labels but {len(score_items):,} scores. "
-            "Each case needs one of each. Copy both columns with their headings, or both without."
-        )
 
     # As in a file, semicolons between the numbers suggest that a comma within them is decimal.
     origin = Origin("pasted lists", "position", ";" if ";" in scores and "," in scores else "")
+    if abs(len(label_items) - len(score_items)) == 1 and "\n" in labels.strip():
+        raise origin.error(
+            unequal_lengths(len(label_items), len(score_items), "score")
+            + " Copy both columns with their headings, or both without."
+        )
     columns, (score,) = raw_columns(origin, {"label": label_items}, [("score", score_items)], options)
     is_case = np.array([any(pair) for pair in zip(label_items, score_items, strict=True)], dtype=bool)
     label, score = columns["label"].keep(is_case), score.keep(is_case)

@@ -159,9 +159,8 @@ def _handout(roster: Roster, names: Sequence[str], exercises: Mapping[str, Exerc
     """The zip by which Moodle gives each student their own file."""
     files = {}
     for name, (line, student) in zip(names, roster.students.items(), strict=True):
-        files[f"{moodle_folder(student.name, roster.participants[line])}/{name}"] = exercises[
-            name
-        ].students_copy
+        folder = moodle_folder(student.name, roster.participants[line])
+        files[f"{folder}/{name}"] = exercises[name].students_copy
     return zip_bytes(files)
 
 
